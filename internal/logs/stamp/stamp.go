@@ -1,0 +1,412 @@
+// Package stamp recognises the times that logs carry, without being told their layout.
+package stamp
+
+import "time"
+
+// Kind says how much of a time was written.
+type Kind uint8
+
+// The kinds of stamp, from the least complete to the most.
+const (
+	None   Kind = iota
+	NoDate      // a time of day, read as on 1 January 1970
+	NoYear      // read as in LeapYear
+	Whole
+)
+
+// LeapYear stands in for a missing year, so that 29 February can be read.
+const LeapYear = 2000
+
+// Stamp is a time as it was written.
+type Stamp struct {
+	// Nanos counts from 1970 in UTC if Zoned, and else on the writer's clock.
+	Nanos int64
+	Kind  Kind
+	Zoned bool
+	// Ambiguous marks a date such as 01/02/2024, whose order had to be assumed.
+	Ambiguous bool
+}
+
+// Order is the order of the parts of an all-digit date that does not start with a four-digit year.
+type Order uint8
+
+// With Usual, a date is read as month first if it has slashes and ends in a
+// four-digit year or has no year, as day first if it has dots or dashes and
+// such a year, and as year first if it is three pairs of digits.
+const (
+	Usual Order = iota
+	DayFirst
+	MonthFirst
+)
+
+// Scan reads the time at the start of b, and returns its length, or 0 if there is none.
+func Scan(b []byte, order Order) (Stamp, int) {
+	if len(b) < 7 {
+		return Stamp{}, 0
+	}
+	s := scanner{b: b}
+	if !s.date(order) {
+		s = scanner{b: b, kind: NoDate, year: 1970, month: 1, day: 1}
+	}
+	if !s.clock() {
+		return Epoch(b)
+	}
+	s.zone()
+	if s.kind == NoYear && s.named {
+		s.trailingYear()
+	}
+	if s.digit(s.i) || !s.valid() {
+		return Stamp{}, 0
+	}
+	seconds := days(s.year, s.month, s.day)*86400 + int64(s.seconds-s.offset)
+	return Stamp{seconds*1e9 + int64(s.nanos), s.kind, s.zoned, s.ambiguous}, s.i
+}
+
+// Epoch reads a count of seconds, milliseconds, microseconds or nanoseconds
+// since 1970, with or without a fraction. To tell one from any other number,
+// it must fall between September 2001 and 2039.
+func Epoch(b []byte) (Stamp, int) {
+	s := scanner{b: b}
+	seconds, n := s.number(10)
+	if n < 10 || seconds < 1e9 || seconds >= 22e8 {
+		return Stamp{}, 0
+	}
+	nanos, n := s.fraction()
+	if n%3 != 0 || n > 9 {
+		return Stamp{}, 0
+	}
+	if s.at(s.i) == '.' && s.digit(s.i+1) {
+		s.i++
+		more, _ := s.fraction()
+		nanos += more / powers[n]
+	}
+	if c := s.at(s.i); isLetter(c) || c == '_' || c == '-' {
+		return Stamp{}, 0
+	}
+	return Stamp{Nanos: int64(seconds)*1e9 + int64(nanos), Kind: Whole, Zoned: true}, s.i
+}
+
+var powers = [...]int{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
+
+type scanner struct {
+	b                      []byte
+	i                      int
+	year, month, day       int
+	seconds, nanos, offset int
+	kind                   Kind
+	compact, named         bool // the date is digits only; it has a month's name
+	zoned, ambiguous       bool
+}
+
+func (s *scanner) at(i int) byte {
+	if uint(i) < uint(len(s.b)) { //nolint:gosec // A negative index is out of range too.
+		return s.b[i]
+	}
+	return 0
+}
+
+func (s *scanner) digit(i int) bool { return s.at(i)-'0' < 10 }
+
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+func (s *scanner) skip(c byte) bool {
+	if s.at(s.i) != c {
+		return false
+	}
+	s.i++
+	return true
+}
+
+// number reads up to limit digits, and says how many there were.
+func (s *scanner) number(limit int) (value, n int) {
+	for _, c := range s.b[s.i:min(s.i+limit, len(s.b))] {
+		if c-'0' > 9 {
+			break
+		}
+		value = value*10 + int(c-'0')
+		n++
+	}
+	s.i += n
+	return value, n
+}
+
+// fraction reads all digits as the decimals of a second.
+func (s *scanner) fraction() (nanos, n int) {
+	nanos, n = s.number(9)
+	nanos *= powers[9-n]
+	for ; s.digit(s.i); n++ {
+		s.i++
+	}
+	return nanos, n
+}
+
+// date reads a date and what parts it from the time of day.
+func (s *scanner) date(order Order) bool {
+	s.kind = Whole
+	if !s.digit(0) {
+		s.weekday()
+	}
+	first, n := s.number(8)
+	ok := true
+	switch separator := s.at(s.i); {
+	case n == 0:
+		ok = s.monthThenDay()
+	case n == 8, n == 6:
+		s.year, s.month, s.day, s.compact = first/10000, first/100%100, first%100, true
+	case n <= 2 && isLetter(s.at(s.i+1)):
+		s.i++
+		s.day = first
+		ok = s.monthName() && s.yearAfter(separator)
+	case (n <= 2 || n == 4) && (separator == '-' || separator == '/' || separator == '.'):
+		ok = s.numericDate(first, n, order)
+	default:
+		return false
+	}
+	if s.kind == NoYear {
+		s.year = LeapYear
+	} else if s.year < 100 {
+		s.year = 1970 + (s.year+30)%100
+	}
+	s.skip(',')
+	switch s.at(s.i) {
+	case ' ', 'T', '-', '_', ':', '\t':
+		s.i++
+		if s.at(s.i+1) == ' ' && (s.skip('-') || s.skip('@')) {
+			s.i++
+		}
+		s.skip(' ')
+	}
+	return ok
+}
+
+func (s *scanner) numericDate(first, firstDigits int, order Order) bool {
+	separator := s.b[s.i]
+	s.i++
+	if firstDigits == 4 && s.monthName() {
+		s.year = first
+		s.skip(separator)
+		s.day, _ = s.number(2)
+		return true
+	}
+	second, _ := s.number(2)
+	third, thirdDigits := 0, 0
+	if s.skip(separator) {
+		third, thirdDigits = s.number(4)
+	}
+	switch {
+	case firstDigits == 4, firstDigits == 2 && thirdDigits == 2 && order == Usual:
+		s.year, s.month, s.day, s.ambiguous = first, second, third, firstDigits == 2
+		return thirdDigits <= 2
+	case thirdDigits == 0:
+		s.kind = NoYear
+	}
+	s.year, s.month, s.day = third, first, second
+	s.ambiguous = first <= 12 && second <= 12 && first != second
+	if order == DayFirst || order == Usual && thirdDigits == 4 && separator != '/' {
+		s.month, s.day = second, first
+	}
+	return thirdDigits%2 == 0
+}
+
+func (s *scanner) weekday() {
+	switch string(s.b[:3]) {
+	case "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun":
+		s.i = 3
+		s.skip(',')
+		s.skip(' ')
+	}
+}
+
+func (s *scanner) monthName() bool {
+	name := [3]byte{s.at(s.i) | 0x20, s.at(s.i+1) | 0x20, s.at(s.i+2) | 0x20}
+	s.month = months[name[1]%32+name[2]%32]
+	if s.month == 0 || string(name[:]) != monthNames[s.month*3-3:s.month*3] {
+		return false
+	}
+	full := time.Month(s.month).String()
+	if end := s.i + len(full); end <= len(s.b) && string(s.b[s.i:end]) == full {
+		s.i = end
+	} else {
+		s.i += 3
+	}
+	s.named = true
+	return true
+}
+
+const monthNames = "janfebmaraprmayjunjulaugsepoctnovdec"
+
+// months finds a month by the sum of its second and third letters, which differs for all twelve.
+var months = func() (table [64]int) {
+	for m := range 12 {
+		table[monthNames[m*3+1]%32+monthNames[m*3+2]%32] = m + 1
+	}
+	return table
+}()
+
+func (s *scanner) monthThenDay() bool {
+	if !s.monthName() || !s.skip(' ') {
+		return false
+	}
+	s.skip(' ')
+	s.day, _ = s.number(2)
+	s.skip(',')
+	return s.yearAfter(' ')
+}
+
+// yearAfter reads the year that may follow a day and a month's name.
+func (s *scanner) yearAfter(separator byte) bool {
+	start := s.i
+	if !s.skip(separator) {
+		s.kind = NoYear
+		return true
+	}
+	year, n := s.number(4)
+	if s.year = year; n != 4 && (n != 2 || separator == ' ') {
+		s.i, s.kind = start, NoYear
+	}
+	return true
+}
+
+// trailingYear reads the year of "Mon Jan  2 15:04:05 2006".
+func (s *scanner) trailingYear() {
+	start := s.i
+	if s.skip(' ') {
+		if year, n := s.number(5); n == 4 && year >= 1970 && year < 2100 && !isLetter(s.at(s.i)) && s.at(s.i) != '-' {
+			s.year, s.kind = year, Whole
+			s.zone()
+			return
+		}
+	}
+	s.i = start
+}
+
+func (s *scanner) clock() bool {
+	hour, n := s.number(2)
+	separator := s.at(s.i)
+	packed := s.compact && n == 2 && s.digit(s.i)
+	if n == 0 || !packed && separator != ':' && (s.kind != Whole || separator != '.' && separator != '-') {
+		return false
+	}
+	if !packed {
+		s.i++
+	}
+	minute, minuteDigits := s.number(2)
+	second, secondDigits := 0, 0
+	if packed || s.digit(s.i+1) && s.skip(separator) {
+		second, secondDigits = s.number(2)
+	}
+	switch {
+	case minuteDigits == 0, hour > 23, minute > 59, second > 60:
+		return false
+	case (packed || s.kind == NoDate) && minuteDigits+secondDigits != 4:
+		return false
+	case secondDigits == 0 && (s.kind != Whole || separator != ':' || minuteDigits != 2):
+		return false
+	}
+	s.subsecond(packed)
+	if half := s.at(s.i+1) &^ 0x20; s.at(s.i) == ' ' && (half == 'A' || half == 'P') && s.at(s.i+2)&^0x20 == 'M' && !isLetter(s.at(s.i+3)) {
+		s.i += 3
+		if hour %= 12; half == 'P' {
+			hour += 12
+		}
+	}
+	s.seconds = hour*3600 + minute*60 + second
+	return s.kind != NoDate || s.at(s.i) != ':' || !s.digit(s.i+1) // Not a hardware address.
+}
+
+func (s *scanner) subsecond(packed bool) {
+	switch c := s.at(s.i); {
+	case packed && s.digit(s.i+2) && !s.digit(s.i+3):
+		s.nanos, _ = s.fraction()
+	case !s.digit(s.i + 1):
+	case c == '.' || c == ',':
+		s.i++
+		s.nanos, _ = s.fraction()
+	case c == ':' && s.kind != NoDate: // A count of milliseconds, not always padded.
+		s.i++
+		var n int
+		if s.nanos, n = s.fraction(); n < 3 {
+			s.nanos /= powers[3-n]
+		}
+	}
+}
+
+// zones has the abbreviations that mean one offset, here in minutes.
+var zones = map[string]int{
+	"UTC": 0, "GMT": 0, "WET": 0, "WEST": 60, "BST": 60, "CET": 60, "CEST": 120, "EET": 120, "EEST": 180,
+	"MSK": 180, "SGT": 480, "HKT": 480, "JST": 540, "KST": 540, "AEST": 600, "AEDT": 660, "NZST": 720, "NZDT": 780,
+	"BRT": -180, "EDT": -240, "EST": -300, "CDT": -300, "MDT": -360, "MST": -420, "PDT": -420, "PST": -480,
+}
+
+func (s *scanner) zone() {
+	if s.skip('Z') {
+		s.zoned = true
+		return
+	}
+	s.numericZone()
+	end := s.i + 1
+	for s.at(end)-'A' < 26 {
+		end++
+	}
+	if n := end - s.i - 1; s.at(s.i) != ' ' || n < 3 || n > 4 || isLetter(s.at(end)) || s.b[end-1] != 'T' && n == 4 {
+		return
+	}
+	name := s.b[s.i+1 : end]
+	if minutes, known := zones[string(name)]; known {
+		if s.i = end; !s.zoned {
+			s.offset, s.zoned = minutes*60, true
+			s.numericZone() // As in GMT+0200.
+		}
+	} else if string(name) == "CST" || string(name) == "IST" { // Each names several zones.
+		s.i = end
+	}
+}
+
+func (s *scanner) numericZone() {
+	start := s.i
+	spaced := s.skip(' ')
+	if sign := s.at(s.i); sign == '+' || sign == '-' {
+		s.i++
+		hours, n := s.number(2)
+		if s.digit(s.i + 1) {
+			s.skip(':')
+		}
+		minutes, m := s.number(2)
+		whole := m == 2 || m == 0 && (!spaced || s.at(s.i) == ' ')
+		if n == 2 && whole && hours <= 14 && minutes%15 == 0 && minutes < 60 && !s.digit(s.i) {
+			if s.offset, s.zoned = hours*3600+minutes*60, true; sign == '-' {
+				s.offset = -s.offset
+			}
+			return
+		}
+	}
+	s.i = start
+}
+
+func (s *scanner) valid() bool {
+	if s.year < 1970 || s.year > 2200 || s.month < 1 || s.month > 12 || s.day < 1 {
+		return false
+	}
+	return s.day <= 28 || days(s.year, s.month, s.day) < days(s.year, s.month+1, 1)
+}
+
+// days counts from 1 January 1970. Years start in March, which puts leap days last.
+func days(year, month, day int) int64 {
+	if month < 3 {
+		year, month = year-1, month+12
+	}
+	return int64(365*year + year/4 - year/100 + year/400 + (153*(month-3)+2)/5 + day - 719469)
+}
+
+// Glog reads the "0102 15:04:05.000000" of glog and klog, or the same with a year.
+func Glog(b []byte) (Stamp, int) {
+	if len(b) < 13 || b[4] != ' ' {
+		return Scan(b, Usual)
+	}
+	var dashed [24]byte
+	n := copy(dashed[3:], b[2:])
+	dashed[0], dashed[1], dashed[2] = b[0], b[1], '-'
+	t, n := Scan(dashed[:3+n], Usual)
+	t.Ambiguous = false
+	return t, max(n-1, 0)
+}
