@@ -1,0 +1,177 @@
+// Package modeltest is a strict fake of an OpenAI-compatible streaming chat API on a loopback port.
+//
+// It is written against the wire and refuses what OpenAI refuses. A refusal, or a request for
+// which the test gave no reply, fails the test when it ends.
+package modeltest
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+const patience = 30 * time.Second
+
+// Server is a model provider with one key and one model.
+type Server struct {
+	URL   string // the base URL
+	Key   string
+	Model string
+
+	t testing.TB
+
+	mu       sync.Mutex
+	arrived  chan struct{} // closed and replaced by every accepted request
+	script   []Reply
+	handle   func(Request) Reply
+	requests []Request
+	read     int
+	refusals []string
+	lenient  bool
+}
+
+// New starts a server that lasts as long as the test.
+func New(t testing.TB) *Server {
+	s := &Server{Key: "sk-made-up-key-for-tests-0123456789", Model: "test-model", t: t, arrived: make(chan struct{})}
+	ctx, cancel := context.WithCancel(context.Background())
+	web := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
+	web.Config.BaseContext = func(net.Listener) context.Context { return ctx }
+	web.Start()
+	s.URL = web.URL + "/v1"
+	t.Cleanup(func() {
+		cancel()
+		web.Close()
+		if len(s.refusals) > 0 && !s.lenient {
+			t.Errorf("the model refused:\n%s", strings.Join(s.refusals, "\n"))
+		}
+	})
+	return s
+}
+
+// AllowRefusals keeps the server's own refusals from failing the test.
+func (s *Server) AllowRefusals() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lenient = true
+}
+
+// Script queues replies, each for one request.
+func (s *Server) Script(replies ...Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script = append(s.script, replies...)
+}
+
+// Handle has f answer while the script is empty. f may block, and runs concurrently for concurrent requests.
+func (s *Server) Handle(f func(Request) Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.handle = f
+}
+
+// Requests returns the well-formed requests so far, read or not.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// Next waits for the first unread request, and marks it read.
+func (s *Server) Next() Request {
+	s.t.Helper()
+	deadline := time.After(patience)
+	for {
+		s.mu.Lock()
+		if s.read < len(s.requests) {
+			defer s.mu.Unlock()
+			s.read++
+			return s.requests[s.read-1]
+		}
+		arrived := s.arrived
+		s.mu.Unlock()
+		select {
+		case <-arrived:
+		case <-deadline:
+			s.t.Fatalf("waited %s for a request to the model\n%s", patience, s.dump())
+		}
+	}
+}
+
+func (s *Server) dump() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lines := []string{fmt.Sprintf("replies left in the script: %d", len(s.script))}
+	for i, r := range s.requests {
+		lines = append(lines, fmt.Sprintf("request %d ended with %s: %.500q", i+1, r.Last().Role, r.Last().Content))
+	}
+	for _, refusal := range s.refusals {
+		lines = append(lines, "refused: "+refusal)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
+	body, err := io.ReadAll(hr.Body)
+	if err != nil {
+		return // the client left in mid-request
+	}
+	closed := make(chan struct{})
+	defer close(closed)
+	out := &stream{ctx: hr.Context(), w: w}
+	s.choose(hr, string(body), closed, out).play(out)
+}
+
+// choose checks and records a request, and finds its reply.
+func (s *Server) choose(hr *http.Request, body string, closed <-chan struct{}, out *stream) Reply {
+	key := strings.TrimPrefix(hr.Header.Get("Authorization"), "Bearer ")
+	r, why := parseRequest(body)
+	r.Closed = closed
+	switch {
+	case hr.Method != http.MethodPost || hr.URL.Path != "/v1/chat/completions":
+		return s.refuse(http.StatusNotFound, "unknown_url", fmt.Sprintf("Unknown request URL: %s %s.", hr.Method, hr.URL.Path))
+	case key != s.Key:
+		return s.refuse(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+key+".")
+	case why != "":
+		return s.refuse(http.StatusBadRequest, "invalid_value", why)
+	case r.model != s.Model:
+		return s.refuse(http.StatusNotFound, "model_not_found", "The model `"+r.model+"` does not exist or you do not have access to it.")
+	}
+	out.request = r
+
+	s.mu.Lock()
+	s.requests = append(s.requests, r)
+	out.serial = len(s.requests)
+	close(s.arrived)
+	s.arrived = make(chan struct{})
+	handle := s.handle
+	if len(s.script) > 0 {
+		next := s.script[0]
+		s.script, handle = s.script[1:], func(Request) Reply { return next }
+	}
+	s.mu.Unlock()
+
+	if handle == nil {
+		s.t.Errorf("the model has no reply for request %d, which ends with %s: %.500q", out.serial, r.Last().Role, r.Last().Content)
+		return failure(http.StatusBadRequest, "unscripted", "The test has no reply for this request.")
+	}
+	return handle(r)
+}
+
+func (s *Server) refuse(status int, code, why string) Reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refusals = append(s.refusals, why)
+	return failure(status, code, why)
+}
+
+func failure(status int, code, why string) Reply {
+	return Fail(status, fmt.Sprintf(`{"error":{"message":%s,"type":"invalid_request_error","param":null,"code":%q}}`, quote(why), code), 0)
+}
