@@ -1,0 +1,124 @@
+// Package markdown is the dialect in which a model's text is read, for the chat and for reports.
+//
+// Models quote logs, paths and code without escaping them, so it is GitHub's Markdown less all that
+// would swallow such text. HTML, character references, underscores, link definitions and links to
+// anywhere but the web stay as written, and an image is only a link.
+package markdown
+
+import (
+	"bytes"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+var dialect = parser.NewParser(
+	parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 1),
+		util.Prioritized(parser.NewThematicBreakParser(), 2),
+		util.Prioritized(parser.NewListParser(), 3),
+		util.Prioritized(parser.NewListItemParser(), 4),
+		util.Prioritized(parser.NewCodeBlockParser(), 5),
+		util.Prioritized(parser.NewATXHeadingParser(), 6),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
+		util.Prioritized(parser.NewBlockquoteParser(), 8),
+		util.Prioritized(parser.NewParagraphParser(), 9),
+	),
+	parser.WithInlineParsers(
+		util.Prioritized(parser.NewCodeSpanParser(), 1),
+		util.Prioritized(links{}, 2),
+		util.Prioritized(stars{parser.NewEmphasisParser()}, 3),
+		util.Prioritized(tildes{extension.NewStrikethroughParser()}, 4),
+	),
+	parser.WithParagraphTransformers(util.Prioritized(tables{extension.NewTableParagraphTransformer()}, 1)),
+	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 1)),
+)
+
+// Parse returns goldmark's tree for source. Pass the text of its nodes, outside code, through Unescape.
+func Parse(source []byte) ast.Node {
+	return dialect.Parse(text.NewReader(source))
+}
+
+var escape = regexp.MustCompile("\\\\([][*_`#|~<>])")
+
+// Unescape drops the backslash before a character of markup. Others stay, as in \\host\share or \d+\.log.
+func Unescape(s []byte) []byte {
+	return escape.ReplaceAll(s, []byte("$1"))
+}
+
+// stars reads emphasis, but not in a log pattern's <*> or a product such as 2*3.
+type stars struct{ parser.InlineParser }
+
+func (stars) Trigger() []byte { return []byte{'*'} }
+
+func (p stars) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
+	line, _ := r.PeekLine()
+	if before := r.PrecendingCharacter(); len(line) > 1 && before < 0x80 {
+		if before == '<' && line[1] == '>' || util.IsAlphaNumeric(byte(before)) && util.IsAlphaNumeric(line[1]) {
+			return nil
+		}
+	}
+	return p.InlineParser.Parse(parent, r, pc)
+}
+
+// tildes strikes out only between pairs, since one tilde means "about" or a home folder.
+type tildes struct{ parser.InlineParser }
+
+func (p tildes) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
+	if line, _ := r.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) || r.PrecendingCharacter() == '~' {
+		return nil
+	}
+	return p.InlineParser.Parse(parent, r, pc)
+}
+
+// links reads [label](https://address). The label is plain text.
+type links struct{}
+
+var link = regexp.MustCompile(`^!?\[([^][]+)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)`)
+
+const maxLink = 2000 // bytes, with the label
+
+func (links) Trigger() []byte { return []byte{'!', '['} }
+
+func (links) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
+	line, _ := r.PeekLine()
+	match := link.FindSubmatch(line[:min(len(line), maxLink)])
+	if match == nil {
+		return nil
+	}
+	label := bytes.Trim(match[1], "*` \t")
+	address, err := url.Parse(string(match[2]))
+	// Telegram silently drops a link to a host without a dot, which would lose the address.
+	if err != nil || !strings.Contains(address.Hostname(), ".") || len(bytes.TrimSpace(label)) == 0 {
+		return nil
+	}
+	r.Advance(len(match[0]))
+	node := ast.NewLink()
+	node.Destination = match[2]
+	node.AppendChild(node, ast.NewString(label))
+	return node
+}
+
+// tables leaves a table as text if a row is wider than its header, since the extra cells would be dropped.
+type tables struct{ parser.ParagraphTransformer }
+
+func (t tables) Transform(node *ast.Paragraph, r text.Reader, pc parser.Context) {
+	var widths []int // from the rule under the header on
+	for _, segment := range node.Lines().Sliced(min(1, node.Lines().Len()), node.Lines().Len()) {
+		line := bytes.TrimSpace(segment.Value(r.Source()))
+		if widths != nil || len(bytes.Trim(line, "|:- \t")) == 0 {
+			line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("|")), []byte("|"))
+			widths = append(widths, bytes.Count(line, []byte("|"))-bytes.Count(line, []byte(`\|`)))
+		}
+	}
+	if widths != nil && slices.Max(widths) == widths[0] {
+		t.ParagraphTransformer.Transform(node, r, pc)
+	}
+}
