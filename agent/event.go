@@ -1,0 +1,124 @@
+package agent
+
+import (
+	"log/slog"
+	"sync"
+	"time"
+)
+
+// EventKind says what an Event announces.
+type EventKind string
+
+// The events of a run, in the order in which they can come.
+const (
+	EventRunStart   EventKind = "run_start"
+	EventModelStart EventKind = "model_start"
+	EventModelDelta EventKind = "model_delta"
+	EventModelEnd   EventKind = "model_end"
+	EventToolStart  EventKind = "tool_start"
+	EventToolEnd    EventKind = "tool_end"
+	// EventRunEnd says that this worker has left the run. If the run is not
+	// over, another worker continues it.
+	EventRunEnd EventKind = "run_end"
+)
+
+// Event is live news of a run. Listeners must not change what it points to.
+type Event struct {
+	Kind EventKind
+	Time time.Time
+	// Run is the run as it stood at the time.
+	Run *Run
+	// Delta is the text that the model just added.
+	Delta string
+	// Call is the call that starts or ends.
+	Call *ToolCall
+	// Step is the model's turn, or the tool call, that ended. A turn that
+	// failed has a Failure and is not part of the run's transcript.
+	Step *Step
+}
+
+// TraceFact is a record for whoever debugs a run. The model never sees one.
+type TraceFact struct {
+	Kind      EventKind     `json:"kind"`
+	Time      time.Time     `json:"time"`
+	RunID     string        `json:"run_id"`
+	SessionID string        `json:"session_id"`
+	Duration  time.Duration `json:"duration,omitempty"`
+	Tool      string        `json:"tool,omitempty"`
+	CallID    string        `json:"call_id,omitempty"`
+	Usage     Usage         `json:"usage,omitzero"`
+	Reason    StopReason    `json:"stop_reason,omitempty"`
+	Code      Code          `json:"code,omitempty"`
+	// Detail is masked and cut.
+	Detail string `json:"detail,omitempty"`
+}
+
+const (
+	listenerBacklog = 4096
+	listenerGrace   = 2 * time.Second
+)
+
+// Events hands events to listeners, in order. A listener that panics or hangs
+// cannot hold up a run: one that falls behind misses deltas first, then the
+// rest. A nil *Events has no listeners.
+type Events struct {
+	queues  []chan Event
+	drained chan struct{}
+}
+
+// Listen starts a goroutine for each listener. Close ends them.
+func Listen(listeners ...func(Event)) *Events {
+	e := &Events{drained: make(chan struct{})}
+	var running sync.WaitGroup
+	for _, listener := range listeners {
+		queue := make(chan Event, listenerBacklog)
+		e.queues = append(e.queues, queue)
+		running.Go(func() {
+			for event := range queue {
+				tell(listener, event)
+			}
+		})
+	}
+	go func() {
+		running.Wait()
+		close(e.drained)
+	}()
+	return e
+}
+
+func tell(listener func(Event), event Event) {
+	defer func() {
+		if p := recover(); p != nil {
+			slog.Error("an event listener panicked", "event", event.Kind, "panic", p)
+		}
+	}()
+	listener(event)
+}
+
+// Emit announces an event of run. It never waits.
+func (e *Events) Emit(run Run, event Event) {
+	if e == nil {
+		return
+	}
+	event.Time, event.Run = time.Now(), &run
+	for _, queue := range e.queues {
+		if event.Kind == EventModelDelta && len(queue) > listenerBacklog/2 {
+			continue
+		}
+		select {
+		case queue <- event:
+		default:
+		}
+	}
+}
+
+// Close gives the listeners a moment to catch up. No Emit may follow it.
+func (e *Events) Close() {
+	for _, queue := range e.queues {
+		close(queue)
+	}
+	select {
+	case <-e.drained:
+	case <-time.After(listenerGrace):
+	}
+}

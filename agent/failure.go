@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Code names a kind of failure, for programs.
+type Code string
+
+// CodeCancelled marks a model or tool call that was ended from outside.
+const CodeCancelled Code = "cancelled"
+
+// The ways in which a run fails.
+const (
+	CodeNoModel       Code = "no_model"
+	CodeModelDown     Code = "model_unavailable"
+	CodeModelSilent   Code = "model_silent"
+	CodeModelRefused  Code = "model_refused"
+	CodeModelKey      Code = "model_key"
+	CodeModelCredit   Code = "model_credit"
+	CodeModelUnknown  Code = "model_unknown"
+	CodeEmptyAnswer   Code = "empty_answer"
+	CodeRunTimeout    Code = "run_timeout"
+	CodeUploadFailed  Code = "upload_failed"
+	CodeOutOfAttempts Code = "attempts_exhausted"
+)
+
+// The ways in which a tool call fails.
+const (
+	CodeUnknownTool    Code = "unknown_tool"
+	CodeBadArguments   Code = "bad_arguments"
+	CodeToolFailed     Code = "tool_failed"
+	CodeToolTimeout    Code = "tool_timeout"
+	CodeToolPanic      Code = "tool_panic"
+	CodeUnknownOutcome Code = "unknown_outcome"
+)
+
+// Failure is an error whose cause can be shown to the user as it is.
+type Failure struct {
+	Code  Code   `json:"code"`
+	Cause string `json:"cause"`
+
+	// Retryable says that the same request may succeed later: after RetryAfter,
+	// if the provider named a time.
+	Retryable  bool          `json:"-"`
+	RetryAfter time.Duration `json:"-"`
+}
+
+// Failf returns a Failure with a formatted cause.
+func Failf(code Code, format string, args ...any) *Failure {
+	return &Failure{Code: code, Cause: fmt.Sprintf(format, args...)}
+}
+
+func (f *Failure) Error() string { return f.Cause }
+
+// Outcome is the ending of a run that met this failure.
+func (f *Failure) Outcome() Outcome {
+	if f.Code == CodeRunTimeout || f.Code == CodeModelSilent {
+		return Outcome{Reason: ReasonTimeout, Failure: f}
+	}
+	return Outcome{Reason: ReasonFailed, Failure: f}
+}
+
+// asFailure returns the Failure in err, or else makes one with the given code.
+func asFailure(err error, code Code) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	return &Failure{Code: code, Cause: err.Error()}
+}

@@ -1,0 +1,77 @@
+package agent
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+)
+
+//go:embed prompt.md
+var defaultPrompt string
+
+// promptFiles is how many attachments, and how many artifacts, are named to the
+// model unasked.
+const promptFiles = 20
+
+// situation is what changes from run to run. It heads the newest user message
+// and is never stored, so file names and findings get no system authority and
+// the start of the prompt stays the same for the provider's cache.
+type situation struct {
+	Now         string         `json:"now"`
+	Attachments []promptedFile `json:"attachments,omitempty"`
+	Artifacts   []promptedFile `json:"artifacts,omitempty"`
+	MoreFiles   bool           `json:"older_files_not_listed,omitempty"`
+	Digest      []string       `json:"earlier_tool_results,omitempty"`
+}
+
+type promptedFile struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Expired bool   `json:"expired,omitempty"`
+}
+
+func (l *Loop) prompt(session Session, run Run, now time.Time) []Message {
+	artifacts := LatestVersions(session.Artifacts)
+	s := situation{
+		Now:       now.Format("Monday 2006-01-02 15:04 MST"),
+		MoreFiles: max(len(session.Attachments), len(artifacts)) > promptFiles,
+		Digest:    session.Digest,
+	}
+	for _, a := range session.Attachments[max(0, len(session.Attachments)-promptFiles):] {
+		s.Attachments = append(s.Attachments, promptedFile{a.Name, a.Summary, a.Expired()})
+	}
+	for _, a := range artifacts[max(0, len(artifacts)-promptFiles):] {
+		s.Artifacts = append(s.Artifacts, promptedFile{a.Name, string(a.Kind), a.Expired()})
+	}
+	// JSON escapes "<", so nothing inside can close the marker. These types always encode.
+	data, _ := json.Marshal(s)
+
+	messages := append([]Message{{RoleSystem, cmp.Or(l.SystemPrompt, defaultPrompt)}}, session.Messages...)
+	return append(messages, Message{RoleUser, fmt.Sprintf("<context_data>%s</context_data>\n\n%s", data, run.question())})
+}
+
+// question is the user's text, followed by the names of the files that came with it.
+func (r Run) question() string {
+	lines := []string{r.Input.Text}
+	for i, upload := range r.Input.Uploads {
+		if i < len(r.Steps) && r.Steps[i].Attachment != nil {
+			lines = append(lines, fmt.Sprintf("[Attached: %q]", r.Steps[i].Attachment.Name))
+		} else {
+			lines = append(lines, fmt.Sprintf("[Sent but not received, so unread: %q]", upload.Name))
+		}
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// Exchange is what an ended run leaves in history. A run without an answer
+// leaves a neutral line that reads as no instruction; one that never started
+// leaves nothing.
+func (r Run) Exchange() []Message {
+	if r.Started.IsZero() {
+		return nil
+	}
+	return []Message{{RoleUser, r.question()}, {RoleAssistant, cmp.Or(r.Answer, "(This was not finished.)")}}
+}

@@ -1,0 +1,99 @@
+// Package agent holds Nightjar's objects and the loop that turns a question
+// into an answer. It does no I/O of its own: the model and the tools are ports,
+// and the caller stores each step.
+package agent
+
+import "time"
+
+// Session is the context of one conversation. The fields that grow are stored
+// as lists beside the record, and so are left out of its JSON.
+type Session struct {
+	ID        string `json:"id"`
+	Title     string `json:"title"`
+	ActiveRun string `json:"active_run"`
+
+	// Queue holds the ids of the runs that wait behind the active one.
+	Queue []string `json:"-"`
+	// Messages is the history: user and assistant text, alternating.
+	Messages []Message `json:"-"`
+	// Digest says, a line each, what tools found or failed to do.
+	Digest      []string     `json:"-"`
+	Attachments []Attachment `json:"-"`
+	Artifacts   []Artifact   `json:"-"`
+}
+
+// Role says who wrote a Message.
+type Role string
+
+// The roles that a message can have.
+const (
+	RoleSystem    Role = "system"
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+)
+
+// Message is text for the model. It is the only kind of text that history holds.
+type Message struct {
+	Role    Role   `json:"role"`
+	Content string `json:"content"`
+}
+
+// Notice is text for the user about the machinery, such as "Queued, 2 ahead".
+// The model never sees one.
+type Notice string
+
+// File is what attachments and artifacts have in common.
+type File struct {
+	ID        string `json:"id"`
+	SessionID string `json:"session_id"`
+	// Name is what the user and the model call the file. It is no part of Ref.
+	Name      string `json:"name"`
+	MediaType string `json:"media_type"`
+	Size      int64  `json:"size"`
+	// Ref locates the content in storage. It is never a link.
+	Ref     string    `json:"ref"`
+	Created time.Time `json:"created"`
+	Expires time.Time `json:"expires"`
+}
+
+// Expired reports whether the file's retention has run out.
+func (f File) Expired() bool { return !time.Now().Before(f.Expires) }
+
+// Attachment is a file that the user brought. It never changes.
+type Attachment struct {
+	File
+	OriginalName string `json:"original_name"`
+	Summary      string `json:"summary"`
+}
+
+// ArtifactKind says what an Artifact is for.
+type ArtifactKind string
+
+// The kinds of artifact.
+const (
+	KindReport ArtifactKind = "report"
+	KindFile   ArtifactKind = "file"
+)
+
+// Artifact is a file that the agent made. A later artifact of the same name is
+// a new version, and leaves the earlier one as it was.
+type Artifact struct {
+	File
+	RunID string       `json:"run_id"`
+	Kind  ArtifactKind `json:"kind"`
+}
+
+// LatestVersions keeps the last artifact of each name, in order of first appearance.
+func LatestVersions(all []Artifact) []Artifact {
+	var latest []Artifact
+	position := map[string]int{}
+	for _, a := range all {
+		if i, seen := position[a.Name]; seen {
+			latest[i] = a
+			continue
+		}
+		position[a.Name] = len(latest)
+		latest = append(latest, a)
+	}
+	return latest
+}

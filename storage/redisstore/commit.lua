@@ -1,0 +1,28 @@
+-- Applies one batch, whole or not at all.
+--
+-- KEYS[1]   marks the batch as applied
+-- KEYS[2..] the records that it expects, then the key of each write
+-- ARGV      the life of the marker in ms, the number of expectations, the
+--           expected versions, then for each write: a count n and the n words
+--           of its command, less the key
+-- Returns   1 if applied, now or earlier; 0 on a conflict
+--
+-- A script that fails keeps its earlier writes. Redis checks for free memory
+-- only at a script's first write, so that one is the marker.
+if redis.call('EXISTS', KEYS[1]) == 1 then
+  return 1
+end
+local expected = tonumber(ARGV[2])
+for i = 1, expected do
+  if (redis.call('HGET', KEYS[1 + i], '_version') or '') ~= ARGV[2 + i] then
+    return 0
+  end
+end
+redis.call('SET', KEYS[1], '', 'PX', ARGV[1])
+local at = 3 + expected
+for k = 2 + expected, #KEYS do
+  local n = tonumber(ARGV[at])
+  redis.call(ARGV[at + 1], KEYS[k], unpack(ARGV, at + 2, at + n))
+  at = at + n + 1
+end
+return 1

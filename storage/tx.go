@@ -1,0 +1,169 @@
+package storage
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+// commitPatience is how long a commit is repeated while the store does not
+// answer. It must stay well inside RepeatWindow.
+const commitPatience = 5 * time.Second
+
+// Tx gathers reads and writes for one atomic commit. It sees its own writes to
+// records, but lists as they were stored. The first read that fails spoils it:
+// later reads find nothing, and Update returns that error.
+type Tx struct {
+	ctx     context.Context
+	records Records
+	batch   Batch
+	seen    map[string][]byte
+	err     error
+}
+
+// Update runs change and commits its writes, provided that no record it read
+// has changed since; otherwise it runs change again. So change must have no
+// other effect, and whoever writes a list must also write a record that the
+// list's readers read. If change writes nothing, its reads are not checked.
+func Update(ctx context.Context, records Records, change func(*Tx) error) error {
+	for {
+		tx := &Tx{
+			ctx: ctx, records: records, seen: map[string][]byte{},
+			batch: Batch{ID: rand.Text(), Expect: map[string]string{}},
+		}
+		err := change(tx)
+		if tx.err != nil {
+			return tx.err
+		}
+		if err != nil || len(tx.batch.Ops) == 0 {
+			return err
+		}
+		if err = tx.commit(); !errors.Is(err, ErrConflict) {
+			return err
+		}
+	}
+}
+
+// commit repeats the same batch after an error, since the reply may be all that was lost.
+func (tx *Tx) commit() error {
+	pause := backoff.NewExponentialBackOff()
+	pause.InitialInterval = 50 * time.Millisecond
+	_, err := backoff.Retry(tx.ctx, func() (struct{}, error) {
+		err := tx.records.Commit(tx.ctx, tx.batch)
+		if errors.Is(err, ErrConflict) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(commitPatience))
+	return err
+}
+
+// Publish sends a hint to the topic's subscribers when the transaction commits.
+func (tx *Tx) Publish(topic, message string) {
+	tx.write(Op{Kind: OpPublish, Key: topic, Value: []byte(message)})
+}
+
+// Schedule makes member due at a time, in place of any earlier one.
+func (tx *Tx) Schedule(key, member string, at time.Time) {
+	tx.write(Op{Kind: OpSchedule, Key: key, Value: []byte(member), At: at})
+}
+
+// Unschedule removes member's due time.
+func (tx *Tx) Unschedule(key, member string) {
+	tx.write(Op{Kind: OpUnschedule, Key: key, Value: []byte(member)})
+}
+
+func (tx *Tx) write(op Op) { tx.batch.Ops = append(tx.batch.Ops, op) }
+
+// ok notes the first error, and reports whether there has been none.
+func (tx *Tx) ok(key string, err error) bool {
+	if err != nil && tx.err == nil {
+		tx.err = fmt.Errorf("%s: %w", key, err)
+	}
+	return tx.err == nil
+}
+
+// Table names a kind of record. T must encode as a JSON object.
+type Table[T any] string
+
+func (t Table[T]) key(id string) string { return string(t) + ":" + id }
+
+// Get returns the record and whether it exists.
+func (t Table[T]) Get(tx *Tx, id string) (value T, found bool) {
+	key := t.key(id)
+	data, known := tx.seen[key]
+	if !known && tx.err == nil {
+		record, err := tx.records.Get(tx.ctx, key)
+		tx.ok(key, err)
+		data, tx.seen[key], tx.batch.Expect[key] = record.Value, record.Value, record.Version
+	}
+	found = data != nil && tx.ok(key, json.Unmarshal(data, &value))
+	return value, found
+}
+
+// Put stores the record for ttl, or for good if that is zero.
+func (t Table[T]) Put(tx *Tx, id string, value T, ttl time.Duration) {
+	key := t.key(id)
+	data, err := json.Marshal(value)
+	tx.ok(key, err)
+	tx.seen[key] = data
+	tx.write(Op{Kind: OpPut, Key: key, Value: data, TTL: ttl})
+}
+
+// Delete removes the record, if there is one.
+func (t Table[T]) Delete(tx *Tx, id string) {
+	tx.seen[t.key(id)] = nil
+	tx.write(Op{Kind: OpDelete, Key: t.key(id)})
+}
+
+// List names a kind of list, whose items are stored as JSON.
+type List[T any] string
+
+func (l List[T]) key(id string) string { return string(l) + ":" + id }
+
+// All returns the whole list.
+func (l List[T]) All(tx *Tx, id string) []T { return l.Range(tx, id, 0, -1) }
+
+// Range returns part of the list, counted as in Records.Range.
+func (l List[T]) Range(tx *Tx, id string, from, to int) []T {
+	if tx.err != nil {
+		return nil
+	}
+	items, err := tx.records.Range(tx.ctx, l.key(id), from, to)
+	tx.ok(l.key(id), err)
+	values := make([]T, len(items))
+	for i, item := range items {
+		tx.ok(l.key(id), json.Unmarshal(item, &values[i]))
+	}
+	return values
+}
+
+// Push appends values, and keeps the list for ttl, or for good if that is zero.
+func (l List[T]) Push(tx *Tx, id string, ttl time.Duration, values ...T) {
+	for _, value := range values {
+		data, err := json.Marshal(value)
+		tx.ok(l.key(id), err)
+		tx.write(Op{Kind: OpPush, Key: l.key(id), Value: data, TTL: ttl})
+	}
+}
+
+// DropFirst removes the first item.
+func (l List[T]) DropFirst(tx *Tx, id string) { tx.write(Op{Kind: OpTrim, Key: l.key(id), From: 1}) }
+
+// KeepLast removes all but the last n items. n must be positive.
+func (l List[T]) KeepLast(tx *Tx, id string, n int) {
+	tx.write(Op{Kind: OpTrim, Key: l.key(id), From: -n})
+}
+
+// KeepFor sets how much longer the list is kept.
+func (l List[T]) KeepFor(tx *Tx, id string, ttl time.Duration) {
+	tx.write(Op{Kind: OpKeep, Key: l.key(id), TTL: ttl})
+}
+
+// Delete removes the list.
+func (l List[T]) Delete(tx *Tx, id string) { tx.write(Op{Kind: OpDelete, Key: l.key(id)}) }
