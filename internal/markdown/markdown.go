@@ -9,8 +9,8 @@ import (
 	"bytes"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -19,16 +19,24 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
+// Past these bounds markup stays as written, because goldmark's time grows with the square of each.
+const (
+	maxDepth   = 16   // of nested quotes, lists and items
+	maxInlines = 4000 // nodes in one paragraph
+	maxColumns = 32
+	maxLink    = 1000 // bytes, with the label; Telegram also bounds a message's links
+)
+
 var dialect = parser.NewParser(
 	parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 1),
 		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized(parser.NewListParser(), 3),
+		util.Prioritized(shallow{parser.NewListParser()}, 3),
 		util.Prioritized(parser.NewListItemParser(), 4),
 		util.Prioritized(parser.NewCodeBlockParser(), 5),
 		util.Prioritized(parser.NewATXHeadingParser(), 6),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized(parser.NewBlockquoteParser(), 8),
+		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 8),
 		util.Prioritized(parser.NewParagraphParser(), 9),
 	),
 	parser.WithInlineParsers(
@@ -53,6 +61,20 @@ func Unescape(s []byte) []byte {
 	return escape.ReplaceAll(s, []byte("$1"))
 }
 
+// shallow opens no container past maxDepth.
+type shallow struct{ parser.BlockParser }
+
+func (p shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for n := parent; n != nil; n = n.Parent() {
+		depth++
+	}
+	if depth > maxDepth {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, r, pc)
+}
+
 // stars reads emphasis, but not in a log pattern's <*> or a product such as 2*3.
 type stars struct{ parser.InlineParser }
 
@@ -60,10 +82,10 @@ func (stars) Trigger() []byte { return []byte{'*'} }
 
 func (p stars) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
 	line, _ := r.PeekLine()
-	if before := r.PrecendingCharacter(); len(line) > 1 && before < 0x80 {
-		if before == '<' && line[1] == '>' || util.IsAlphaNumeric(byte(before)) && util.IsAlphaNumeric(line[1]) {
-			return nil
-		}
+	before := byte(min(r.PrecendingCharacter(), unicode.MaxASCII))
+	literal := len(line) > 1 && (before == '<' && line[1] == '>' || util.IsAlphaNumeric(before) && util.IsAlphaNumeric(line[1]))
+	if literal || parent.ChildCount() > maxInlines {
+		return nil
 	}
 	return p.InlineParser.Parse(parent, r, pc)
 }
@@ -72,7 +94,7 @@ func (p stars) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node
 type tildes struct{ parser.InlineParser }
 
 func (p tildes) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
-	if line, _ := r.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) || r.PrecendingCharacter() == '~' {
+	if line, _ := r.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) || parent.ChildCount() > maxInlines {
 		return nil
 	}
 	return p.InlineParser.Parse(parent, r, pc)
@@ -82,8 +104,6 @@ func (p tildes) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Nod
 type links struct{}
 
 var link = regexp.MustCompile(`^!?\[([^][]+)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)`)
-
-const maxLink = 2000 // bytes, with the label
 
 func (links) Trigger() []byte { return []byte{'!', '['} }
 
@@ -110,15 +130,18 @@ func (links) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
 type tables struct{ parser.ParagraphTransformer }
 
 func (t tables) Transform(node *ast.Paragraph, r text.Reader, pc parser.Context) {
-	var widths []int // from the rule under the header on
-	for _, segment := range node.Lines().Sliced(min(1, node.Lines().Len()), node.Lines().Len()) {
+	rule, widest := maxColumns, 0 // in cells; the rule is the line under the header
+	for i := 1; i < node.Lines().Len(); i++ {
+		segment := node.Lines().At(i)
 		line := bytes.TrimSpace(segment.Value(r.Source()))
-		if widths != nil || len(bytes.Trim(line, "|:- \t")) == 0 {
-			line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("|")), []byte("|"))
-			widths = append(widths, bytes.Count(line, []byte("|"))-bytes.Count(line, []byte(`\|`)))
+		line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("|")), []byte("|"))
+		cells := 1 + bytes.Count(line, []byte("|")) - bytes.Count(line, []byte(`\|`))
+		if len(bytes.Trim(line, "|:- \t")) == 0 {
+			rule = min(rule, cells)
 		}
+		widest = max(widest, cells)
 	}
-	if widths != nil && slices.Max(widths) == widths[0] {
+	if widest <= rule {
 		t.ParagraphTransformer.Transform(node, r, pc)
 	}
 }
