@@ -3,6 +3,8 @@ package logs
 import (
 	"slices"
 	"time"
+
+	"nightjar/internal/logs/stamp"
 )
 
 // Analysis is everything found in a set of sources. It survives a round trip through JSON.
@@ -28,6 +30,8 @@ type Analysis struct {
 	Silences []Silence `json:"silences,omitempty"`
 	// Traces are grouped by root cause, in order of first sighting.
 	Traces []Trace `json:"traces,omitempty"`
+	// UngroupedTraces counts the traces whose root causes came after the cap on those.
+	UngroupedTraces int `json:"ungrouped_traces,omitempty"`
 	// Statuses counts events by HTTP status code.
 	Statuses map[int]int `json:"statuses,omitempty"`
 	// Latency is in milliseconds.
@@ -63,7 +67,9 @@ type Coverage struct {
 	Last   time.Time `json:"last,omitzero"`
 	// Start is the date assumed for the first time that lacks a year or a date.
 	Start time.Time `json:"assumed_start,omitzero"`
-	Notes []string  `json:"notes,omitempty"`
+	// DateOrder is 1 if all-digit dates proved to start with the day, and 2 if with the month.
+	DateOrder stamp.Order `json:"date_order,omitempty"`
+	Notes     []string    `json:"notes,omitempty"`
 }
 
 // Sighting is where and when an event was seen.

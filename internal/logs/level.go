@@ -94,7 +94,7 @@ func levelNamed(word []byte) Level {
 
 // levelLettered reads the one-letter levels of klog, logcat and Ruby.
 func levelLettered(letter byte) Level {
-	return Level(strings.IndexByte("VDIWEF", letter) + 1) //nolint:gosec // From 0 to 6.
+	return Level(strings.IndexByte("VDIWEF", letter) + 1)
 }
 
 // levelNumbered reads a syslog severity (0 to 7), a Bunyan or Pino level (10
@@ -106,9 +106,9 @@ func levelNumbered(n int) Level {
 	case n < 8:
 		return [...]Level{Fatal, Fatal, Fatal, Error, Warn, Info, Info, Debug}[n]
 	case n < 100:
-		return Level(min(n/10, int(Fatal))) //nolint:gosec // From 0 to 6.
+		return Level(min(n/10, int(Fatal)))
 	}
-	return Level(min(n/100+1, int(Fatal))) //nolint:gosec // From 2 to 6.
+	return Level(min(n/100+1, int(Fatal)))
 }
 
 // levelOfStatus gives a level to a request whose record has none.

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	chunkSize = 256 << 10
+	chunkSize = 128 << 10
 	maxLine   = 8 << 20 // the rest of a longer line is dropped, and that is noted
 )
 
@@ -64,15 +64,27 @@ var ErrDamaged = errors.New("incomplete")
 
 // chunker cuts a file into runs of whole lines.
 type chunker struct {
-	file textFile
-	in   io.Reader
-	rest []byte // the start of a line that the last chunk did not end
-	cut  int    // lines longer than maxLine
-	err  error
+	file   textFile
+	in     io.Reader
+	export *export
+	rest   []byte // the start of a line that the last chunk did not end
+	cut    int    // lines longer than maxLine
+	err    error
 }
 
 func newChunker(file textFile, head []byte) *chunker {
-	return &chunker{file: file, in: file.text}
+	c := &chunker{file: file, in: file.text}
+	if bytes.Count(head, []byte("\r")) > 1 && bytes.IndexByte(head, '\n') < 0 { // Lines end in CR alone.
+		c.in = readerFunc(func(p []byte) (int, error) {
+			n, err := file.text.Read(p)
+			copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+			return n, err
+		})
+	}
+	if c.export = exportOf(head); c.export != nil && c.export.columns == nil {
+		c.in = c.export.unfold(c.in)
+	}
+	return c
 }
 
 // next returns the next chunk, in buf if it fits. After the last one, err is set.
@@ -113,6 +125,9 @@ func (c *chunker) next(buf []byte) []byte {
 
 // finish notes what was dropped, and returns the error that cut the file short.
 func (c *chunker) finish() error {
+	if c.export != nil && c.export.unfolded {
+		c.file.Notes = append(c.file.Notes, "JSON records that share a line are numbered as if each began a new one")
+	}
 	if c.cut > 0 {
 		c.file.fail(Damaged, fmt.Sprintf("%s read only to the limit of %s a line", plural(c.cut, "line"), humanize.IBytes(maxLine)))
 	}

@@ -14,8 +14,7 @@ import (
 	"time"
 )
 
-// File is an open source. It is read once, from start to end, unless it is a
-// zip on the local disk.
+// File is an open source. It is read from start to end.
 type File interface {
 	io.Reader
 	io.ReaderAt
@@ -56,6 +55,6 @@ func FromPath(path string) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	open := func(context.Context) (File, error) { return os.Open(path) } //nolint:gosec // The caller chose the path.
+	open := func(context.Context) (File, error) { return os.Open(path) }
 	return Source{Name: filepath.Base(path), Size: info.Size(), ModTime: info.ModTime(), Open: open}, nil
 }

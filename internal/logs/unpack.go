@@ -111,7 +111,7 @@ func (w *walker) meter(ctx context.Context, r io.Reader, count *int64) io.Reader
 	return readerFunc(func(p []byte) (int, error) {
 		n, err := r.Read(p)
 		if *count += int64(n); *count > limit {
-			size := humanize.Bytes(uint64(limit)) //nolint:gosec // A limit is positive.
+			size := humanize.Bytes(uint64(limit))
 			return 0, w.stop(fmt.Errorf("%w: it unpacks to more than %s (NIGHTJAR_MAX_UNPACKED)", ErrLimit, size))
 		}
 		return n, cmp.Or(w.stop(ctx.Err()), err)
@@ -196,7 +196,7 @@ func (w *walker) member(archive string, modTime time.Time, depth int, compressed
 			w.add(name).fail(Skipped, "cannot be unpacked: "+err.Error())
 			return w.halt
 		}
-		defer file.Close() //nolint:errcheck // It was only read.
+		defer file.Close()
 		var r io.Reader = file
 		if compressed {
 			r = w.meter(ctx, r, &w.inflated)

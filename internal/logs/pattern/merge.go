@@ -22,7 +22,7 @@ func (g *group) term(i int) uint64 {
 	if g.tokens[i].value {
 		return 0
 	}
-	return maphash.String(seed, g.word(i)) * (uint64(i)*2*prime + 1) //nolint:gosec // An index.
+	return maphash.String(seed, g.word(i)) * (uint64(i)*2*prime + 1)
 }
 
 // frame hashes what a group has besides its words.
@@ -154,7 +154,7 @@ func mergeAt(groups []*group, i int) []*group {
 // fixed reports whether token i must stay as it is: an outcome, or a status code kept as one.
 func (g *group) fixed(i int) bool {
 	word := g.word(i)
-	return word != "" && (classes[word[0]] == digit || IsOutcome([]byte(word)) || i > 0 && isVerdict([]byte(g.word(i-1)), []byte(word)))
+	return word != "" && (classes[word[0]] == digit || IsOutcome([]byte(word)) || i > 0 && IsVerdictKey([]byte(g.word(i-1))))
 }
 
 // variantsNeeded says how many different words must stand at i, with all else
@@ -169,6 +169,8 @@ func variantsNeeded(set []*group, i int) int {
 	switch {
 	case around == 0:
 		return MaxShapes
+	case g.inRoute(i):
+		return 20
 	case g.introduced(i), hasValue && around >= 3:
 		return 2
 	case i == 0 || around < 2:
@@ -176,6 +178,8 @@ func variantsNeeded(set []*group, i int) int {
 	}
 	return 4
 }
+
+func (g *group) inRoute(i int) bool { return strings.HasSuffix(g.text[:g.tokens[i].start], "/") }
 
 // introduced reports whether token i is quoted, or follows a word that announces a name.
 func (g *group) introduced(i int) bool {
@@ -193,7 +197,7 @@ var nouns = set("user username account host hostname tenant customer named name"
 func mergeScattered(groups []*group) []*group {
 	const variants = 8
 	seen := map[uint64]uint8{}
-	var sketch = func(g *group, i int) uint64 { return g.frame() + g.term(i) }
+	sketch := func(g *group, i int) uint64 { return g.frame() + g.term(i) }
 	for _, g := range groups {
 		for i := range min(len(g.tokens), 24) {
 			if k := sketch(g, i); seen[k] < variants {
@@ -202,7 +206,7 @@ func mergeScattered(groups []*group) []*group {
 		}
 	}
 	scattered := func(g *group, i int) bool {
-		return i < 24 && !g.tokens[i].value && seen[sketch(g, i)] < variants && !g.fixed(i)
+		return i < 24 && !g.tokens[i].value && seen[sketch(g, i)] < variants && !g.fixed(i) && !g.inRoute(i)
 	}
 	return gather(groups, func(g *group) uint64 {
 		key, kept, dropped := g.hash, g.words(), 0

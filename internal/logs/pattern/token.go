@@ -84,14 +84,19 @@ func (s *Splitter) split(message []byte) []token {
 	tokens := s.tokens[:0]
 	s.Measures = Measures{}
 	var last token
+	route := routeEnd(message)
 	for i := 0; i < len(message) && len(tokens) < maxTokens; {
-		if classes[message[i]] == 0 {
+		within := uint8(ascii)
+		if i < route {
+			within &^= slash
+		}
+		if classes[message[i]]&(within|wide) == 0 {
 			i++
 			continue
 		}
 		start := i
 		var seen uint8
-		i, seen = scanWord(message, i)
+		i, seen = scanWord(message, i, within)
 		if seen&(letter|digit|wide|slash) == 0 {
 			continue
 		}
@@ -100,14 +105,14 @@ func (s *Splitter) split(message []byte) []token {
 			end--
 		}
 		word, before := message[start:end], message[last.start:last.end]
-		t := token{uint16(start), uint16(end), true} //nolint:gosec // Within maxMessage.
+		t := token{uint16(start), uint16(end), true}
 		switch {
 		case seen&digit != 0:
 			if !last.value && len(before) > 1 && classes[word[0]] == digit {
 				t.value = !s.measure(before, message[start:], len(word))
 			}
 		case start > 0 && message[start-1] == '=' && int(last.end) == start-1:
-			t.value = !IsOutcome(word) && !isVerdict(before, word)
+			t.value = !IsOutcome(word) && !IsVerdictKey(before)
 		case seen == letter:
 			t.value = len(word) <= 3 && isCalendar(word) || last.value && start-int(last.end) == 1 && isUnit(word) || isHex(word)
 		default:
@@ -123,10 +128,26 @@ func (s *Splitter) split(message []byte) []token {
 	return tokens
 }
 
+// routeEnd returns where the path ends in a message such as "GET /users/7", or 0.
+// The parts of such a path are words, since they say what was asked for.
+func routeEnd(message []byte) int {
+	i := 0
+	for i < len(message) && message[i]-'A' < 26 {
+		i++
+	}
+	if i < 3 || !bytes.HasPrefix(message[i:], []byte(" /")) {
+		return 0
+	}
+	for i++; i < len(message) && message[i] != ' ' && message[i] != '?'; {
+		i++
+	}
+	return i
+}
+
 // scanWord returns the end of the word that starts at i, and the classes in it.
 // Scripts without spaces part from the ASCII beside them, and a URL stays whole.
-func scanWord(message []byte, i int) (int, uint8) {
-	var seen, within uint8 = 0, ascii
+func scanWord(message []byte, i int, within uint8) (int, uint8) {
+	var seen uint8
 	if classes[message[i]] == wide {
 		within = wide
 	}

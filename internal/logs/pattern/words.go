@@ -60,14 +60,12 @@ func IsOutcome(word []byte) bool {
 	return false
 }
 
-// isVerdict reports whether key=value is an outcome, as success=false is.
-func isVerdict(key, value []byte) bool {
+// IsVerdictKey reports whether a word given for this key is an outcome, as in success=false.
+func IsVerdictKey(key []byte) bool {
 	var room lowered
 	switch string(room.of(key)) {
-	case "ok", "success", "succeeded", "failed", "healthy", "passed":
-		return len(value) > 0
-	case "result", "outcome", "status":
-		return len(value) > 0
+	case "ok", "success", "succeeded", "healthy", "passed", "result", "outcome", "status":
+		return true
 	}
 	return false
 }

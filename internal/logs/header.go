@@ -1,0 +1,345 @@
+package logs
+
+import (
+	"bytes"
+
+	"nightjar/internal/logs/pattern"
+	"nightjar/internal/logs/stamp"
+)
+
+// Headers are short. These bounds keep the search for one from reading a message.
+const (
+	maxHeaderFields = 16
+	maxField        = 300
+)
+
+// header is the state of the search for the end of a header. Fields that may
+// or may not belong to it are passed over, and join it once a later one does.
+// What stays in doubt stays in the message, where it does no harm.
+type header struct {
+	text     []byte
+	at, end  int // the next field; the end of what is surely header
+	words    int // fields of prose since end
+	unsure   int // fields since the time that are neither numbers, brackets nor separators
+	level    Level
+	timed    bool
+	named    bool // the time began with a month's name, as in syslog
+	fields   int  // fields since the time
+	finished bool
+}
+
+// header finds the time, the level and the message of a line of text.
+func (p *parser) header(text []byte, l *line, depth int) {
+	if p.klog(text, l) || p.priority(text, l, depth) {
+		return
+	}
+	h := header{text: text}
+	for n := 0; n < maxHeaderFields && !h.finished; n++ {
+		for h.at < len(text) && (text[h.at] == ' ' || text[h.at] == '\t' || text[h.at] == '|') {
+			h.at++
+		}
+		if h.at == len(text) {
+			break
+		}
+		if p.headerTime(&h, l) {
+			if p.access(text[h.at:], l) {
+				return
+			}
+			continue
+		}
+		start := h.at
+		h.at = fieldEnd(text, start)
+		field := text[start:h.at]
+		h.fields++
+		if h.level == Unknown && p.headerLevel(&h, l, start) {
+			continue
+		}
+		if h.timed && h.level == Unknown && p.syslogTag(&h, field) {
+			l.wrapper, l.sealed, l.dated, l.stream, l.body = syslog, true, false, field, bytes.TrimPrefix(text[h.at:], []byte(" "))
+			seen := p.seen
+			p.content(l.body, l, depth+1)
+			p.seen = seen
+			return
+		}
+		p.headerField(&h, field)
+	}
+	if !h.timed && h.level == Unknown {
+		return
+	}
+	if l.message = text[skipSeparators(text, h.end):]; l.role != supplement {
+		l.role = plain
+	}
+	if l.format == bare {
+		l.format = plainText
+	}
+	if h.level != Unknown {
+		l.level = h.level
+	} else if len(l.message) > 0 { // A time and then a record, as from a log shipper.
+		p.record(l.message, l, depth+1)
+	}
+}
+
+func skipSeparators(text []byte, i int) int {
+	for i < len(text) && (text[i] == ' ' || text[i] == '\t' || text[i] == '|' || text[i] == ':') {
+		i++
+	}
+	return i
+}
+
+// fieldEnd returns the end of the field at i. Brackets may hold spaces and brackets.
+func fieldEnd(text []byte, i int) int {
+	limit := min(len(text), i+maxField)
+	if open := text[i]; open == '[' || open == '(' {
+		closer := open + 1 + open>>6 // ")" follows "(" in ASCII, and "]" is two after "[".
+		for j, depth := i, 0; j < limit; j++ {
+			if text[j] == open {
+				depth++
+			} else if text[j] == closer {
+				if depth--; depth == 0 {
+					if j+1 < limit && text[j+1] == ':' {
+						j++
+					}
+					return j + 1
+				}
+			}
+		}
+	}
+	for i < limit && text[i] != ' ' && text[i] != '\t' && text[i] != '|' {
+		i++
+	}
+	return i
+}
+
+// headerTime takes a time at the next field. Only the first of several counts.
+func (p *parser) headerTime(h *header, l *line) bool {
+	start, text := h.at, h.text
+	bracketed := text[start] == '[' || text[start] == '(' || text[start] == '<'
+	if bracketed {
+		start++
+	} else if text[start] == 't' || text[start] == 'T' {
+		start += len(timeKey(text[start:]))
+	}
+	if h.timed && (h.words > 0 || h.level != Unknown) || h.words > p.layout.wordsBeforeTime && !bracketed || start == len(text) {
+		return false
+	}
+	t, n := stamp.Scan(text[start:], p.layout.order)
+	end := start + n
+	if n == 0 || h.at > 0 && (end == len(text) || t.Kind == stamp.NoDate && h.unsure > 0) || h.timed && isDigits(text[start:end]) {
+		return false
+	}
+	if !h.timed {
+		l.setTime(t)
+		l.dated, p.seen.timed, p.seen.wordsBeforeTime = true, true, h.words
+	}
+	for end < len(text) && bytes.IndexByte([]byte("])>,:;"), text[end]) >= 0 {
+		end++
+	}
+	h.at, h.end, h.timed, h.named, h.words, h.unsure, h.fields = end, end, true, isLetter(text[start]), 0, 0, 0
+	return true
+}
+
+func timeKey(text []byte) string {
+	for _, key := range [...]string{"time=", "ts=", "timestamp="} {
+		if bytes.HasPrefix(text, []byte(key)) {
+			return key
+		}
+	}
+	return ""
+}
+
+// headerLevel takes the field from start as the level, if it is one and stands where one may.
+func (p *parser) headerLevel(h *header, l *line, start int) bool {
+	field, rest := h.text[start:h.at], h.text[h.at:]
+	name, length, marked := levelIn(field)
+	level := levelNamed(name)
+	// PostgreSQL ends its header with a name in capitals, a colon and two spaces.
+	postgres := h.timed && marked && field[len(field)-1] == ':' && bytes.HasPrefix(rest, []byte("  ")) && isCapitals(name)
+	switch {
+	case postgres && isSupplement(name):
+		l.role, h.finished = supplement, true
+		return true
+	case len(field) == 1 && h.fields == 1 && h.timed && len(h.text) > 8 && isRedis(h.text):
+		level = [...]Level{Unknown, Debug, Debug, Info, Warn}[bytes.IndexByte([]byte(".-*#"), field[0])+1]
+		marked = true
+	case h.timed && p.layout.letterLevels && (len(field) == 1 || len(field) > 2 && field[1] == '/' || len(name) == 1 && field[0] == '['):
+		level, length, marked = levelLettered(field[len(field)-len(bytes.TrimPrefix(field, []byte("[")))]), len(field), true
+		if len(field) > 2 && field[1] == '/' {
+			length = 2
+		}
+		p.seen.letterLevel = level != Unknown
+	}
+	if level == Unknown {
+		return false
+	}
+	aligned := bytes.HasPrefix(rest, []byte("  ")) || len(rest) > 0 && rest[0] != ' ' || bytes.HasPrefix(rest, []byte(" [")) ||
+		bytes.HasPrefix(rest, []byte(" - ")) || bytes.HasPrefix(rest, []byte(" |"))
+	placed := h.unsure <= p.layout.fieldsBeforeLevel && h.words <= 1 || h.words == 0 && h.timed && marked && aligned
+	if !postgres && (!placed || !marked && !aligned && !p.layout.plainLevels) {
+		return false
+	}
+	p.seen.levelled, p.seen.plainLevel, p.seen.fieldsBeforeLevel = true, !marked, h.unsure
+	h.level, h.at, h.end, h.words, h.unsure, h.finished = level, start+length, start+length, 0, 0, postgres
+	return true
+}
+
+// levelIn returns the part of a field that may name a level, how much of the
+// field goes with it, and whether it is set off from prose by case or punctuation.
+func levelIn(field []byte) (name []byte, length int, marked bool) {
+	if c := field[0]; c == '[' || c == '(' || c == '<' { // [warn], [core:error], [main/INFO]
+		name = bytes.Trim(field, "[]()<>: ")
+		return name[bytes.LastIndexAny(name, ":/")+1:], len(field), true
+	}
+	end := 0
+	for end < len(field) && (isLetter(field[end]) || isDigit(field[end])) {
+		end++
+	}
+	name = field[:end]
+	switch {
+	case end == len(field):
+		return name, end, isCapitals(name)
+	case field[end] == '=' && string(name) == "level":
+		return field[end+1:], len(field), true
+	case field[end] == '.' && field[len(field)-1] == ':' && isCapitals(field[end+1:len(field)-1]): // production.ERROR:
+		return field[end+1 : len(field)-1], len(field), true
+	case field[end] == ':' && (end+1 == len(field) || isCapitals(name)), field[end] == ']':
+		return name, end + 1, true
+	case isCapitals(name) && (field[end] == '[' || field[end] == ','):
+		return name, end + bytes.Count(field[end:end+1], []byte(",")), true
+	}
+	return nil, 0, false
+}
+
+func isCapitals(word []byte) bool {
+	for _, c := range word {
+		if c-'A' >= 26 && !isDigit(c) {
+			return false
+		}
+	}
+	return len(word) > 0
+}
+
+// isSupplement recognises the lines with which PostgreSQL adds to the one before.
+func isSupplement(name []byte) bool {
+	switch string(name) {
+	case "DETAIL", "HINT", "STATEMENT", "CONTEXT", "QUERY", "LOCATION":
+		return true
+	}
+	return false
+}
+
+// isRedis recognises the process id and role, such as "1:M ", that start a line from Redis.
+func isRedis(text []byte) bool {
+	pid, role, _ := bytes.Cut(text, []byte(":"))
+	return isDigits(pid) && len(role) > 1 && isLetter(role[0]) && role[1] == ' '
+}
+
+// syslogTag reports whether field is the "program[pid]:" that ends a syslog header.
+func (p *parser) syslogTag(h *header, field []byte) bool {
+	n := len(field)
+	if n < 2 || field[n-1] != ':' || h.fields > 4 || h.fields < 2 && field[0] == '[' {
+		return false
+	}
+	open := bytes.LastIndexByte(field, '[')
+	pid := open > 0 && n-open > 3 && field[n-2] == ']' && isDigits(field[open+1:n-2])
+	tagged := pid && h.fields <= 2 || p.layout.syslog && (h.fields == 2 || pid || field[0] == '(')
+	p.seen.tagged, p.seen.syslogMark = tagged, tagged && (pid || h.named || string(field) == "kernel:")
+	return tagged
+}
+
+// headerField decides whether a field that is no time, level or tag belongs to the header.
+func (p *parser) headerField(h *header, field []byte) {
+	var letters, lower, digits, dots int
+	for _, c := range field {
+		switch {
+		case c-'a' < 26 || c >= 0x80:
+			lower++
+			letters++
+		case isLetter(c):
+			letters++
+		case isDigit(c):
+			digits++
+		case c == '.':
+			dots++
+		}
+	}
+	last, next := field[len(field)-1], skipSpaces(h.text, h.at)
+	anchored, sure := h.timed || h.level != Unknown, false
+	switch {
+	case field[0] == '[' || field[0] == '(' && h.words+h.unsure == 0:
+		sure = next < len(h.text) && !pattern.IsOutcome(bytes.Trim(field, "[](): "))
+		h.finished = !sure && h.level != Unknown
+	case letters+digits == 0: // A separator.
+		sure = field[0] == '-' || field[0] == ':'
+		h.finished = h.level != Unknown && (!sure || last == ':')
+	case letters == 0 && last != ':':
+	case dots > 0 && letters > 0 && (last == ':' || last == ']' && h.level != Unknown): // A logger's name.
+		sure = !pattern.IsOutcome(field[:len(field)-1]) && h.unsure == 0
+		h.finished = h.level != Unknown || sure && h.timed && p.layout.fieldsBeforeLevel == 0
+		h.unsure++
+	case next < len(h.text) && h.text[next] == '|' && h.unsure == 0 && anchored:
+		sure = !pattern.IsOutcome(field)
+	default:
+		if h.unsure++; lower > 0 && digits+dots == 0 {
+			h.words++
+		}
+	}
+	if sure && anchored && h.words == 0 && (h.unsure <= 1 || letters+digits == 0 && h.unsure <= 2) {
+		h.end = h.at
+	}
+	// No time, level or tag can follow this much prose.
+	switch {
+	case !h.timed:
+		h.finished = h.finished && h.level != Unknown && h.words > 0 || h.words > max(p.layout.wordsBeforeTime, 1)
+	case h.level != Unknown:
+		h.finished = h.finished || h.words > 0
+	default:
+		h.finished = h.finished || h.words > 2
+	}
+}
+
+// klog parses "E0102 15:04:05.000000 1234 file.go:12] message".
+func (p *parser) klog(text []byte, l *line) bool {
+	if len(text) < 20 || !isDigit(text[1]) || levelLettered(text[0]) < Info {
+		return false
+	}
+	t, n := stamp.Glog(text[1:])
+	_, message, found := bytes.Cut(text[1+n:], []byte("]"))
+	if n == 0 || !found {
+		return false
+	}
+	l.setTime(t)
+	l.level, l.format, l.dated, l.message = levelLettered(text[0]), klog, true, message[skipSpaces(message, 0):]
+	return true
+}
+
+// priority parses a syslog line as it is sent, with "<34>" in front, by RFC 3164 or RFC 5424.
+func (p *parser) priority(text []byte, l *line, depth int) bool {
+	if text[0] != '<' {
+		return false
+	}
+	number, rest, _ := bytes.Cut(text[1:min(len(text), 5)], []byte(">"))
+	if !isDigits(number) || len(number) > 3 || len(text) < len(number)+3 {
+		return false
+	}
+	l.level, l.sealed, l.wrapper = levelNumbered(atoi(number)%8), true, syslog
+	if rest = text[len(number)+2:]; bytes.HasPrefix(rest, []byte("1 ")) {
+		t, _ := stamp.Scan(rest[2:], stamp.Usual)
+		l.setTime(t)
+		for range 6 { // Version, time, host, program, process and message id.
+			_, rest, _ = bytes.Cut(rest, []byte(" "))
+		}
+		for len(rest) > 0 && rest[0] == '[' { // Structured data.
+			rest = rest[fieldEnd(rest, 0):]
+		}
+		rest = bytes.TrimLeft(rest, "- \ufeff")
+	}
+	p.content(rest, l, depth+1)
+	return true
+}
+
+func atoi(digits []byte) (n int) {
+	for _, c := range digits {
+		n = n*10 + int(c-'0')
+	}
+	return n
+}

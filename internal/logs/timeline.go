@@ -1,0 +1,116 @@
+package logs
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+const maxBuckets = 240
+
+// nextWidth returns the next width of bucket, in seconds. Each divides the
+// next, so that counts can be merged without knowing the times behind them.
+func nextWidth(width int64) int64 {
+	for _, next := range [...]int64{5, 10, 30, 60, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600} {
+		if next > width {
+			return next
+		}
+	}
+	return width * 2
+}
+
+// grid divides time into at most maxBuckets occupied buckets, widening them as
+// the span becomes known. Buckets have slots, numbered in order of first use.
+type grid struct {
+	width  int64 // in seconds
+	shift  int64 // the zone's offset, so that days start at midnight
+	slots  []cell
+	index  map[int64]int
+	recent int
+	// regroup moves whatever is counted by slot to the new slots.
+	regroup func(moved []int)
+}
+
+type cell struct {
+	bucket      int64
+	first, last int64 // nanoseconds
+	count       int
+}
+
+func (g *grid) bucketOf(nanos int64) int64 { return (nanos/1e9 + g.shift) / g.width }
+
+// add counts an instant, and returns its slot.
+func (g *grid) add(nanos int64) int {
+	if g.recent >= len(g.slots) || nanos < g.slots[g.recent].first || nanos > g.slots[g.recent].last {
+		g.recent = g.slotOf(nanos)
+	}
+	c := &g.slots[g.recent]
+	c.first, c.last = min(c.first, nanos), max(c.last, nanos)
+	c.count++
+	return g.recent
+}
+
+func (g *grid) slotOf(nanos int64) int {
+	bucket := g.bucketOf(nanos)
+	if g.recent < len(g.slots) && g.slots[g.recent].bucket == bucket {
+		return g.recent
+	}
+	if slot, ok := g.index[bucket]; ok {
+		return slot
+	}
+	if len(g.slots) == maxBuckets {
+		g.widen()
+		return g.slotOf(nanos)
+	}
+	g.index[bucket] = len(g.slots)
+	g.slots = append(g.slots, cell{bucket, nanos, nanos, 0})
+	return len(g.slots) - 1
+}
+
+func (g *grid) widen() {
+	old := g.slots
+	g.width, g.slots, g.index, g.recent = nextWidth(g.width), nil, map[int64]int{}, 0
+	moved := make([]int, len(old))
+	for i, from := range old {
+		moved[i] = g.slotOf(from.first)
+		c := &g.slots[moved[i]]
+		c.first, c.last, c.count = min(c.first, from.first), max(c.last, from.last), c.count+from.count
+	}
+	g.regroup(moved)
+}
+
+// settle widens the buckets until the span fits, and returns the occupied ones
+// in order. It leaves out a few events that lie far from all the others, such
+// as those from a clock that was not yet set.
+func (g *grid) settle() []cell {
+	for {
+		var cells []cell
+		total := 0
+		for _, bucket := range slices.Sorted(maps.Keys(g.index)) {
+			cells = append(cells, g.slots[g.index[bucket]])
+			total += cells[len(cells)-1].count
+		}
+		if cells = withoutStrays(cells, total/100); len(cells) == 0 || cells[len(cells)-1].bucket-cells[0].bucket < maxBuckets {
+			return cells
+		}
+		g.widen()
+	}
+}
+
+// withoutStrays drops up to allowance events at each end that are over a day,
+// and over ten times the span of the rest, away from it.
+func withoutStrays(cells []cell, allowance int) []cell {
+	low, high := 0, len(cells)-1
+	for n := 0; low < high && n+cells[low].count <= allowance; low++ {
+		n += cells[low].count
+	}
+	for n := 0; low < high && n+cells[high].count <= allowance; high-- {
+		n += cells[high].count
+	}
+	if high < 0 {
+		return nil
+	}
+	reach := max((cells[high].last-cells[low].first)/1e9*10, int64(24*time.Hour/time.Second))
+	first, last := cells[low].first/1e9-reach, cells[high].last/1e9+reach
+	return slices.DeleteFunc(cells, func(c cell) bool { return c.last/1e9 < first || c.first/1e9 > last })
+}
