@@ -55,7 +55,7 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 	for ctx.Err() == nil {
 		var step Step
 		if call, ok := run.PendingCall(); ok {
-			step = l.use(ctx, session, run, call, call.ID == interrupted)
+			step = l.Use(ctx, l.toolFor(call, call.ID == interrupted), session, *run, call)
 			session.Artifacts = append(slices.Clip(session.Artifacts), step.Result.Artifacts...)
 		} else if outcome, ok := conclusion(*run); ok {
 			return outcome, nil

@@ -57,9 +57,12 @@ func (l *Loop) prompt(session Session, run Run, now time.Time) []Message {
 func (r Run) question() string {
 	lines := []string{r.Input.Text}
 	for i, upload := range r.Input.Uploads {
-		if i < len(r.Steps) && r.Steps[i].Attachment != nil {
+		switch stored := i < len(r.Steps) && r.Steps[i].Attachment != nil; {
+		case stored && upload.Pasted():
+			lines = append(lines, fmt.Sprintf("[This text is also kept as %q]", r.Steps[i].Attachment.Name))
+		case stored:
 			lines = append(lines, fmt.Sprintf("[Attached: %q]", r.Steps[i].Attachment.Name))
-		} else {
+		case !upload.Pasted():
 			lines = append(lines, fmt.Sprintf("[Sent but not received, so unread: %q]", upload.Name))
 		}
 	}

@@ -42,11 +42,15 @@ type Input struct {
 
 // Upload is a file that is still with the channel. Fetching it is a run's first step.
 type Upload struct {
-	// Source is the channel's handle on the file.
+	// Source is the channel's handle on the file. It is empty for a paste,
+	// whose content is the input's own text.
 	Source string `json:"source"`
 	Name   string `json:"name"`
 	Size   int64  `json:"size"`
 }
+
+// Pasted reports whether the upload is the input's text, kept as a file too.
+func (u Upload) Pasted() bool { return u.Source == "" }
 
 // Run is one execution, from a submitted input to its ending.
 type Run struct {
@@ -173,6 +177,27 @@ func (r Run) Attachments() []Attachment {
 		}
 	}
 	return stored
+}
+
+// LostUploads says which files were not stored, unless that is why the run failed.
+func (r Run) LostUploads() []*Failure {
+	var lost []*Failure
+	for _, step := range r.Steps {
+		if step.Failure != nil && (r.Failure == nil || step.Failure.Cause != r.Failure.Cause) {
+			lost = append(lost, step.Failure)
+		}
+	}
+	return lost
+}
+
+// Findings returns what the log engine had to say, if the model failed the run.
+func (r Run) Findings() string {
+	for _, step := range slices.Backward(r.Steps) {
+		if step.Kind == StepTriage && r.Failure != nil {
+			return step.Result.User
+		}
+	}
+	return ""
 }
 
 // Artifacts returns the last version of each file that the run made.

@@ -6,14 +6,13 @@ package agent
 import "time"
 
 // Session is the context of one conversation. The fields that grow are stored
-// as lists beside the record, and so are left out of its JSON.
+// as lists beside the record, like the queue behind its active run, and so are
+// left out of its JSON.
 type Session struct {
 	ID        string `json:"id"`
 	Title     string `json:"title"`
 	ActiveRun string `json:"active_run"`
 
-	// Queue holds the ids of the runs that wait behind the active one.
-	Queue []string `json:"-"`
 	// Messages is the history: user and assistant text, alternating.
 	Messages []Message `json:"-"`
 	// Digest says, a line each, what tools found or failed to do.

@@ -137,9 +137,9 @@ func decodeArguments[In any](arguments string, required []string) (In, error) {
 	return in, err
 }
 
-// Call runs the tool. It returns as soon as ctx ends, even if the tool does
+// call runs the tool. It returns as soon as ctx ends, even if the tool does
 // not, and turns a panic into an error.
-func (t Tool) Call(ctx context.Context, scope Scope, arguments string) (Output, error) {
+func (t Tool) call(ctx context.Context, scope Scope, arguments string) (Output, error) {
 	var (
 		output Output
 		err    error
@@ -162,35 +162,38 @@ func (t Tool) Call(ctx context.Context, scope Scope, arguments string) (Output, 
 		}
 	case <-ctx.Done():
 	}
-	return Output{}, context.Cause(ctx)
+	return Output{}, asFailure(context.Cause(ctx), CodeCancelled)
 }
 
-// use gives a call its result, whatever happens to the tool. An interrupted
-// call is one that an earlier worker may have begun.
-func (l *Loop) use(ctx context.Context, session Session, run *Run, call ToolCall, interrupted bool) Step {
+// toolFor returns the tool that a call names, or else one that says why it cannot
+// run. An interrupted call is one that an earlier worker may have begun.
+func (l *Loop) toolFor(call ToolCall, interrupted bool) Tool {
+	refusal := Failf(CodeUnknownTool, "there is no such tool")
+	if i := slices.IndexFunc(l.Tools, func(t Tool) bool { return t.Name == call.Name }); i >= 0 {
+		if !interrupted || l.Tools[i].ReadOnly {
+			return l.Tools[i]
+		}
+		refusal = Failf(CodeUnknownOutcome, "interrupted by a restart, so the outcome is unknown; check before you repeat it")
+	}
+	return Tool{run: func(context.Context, Scope, string) (Output, error) { return Output{}, refusal }}
+}
+
+// Use makes one call within the tool limit. Whatever happens to the tool, the
+// step that it returns has a result.
+func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, call ToolCall) Step {
 	step := Step{Kind: StepTool, Started: time.Now()}
-	l.Events.Emit(*run, Event{Kind: EventToolStart, Call: &call})
+	l.Events.Emit(run, Event{Kind: EventToolStart, Call: &call})
 	ctx, cancel := context.WithTimeoutCause(ctx, l.Limits.Tool,
 		Failf(CodeToolTimeout, "not done after %s; ask for less", l.Limits.Tool))
 	defer cancel()
 
-	var output Output
-	var err error
-	switch i := slices.IndexFunc(l.Tools, func(t Tool) bool { return t.Name == call.Name }); {
-	case i < 0:
-		err = Failf(CodeUnknownTool, "there is no such tool")
-	case interrupted && !l.Tools[i].ReadOnly:
-		err = Failf(CodeUnknownOutcome, "interrupted by a restart, so the outcome is unknown; check before you repeat it")
-	default:
-		output, err = l.Tools[i].Call(ctx, Scope{Session: session, RunID: run.ID}, call.Arguments)
-	}
-	step.Duration, step.Result = time.Since(step.Started), new(Result(call, output, err))
-	l.Events.Emit(*run, Event{Kind: EventToolEnd, Call: &call, Step: new(step)})
+	output, err := tool.call(ctx, Scope{Session: session, RunID: run.ID}, call.Arguments)
+	step.Duration, step.Result = time.Since(step.Started), new(newResult(call, output, err))
+	l.Events.Emit(run, Event{Kind: EventToolEnd, Call: &call, Step: new(step)})
 	return step
 }
 
-// Result turns what a tool returned into the call's result.
-func Result(call ToolCall, output Output, err error) ToolResult {
+func newResult(call ToolCall, output Output, err error) ToolResult {
 	result := ToolResult{CallID: call.ID, Tool: call.Name, Status: ToolOK, Artifacts: output.Artifacts}
 	if err != nil {
 		failure := asFailure(err, CodeToolFailed)

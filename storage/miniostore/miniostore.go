@@ -122,14 +122,14 @@ func (s *Store) Put(ctx context.Context, key string, content io.Reader) error {
 	return err
 }
 
-// wholeReader wraps io.ErrUnexpectedEOF, which the library would take for the
+// wholeReader hides io.ErrUnexpectedEOF, which the library would take for the
 // end of the content, storing a cut download as if it were whole.
 type wholeReader struct{ io.Reader }
 
 func (r wholeReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = fmt.Errorf("read content: %w", err)
+		err = errors.New("the content broke off")
 	}
 	return n, err
 }

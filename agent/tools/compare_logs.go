@@ -1,0 +1,97 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/internal/files"
+	"nightjar/internal/logs"
+)
+
+type compareLogsInput struct {
+	Path      string `json:"path" jsonschema:"The log from before."`
+	OtherPath string `json:"other_path,omitempty" jsonschema:"The log from after. Leave out to compare two windows of one log."`
+	SplitAt   string `json:"split_at,omitempty" jsonschema:"A time at which before ends and after begins, written as for search_log."`
+	From      string `json:"from,omitempty" jsonschema:"The start of the window before."`
+	To        string `json:"to,omitempty" jsonschema:"The end of the window before."`
+	OtherFrom string `json:"other_from,omitempty" jsonschema:"The start of the window after."`
+	OtherTo   string `json:"other_to,omitempty" jsonschema:"The end of the window after."`
+}
+
+func compareLogs(store *files.Store) agent.Tool {
+	return agent.NewReadOnlyTool("compare_logs",
+		"Compare two logs, or two time windows of one: failure rates, latency, and the patterns that are new, gone or changed in rate.",
+		func(ctx context.Context, scope agent.Scope, in compareLogsInput) (agent.Output, error) {
+			names := logInput{Path: in.Path}
+			if in.OtherPath != "" {
+				names.With = []string{in.OtherPath}
+			}
+			log, _, err := openLog(ctx, store, scope, names)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			side := func(path, from, to string) (logs.Filter, error) {
+				entry, err := store.Find(scope.Session, path)
+				if err != nil {
+					return logs.Filter{}, err
+				}
+				return window(log, cmp.Or(entry.Member, entry.Name), from, to)
+			}
+			before, beforeErr := side(in.Path, in.From, cmp.Or(in.To, in.SplitAt))
+			after, afterErr := side(cmp.Or(in.OtherPath, in.Path), cmp.Or(in.OtherFrom, in.SplitAt), in.OtherTo)
+			if err := cmp.Or(beforeErr, afterErr); err != nil {
+				return agent.Output{}, err
+			}
+			if before == after {
+				return agent.Output{}, errors.New("both sides are the same: give other_path, split_at or two windows")
+			}
+			c, err := log.Compare(ctx, before, after)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			r := newLogResult(log.Analysis)
+			r.comparison(log.Analysis, c, before.File, after.File)
+			return agent.Output{Model: r.String(), User: fmt.Sprintf("compared %s with %s: failures per %s went from %s to %s; patterns: %d new, %d gone, %d changed",
+				before, after, c.Unit, rate(c.Before.Levels.Failures(), c.Before), rate(c.After.Levels.Failures(), c.After), len(c.New), len(c.Gone), len(c.Changed))}, nil
+		})
+}
+
+func (r *logResult) comparison(a *logs.Analysis, c logs.Comparison, beforeFile, afterFile string) {
+	side := func(name, file string, s logs.Side) {
+		if !s.From.IsZero() {
+			file += fmt.Sprintf(", %s to %s", s.From.Format(time.DateTime), s.To.Format(time.DateTime))
+		}
+		r.line("%s (%s): %s. Per %s: %s events, %s error or fatal.", name, file, tallied(s.Row), c.Unit, rate(s.Levels.Total(), s), rate(s.Levels.Failures(), s))
+	}
+	side("Before", beforeFile, c.Before)
+	side("After", afterFile, c.After)
+	if beforeFile != afterFile {
+		r.line("Pattern ids hold for both files together: pass the second in \"with\" to search by them.")
+	}
+	list := func(title string, changes []logs.Change, budget int) {
+		r.line("\n%s: %d", title, len(changes))
+		for i, change := range changes {
+			if r.Len() > budget {
+				r.line("- and %d more: narrow the windows to see them", len(changes)-i)
+				return
+			}
+			r.line("- %s\n  count %d → %d, per %s %s → %s\n  %s %s", describePattern(a.Pattern(change.Pattern)), change.Before, change.After,
+				c.Unit, rate(change.Before, c.Before), rate(change.After, c.After), change.Example.Citation(), agent.Clip(change.Example.Text, 200))
+		}
+	}
+	list("New", c.New, logBudget/2)
+	list("Changed in rate", c.Changed, logBudget*3/4)
+	list("Gone", c.Gone, logBudget)
+}
+
+func rate(count int, side logs.Side) string {
+	value := float64(count) / side.Size
+	if value >= 100 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.3g", value)
+}

@@ -1,0 +1,98 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/internal/files"
+	"nightjar/internal/logs"
+)
+
+const maxCountRows = 40 // except by time
+
+type countLogInput struct {
+	logInput
+	filterInput
+	By      string `json:"by,omitempty" jsonschema:"level (the default), pattern, file, time, or a field: a JSON key or dotted path, a CSV column, the key of key=value, source (container or program), or for requests status, method, path, client, agent."`
+	Bucket  string `json:"bucket,omitempty" jsonschema:"The step of a count by time, such as 30s, 5m or 1h."`
+	Measure string `json:"measure,omitempty" jsonschema:"A numeric field to give percentiles of. The default is latency in ms."`
+	Offset  int    `json:"offset,omitempty" jsonschema:"How many rows to skip."`
+}
+
+func countLog(store *files.Store) agent.Tool {
+	return agent.NewReadOnlyTool("count_log",
+		"Count the events of a whole log exactly, by level, pattern, field or time, with percentiles. Takes the filters of search_log.",
+		func(ctx context.Context, scope agent.Scope, in countLogInput) (agent.Output, error) {
+			breakdown := logs.Breakdown{By: cmp.Or(in.By, "level"), Measure: in.Measure}
+			if in.Bucket != "" {
+				bucket, err := time.ParseDuration(in.Bucket)
+				if err != nil || bucket < time.Second {
+					return agent.Output{}, fmt.Errorf("bucket %q is not a step of a second or more, such as 30s, 5m or 24h", in.Bucket)
+				}
+				breakdown.By, breakdown.Bucket = cmp.Or(in.By, "time"), bucket
+			}
+			log, filter, err := openFiltered(ctx, store, scope, in.logInput, in.filterInput)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			counts, err := log.Count(ctx, filter, breakdown)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			r := newLogResult(log.Analysis)
+			r.countHeading(counts, breakdown)
+			r.countRows(log.Analysis, counts.Rows, breakdown.By, max(in.Offset, 0))
+			found := fmt.Sprintf("counted %d events in %s by %s, for %s", counts.All.Levels.Total(), in.Path, breakdown.By, filter)
+			return agent.Output{Model: r.String(), User: found}, nil
+		})
+}
+
+func (r *logResult) countHeading(counts logs.Counts, b logs.Breakdown) {
+	r.line("Matching events: %s", tallied(counts.All))
+	if p := counts.All.Percentiles; p != nil {
+		r.line("Percentiles are of %s, which %d events have.", cmp.Or(b.Measure, "latency in ms"), p.Count)
+	} else if b.Measure != "" {
+		r.line("No event has a number in the field %q.", b.Measure)
+	}
+	if counts.Missing > 0 {
+		r.line("%d of them have no usable %s, and are in no row.", counts.Missing, b.By)
+	}
+	if counts.Other > 0 {
+		r.line("%d of them have values that came after the first %d, and are in no row.", counts.Other, len(counts.Rows))
+	}
+	if b.By == "time" {
+		r.line("By time, in steps of %s:", counts.Bucket)
+	} else {
+		r.line("By %s, %d values:", b.By, len(counts.Rows))
+	}
+}
+
+func (r *logResult) countRows(a *logs.Analysis, rows []logs.Row, by string, offset int) {
+	for i := offset; i < len(rows); i++ {
+		if r.Len() > logBudget || by != "time" && i == offset+maxCountRows {
+			r.line("%d more rows: call again with offset=%d.", len(rows)-i, i)
+			return
+		}
+		label := rows[i].Value
+		if id, err := strconv.Atoi(label); err == nil && by == "pattern" {
+			label = describePattern(a.Pattern(id))
+		}
+		r.line("%s: %s", label, tallied(rows[i]))
+	}
+}
+
+// tallied gives a row's count, its failures and its percentiles.
+func tallied(row logs.Row) string {
+	text := strconv.Itoa(row.Levels.Total())
+	if failures := row.Levels.Failures(); failures > 0 {
+		text += fmt.Sprintf(" (%d error or fatal)", failures)
+	}
+	if row.Percentiles != nil {
+		text += "; " + row.Percentiles.String()
+	}
+	return text
+}

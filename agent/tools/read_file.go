@@ -1,0 +1,114 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"nightjar/agent"
+	"nightjar/internal/files"
+	"nightjar/internal/logs"
+)
+
+// maxLineBytes is how much of one line read_file shows at a time.
+const maxLineBytes = 3000
+
+type readFileInput struct {
+	Path      string `json:"path" jsonschema:"The file's name. For a file in an archive: archive.zip/name."`
+	StartLine int    `json:"start_line,omitempty" jsonschema:"The first line to show, from 1."`
+	EndLine   int    `json:"end_line,omitempty" jsonschema:"The last line to show."`
+	SkipBytes int    `json:"skip_bytes,omitempty" jsonschema:"Where to start within the first line, to continue a very long one."`
+}
+
+func readFile(store *files.Store) agent.Tool {
+	return agent.NewReadOnlyTool("read_file",
+		"Read a text file, with line numbers, a page at a time. Compressed files are unpacked. "+
+			"For a report, this gives the Markdown that you wrote.",
+		func(ctx context.Context, scope agent.Scope, in readFileInput) (agent.Output, error) {
+			in.StartLine = max(1, in.StartLine)
+			if in.EndLine != 0 && in.EndLine < in.StartLine {
+				return agent.Output{}, fmt.Errorf("end_line %d is before start_line %d", in.EndLine, in.StartLine)
+			}
+			entry, err := store.Find(scope.Session, in.Path)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			page := linePage{in: in, file: entry.Member}
+			err = logs.Lines(ctx, entry.Source(), store.LogOptions, page.add)
+			if errors.Is(err, logs.ErrDamaged) && page.text.Len() > 0 {
+				page.footer, err = fmt.Sprintf("[Nothing more can be read: %v]", err), nil
+			}
+			if err != nil {
+				return agent.Output{}, err
+			}
+			return page.output(entry)
+		})
+}
+
+// linePage gathers the lines asked for, of one file: the one named, or else the
+// first in an archive.
+type linePage struct {
+	in     readFileInput
+	file   string
+	seen   int // the last line of the file that has gone by
+	shown  int
+	text   strings.Builder
+	footer string
+}
+
+func (p *linePage) add(file string, number int, line []byte) (more bool) {
+	if p.file = cmp.Or(p.file, file); file != p.file {
+		if p.seen > 0 {
+			p.footer = fmt.Sprintf("[End of file. The next one in the archive is %q.]", file)
+		}
+		return p.seen == 0
+	}
+	if p.seen = number; number < p.in.StartLine {
+		return true
+	}
+	start := 0
+	if number == p.in.StartLine {
+		start = runeStart(line, max(0, p.in.SkipBytes))
+	}
+	end := runeStart(line, start+maxLineBytes)
+	shown := logs.Printable(line[start:end])
+	if (p.in.EndLine != 0 && number > p.in.EndLine) || (p.shown > 0 && p.text.Len()+len(shown) > pageBudget) {
+		p.footer = fmt.Sprintf("[More lines follow: call again with start_line=%d.]", number)
+		return false
+	}
+	if end < len(line) {
+		shown += fmt.Sprintf("… [%d more bytes in this line: start_line=%d, skip_bytes=%d]", len(line)-end, number, end)
+	}
+	fmt.Fprintf(&p.text, "%d: %s\n", number, shown)
+	p.shown = number
+	return true
+}
+
+// runeStart returns the start of the character at an offset, or the line's end.
+func runeStart(line []byte, at int) int {
+	if at >= len(line) {
+		return len(line)
+	}
+	for back := 0; back < utf8.UTFMax && back <= at; back++ {
+		if utf8.RuneStart(line[at-back]) {
+			return at - back
+		}
+	}
+	return at
+}
+
+func (p *linePage) output(entry files.Entry) (agent.Output, error) {
+	switch {
+	case p.seen == 0 && entry.Member != "":
+		return agent.Output{}, fmt.Errorf("%s holds no text under the name %q; analyze_log lists what it holds", entry.Name, entry.Member)
+	case p.seen == 0:
+		return agent.Output{Model: entry.Name + " is empty.", User: entry.Name + " is empty"}, nil
+	case p.shown == 0:
+		return agent.Output{}, fmt.Errorf("%s ends at line %d", p.file, p.seen)
+	}
+	what := fmt.Sprintf("%s, lines %d-%d", p.file, p.in.StartLine, p.shown)
+	return agent.Output{Model: what + "\n" + p.text.String() + cmp.Or(p.footer, "[End of file.]"), User: "read " + what}, nil
+}

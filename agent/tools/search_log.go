@@ -1,0 +1,108 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/internal/files"
+	"nightjar/internal/logs"
+)
+
+const (
+	defaultMatches = 10
+	maxMatches     = 50
+	maxContext     = 10
+)
+
+type searchLogInput struct {
+	logInput
+	filterInput
+	Context int `json:"context,omitempty" jsonschema:"How many events to show before and after each match."`
+	Offset  int `json:"offset,omitempty" jsonschema:"How many matches to skip."`
+	Limit   int `json:"limit,omitempty" jsonschema:"How many matches to show."`
+}
+
+func searchLog(store *files.Store) agent.Tool {
+	return agent.NewReadOnlyTool("search_log",
+		fmt.Sprintf("Search a whole log by text, level, time or pattern. Gives the exact total, and whole events "+
+			"(a stack trace is one) with line numbers: %d at a time, or up to %d, with up to %d of context.", defaultMatches, maxMatches, maxContext),
+		func(ctx context.Context, scope agent.Scope, in searchLogInput) (agent.Output, error) {
+			log, filter, err := openFiltered(ctx, store, scope, in.logInput, in.filterInput)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			page := logs.Page{
+				Offset:  max(in.Offset, 0),
+				Limit:   min(cmp.Or(max(in.Limit, 0), defaultMatches), maxMatches),
+				Context: min(max(in.Context, 0), maxContext),
+			}
+			found, err := log.Search(ctx, filter, page)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			r := newLogResult(log.Analysis)
+			r.matches(found, page.Offset)
+			if found.Total == 0 && !in.Regex && strings.ContainsAny(in.Query, `|*\^$`) {
+				r.line("The query was taken as plain text. Set regex if it is an expression.")
+			}
+			return agent.Output{Model: r.String(), User: fmt.Sprintf("%d matches in %s for %s", found.Total, in.Path, filter)}, nil
+		})
+}
+
+func (r *logResult) matches(found logs.Found, offset int) {
+	if found.Total == 0 {
+		r.line("0 events match.")
+		return
+	}
+	r.line("%d events match (%s). First %s, last %s.", found.Total, found.Levels, sighted(found.First), sighted(found.Last))
+	next := offset
+	for _, match := range found.Matches {
+		text := quoteMatch(match, 1000)
+		for width := 400; len(text) > logBudget && width > 50; width /= 2 {
+			text = quoteMatch(match, width)
+		}
+		if next > offset && r.Len()+len(text) > logBudget {
+			break
+		}
+		r.WriteString(text)
+		next++
+	}
+	switch {
+	case next == offset:
+		r.line("The offset is past the last match.")
+	case next < found.Total:
+		r.line("\nShown: matches %d-%d of %d. For more, call again with offset=%d.", offset+1, next, found.Total, next)
+	}
+}
+
+// quoteMatch numbers lines as grep does: "7:" in the event, and "6-" around it.
+func quoteMatch(match logs.Match, width int) string {
+	place := fmt.Sprintf("%s:%d", match.File, match.Line)
+	if match.Lines > 1 {
+		place += fmt.Sprintf("-%d", match.Line+match.Lines-1)
+	}
+	text := fmt.Sprintf("\n[%s] %s, pattern #%d\n", place, match.Level, match.Pattern)
+	for _, line := range slices.Concat(match.Before, match.Text, match.After) {
+		switch {
+		case line.Number == 0:
+		case line.Number < match.Line || line.Number >= match.Line+match.Lines:
+			text += fmt.Sprintf("%d- ", line.Number)
+		default:
+			text += fmt.Sprintf("%d: ", line.Number)
+		}
+		text += agent.Clip(line.Text, width) + "\n"
+	}
+	return text
+}
+
+func sighted(s logs.Sighting) string {
+	if s.Time.IsZero() {
+		return s.Citation()
+	}
+	return s.Citation() + " at " + s.Time.Format(time.DateTime)
+}

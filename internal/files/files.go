@@ -1,0 +1,151 @@
+// Package files keeps a session's attachments and artifacts, each kind in its
+// own bucket with its own retention, and finds them by name.
+package files
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/gabriel-vasile/mimetype"
+	"github.com/google/uuid"
+
+	"nightjar/agent"
+	"nightjar/internal/logs"
+	"nightjar/storage"
+)
+
+var (
+	// ErrGone says that a file has expired or was deleted.
+	ErrGone = errors.New("the file has expired")
+	// errStorage stands in for errors that name the server's paths and hosts.
+	errStorage = errors.New("the file storage is unavailable or full")
+)
+
+// Bucket is where one kind of file is kept, and for how long.
+type Bucket struct {
+	Blobs     storage.Blobs
+	Retention time.Duration
+}
+
+// Store holds the files of all sessions.
+type Store struct {
+	Attachments, Artifacts Bucket
+	// LogOptions is how logs are read.
+	LogOptions logs.Options
+}
+
+// Attach stores an upload, under a name that no other file of the session has.
+func (s *Store) Attach(ctx context.Context, session agent.Session, name string, content io.Reader) (agent.Attachment, error) {
+	source := &watched{Reader: content}
+	buffered := bufio.NewReader(source)
+	head, _ := buffered.Peek(buffered.Size()) // The source keeps any error.
+	kind := mimetype.Detect(head)
+
+	file := s.Attachments.describe(session.ID, freeName(session, cleanName(name)), kind.String())
+	if err := s.Attachments.Blobs.Put(ctx, file.Ref, buffered); source.err != nil {
+		return agent.Attachment{}, source.err
+	} else if err != nil {
+		return agent.Attachment{}, hide(ctx, err)
+	}
+	file.Size = source.size
+	what, _, _ := strings.Cut(file.MediaType, ";")
+	return agent.Attachment{File: file, OriginalName: name, Summary: what + ", " + Size(file.Size)}, nil
+}
+
+// watched counts what it reads, and repeats the error that cut it short.
+type watched struct {
+	io.Reader
+	size int64
+	err  error
+}
+
+func (w *watched) Read(p []byte) (int, error) {
+	if w.err != nil {
+		return 0, w.err
+	}
+	n, err := w.Reader.Read(p)
+	if w.size += int64(n); !errors.Is(err, io.EOF) {
+		w.err = err
+	}
+	return n, err
+}
+
+// SaveText stores text as an artifact. It joins the session with the tool's result.
+func (s *Store) SaveText(ctx context.Context, scope agent.Scope, name, text string) (agent.Artifact, error) {
+	return s.save(ctx, scope, agent.KindFile, name, "text/plain; charset=utf-8", text)
+}
+
+// SaveReport stores a page, and beside it the Markdown that the model reads
+// back when it is asked for a revision.
+func (s *Store) SaveReport(ctx context.Context, scope agent.Scope, title, page, markdown string) (agent.Artifact, error) {
+	artifact, err := s.save(ctx, scope, agent.KindReport, slug(title)+".html", "text/html; charset=utf-8", page)
+	if err != nil {
+		return artifact, err
+	}
+	return artifact, hide(ctx, s.Artifacts.Blobs.Put(ctx, artifact.Ref+markdownSuffix, strings.NewReader(markdown)))
+}
+
+const markdownSuffix = ".md"
+
+func (s *Store) save(ctx context.Context, scope agent.Scope, kind agent.ArtifactKind, name, mediaType, text string) (agent.Artifact, error) {
+	file := s.Artifacts.describe(scope.Session.ID, artifactName(scope.Session, cleanName(name)), mediaType)
+	file.Size = int64(len(text))
+	err := s.Artifacts.Blobs.Put(ctx, file.Ref, strings.NewReader(text))
+	return agent.Artifact{File: file, RunID: scope.RunID, Kind: kind}, hide(ctx, err)
+}
+
+func (b Bucket) describe(sessionID, name, mediaType string) agent.File {
+	id, now := uuid.NewString(), time.Now()
+	return agent.File{
+		ID: id, SessionID: sessionID, Name: name, MediaType: mediaType,
+		Ref: sessionID + "/" + id, Created: now, Expires: now.Add(b.Retention),
+	}
+}
+
+// OpenArtifact opens an artifact as it is delivered.
+func (s *Store) OpenArtifact(ctx context.Context, artifact agent.Artifact) (storage.Blob, error) {
+	return s.Artifacts.open(ctx, artifact.File)
+}
+
+// open enforces retention, since buckets expire files only some time later.
+func (b Bucket) open(ctx context.Context, file agent.File) (storage.Blob, error) {
+	if file.Expired() {
+		return nil, ErrGone
+	}
+	blob, err := b.Blobs.Open(ctx, file.Ref)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil, ErrGone
+	}
+	return blob, hide(ctx, err)
+}
+
+// Forget deletes a session's attachments and the analyses of them. Its
+// artifacts have been delivered, and stay until they expire.
+func (s *Store) Forget(ctx context.Context, sessionID string) error {
+	if err := s.Attachments.Blobs.DeleteFolder(ctx, sessionID); err != nil {
+		return fmt.Errorf("delete attachments: %w", err)
+	}
+	return nil
+}
+
+// hide logs a storage error for the operator, and returns one fit for anyone.
+func hide(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	slog.Error("file storage failed", "error", err)
+	return errStorage
+}
+
+// Size writes a number of bytes for people.
+func Size(bytes int64) string { return humanize.Bytes(uint64(max(0, bytes))) }

@@ -1,0 +1,54 @@
+package storage
+
+import (
+	"context"
+	"log/slog"
+	"time"
+)
+
+// sweepLimit is how many due members one sweep yields.
+const sweepLimit = 1000
+
+// Watch yields the members of the due times at key: at once when one is published
+// on topic, and from a sweep now and at each interval, since a hint can be lost.
+// A member may come twice, or when it is no longer due. The channel closes when
+// ctx ends.
+func Watch(ctx context.Context, records Records, key, topic string, interval time.Duration) (<-chan string, error) {
+	hints, err := records.Subscribe(ctx, topic)
+	if err != nil {
+		return nil, err
+	}
+	due := make(chan string)
+	yield := func(members ...string) {
+		for _, member := range members {
+			select {
+			case due <- member:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+	go func() {
+		defer close(due)
+		sweep := time.NewTimer(0)
+		defer sweep.Stop()
+		for failing := false; ; {
+			select {
+			case member, open := <-hints:
+				if !open {
+					return
+				}
+				yield(member)
+			case <-sweep.C:
+				members, err := records.Due(ctx, key, time.Now(), sweepLimit)
+				if err != nil && !failing && ctx.Err() == nil {
+					slog.Error("the store is unavailable; work continues when it is back", "key", key, "error", err)
+				}
+				failing = err != nil
+				yield(members...)
+				sweep.Reset(interval)
+			}
+		}
+	}()
+	return due, nil
+}
