@@ -1,0 +1,96 @@
+// Package leader gives a role to one process at a time, among all that share a store.
+package leader
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"nightjar/storage"
+)
+
+// roles is keyed by the role's name.
+const roles storage.Table[claim] = "leader"
+
+type claim struct {
+	Holder string    `json:"holder"`
+	Until  time.Time `json:"until"`
+}
+
+var errTaken = errors.New("another process has the role")
+
+// Role is one process's bid for a duty.
+type Role struct {
+	Records storage.Records
+	Name    string
+	// Holder is unique among the processes that run at the same time. A process
+	// that reuses a dead one's holder takes over from it at once.
+	Holder string
+	// Lease is how long a silent holder keeps the role.
+	Lease time.Duration
+}
+
+// Serve runs duty whenever this process has the role, until ctx ends. The duty's
+// context ends when the role is lost, and the role is given up when it returns.
+func (r Role) Serve(ctx context.Context, duty func(context.Context)) {
+	for ctx.Err() == nil {
+		if r.renew(ctx) == nil {
+			r.term(ctx, duty)
+		}
+		select {
+		case <-time.After(r.Lease / 20):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (r Role) term(ctx context.Context, duty func(context.Context)) {
+	ctx, lose := context.WithCancel(ctx)
+	lapse := time.AfterFunc(r.Lease, lose)
+	var renewal sync.WaitGroup
+	renewal.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(r.Lease * 3 / 10):
+			}
+			if err := r.renew(ctx); err == nil {
+				lapse.Reset(r.Lease)
+			} else if errors.Is(err, errTaken) {
+				lose()
+			}
+		}
+	})
+	duty(ctx)
+	lose()
+	renewal.Wait()
+	lapse.Stop()
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = storage.Update(ctx, r.Records, func(tx *storage.Tx) error { // If this fails, the lease runs out.
+		if r.Held(tx) {
+			roles.Delete(tx, r.Name)
+		}
+		return nil
+	})
+}
+
+func (r Role) renew(ctx context.Context) error {
+	return storage.Update(ctx, r.Records, func(tx *storage.Tx) error {
+		if current, _ := roles.Get(tx, r.Name); current.Holder != r.Holder && time.Now().Before(current.Until) {
+			return errTaken
+		}
+		roles.Put(tx, r.Name, claim{r.Holder, time.Now().Add(r.Lease)}, 0)
+		return nil
+	})
+}
+
+// Held asks the store whether the role is still this process's. A process that
+// was frozen can learn it here before its timers tell it.
+func (r Role) Held(tx *storage.Tx) bool {
+	current, _ := roles.Get(tx, r.Name)
+	return current.Holder == r.Holder
+}
