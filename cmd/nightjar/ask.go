@@ -1,0 +1,223 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/agent/runner"
+	"nightjar/internal/config"
+	"nightjar/internal/logs"
+	"nightjar/internal/trace"
+	"nightjar/storage"
+)
+
+// conversation is the terminal's only one.
+const conversation = "local"
+
+type askCmd struct {
+	Text     []string `arg:"" optional:"" help:"The question. It continues the last session, if there is one."`
+	Files    []string `name:"file" short:"f" sep:"none" placeholder:"FILE" help:"Attach a file. Can be repeated."`
+	New      bool     `xor:"session" help:"Start a new session."`
+	Continue bool     `xor:"session" help:"Continue the last session, and fail if there is none."`
+	Forget   bool     `xor:"session" help:"Delete the last session and its attachments. A question then starts a new one."`
+}
+
+func (c askCmd) Run(ctx context.Context) error {
+	input, err := c.input()
+	if err != nil {
+		return err
+	}
+	asking := input.Text != "" || len(input.Uploads) > 0
+	if !asking && !c.Forget {
+		return errors.New(`give a question or a file, as in: nightjar ask "what broke?" --file app.log`)
+	}
+	return withApp(ctx, func(config.Config) error { return nil }, func(a *app) error {
+		defer a.sweep()
+		if c.Forget {
+			if err := a.forget(ctx); err != nil || !asking {
+				return err
+			}
+		}
+		run, err := c.ask(ctx, a, input)
+		if err != nil {
+			return err
+		}
+		return a.conclude(context.WithoutCancel(ctx), run)
+	})
+}
+
+func (c askCmd) input() (agent.Input, error) {
+	input := agent.Input{Text: strings.TrimSpace(strings.Join(c.Text, " "))}
+	for _, path := range c.Files {
+		source, err := logs.FromPath(path)
+		if err == nil {
+			path, err = filepath.Abs(path)
+		}
+		if err != nil {
+			return input, err
+		}
+		input.Uploads = append(input.Uploads, agent.Upload{Source: path, Name: source.Name, Size: source.Size})
+	}
+	return input, nil
+}
+
+// ask returns the run once it has ended. An interrupt stops it.
+func (c askCmd) ask(ctx context.Context, a *app, input agent.Input) (run agent.Run, err error) {
+	settings := a.runnerConfig(printStep)
+	defer settings.Loop.Events.Close()
+	runs := runner.New(settings, terminal{})
+
+	var ahead runner.Work
+	if err = storage.Update(ctx, a.records, func(tx *storage.Tx) (err error) {
+		if _, found := runs.Current(tx, conversation); c.Continue && !found {
+			return errors.New("there is no earlier session to continue; start one with --new")
+		}
+		open := runs.Continue
+		if c.New {
+			open = runs.Open
+		}
+		run, ahead, err = runs.Submit(tx, open(tx, conversation), input)
+		return err
+	}); err != nil {
+		return run, err
+	}
+	field("run", run.ID)
+	field("input", input.Text)
+	for _, upload := range input.Uploads {
+		field("file", upload.Name)
+	}
+	if ahead.Active != nil {
+		field("queued", fmt.Sprintf("%d ahead in this session; --new would not wait", 1+len(ahead.Queued)))
+	}
+
+	if run, err = runs.Await(ctx, run); ctx.Err() == nil {
+		return run, err
+	}
+	err = storage.Update(context.WithoutCancel(ctx), a.records, func(tx *storage.Tx) error {
+		for _, stopped := range runs.Stop(tx, run.SessionID) {
+			if stopped.ID == run.ID {
+				run = stopped
+			}
+		}
+		return nil
+	})
+	return run, err
+}
+
+func (a *app) forget(ctx context.Context) error {
+	runs := runner.New(runner.Config{Records: a.records, MaxMessages: a.config.MaxMessages}, terminal{})
+	var session string
+	var found bool
+	err := storage.Update(ctx, a.records, func(tx *storage.Tx) error {
+		if session, found = runs.Current(tx, conversation); found {
+			trace.Forget(tx, runs.Forget(tx, session))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if !found {
+		fmt.Println("There is no session to forget.")
+		return nil
+	}
+	if err := a.files.Forget(ctx, session); err != nil {
+		return err
+	}
+	fmt.Println("Forgot the last session: its history, runs and attachments.")
+	return nil
+}
+
+// terminal is the channel of nightjar ask. It prints a run's ending itself.
+type terminal struct{}
+
+func (terminal) Name() string                 { return "terminal" }
+func (terminal) Ended(*storage.Tx, agent.Run) {}
+func (terminal) Fetch(_ context.Context, upload agent.Upload) (io.ReadCloser, error) {
+	return os.Open(upload.Source)
+}
+
+func printStep(event agent.Event) {
+	step := event.Step
+	if step == nil {
+		return
+	}
+	var what string
+	switch {
+	case step.Failure != nil:
+		what = "model: " + step.Failure.Cause
+	case step.Reply != nil:
+		what = fmt.Sprintf("model: %d tokens in, %d out", step.Reply.Usage.Input, step.Reply.Usage.Output)
+	default:
+		summary, _, _ := strings.Cut(step.Result.User, "\n")
+		what = step.Result.Tool + ": " + agent.Clip(summary, 200)
+	}
+	field("step", fmt.Sprintf("%s (%s)", what, step.Duration.Round(time.Millisecond)))
+}
+
+// conclude prints a run's ending and saves its artifacts. It fails unless the run completed.
+func (a *app) conclude(ctx context.Context, run agent.Run) error {
+	if answer := cmp.Or(run.Answer, run.Findings()); answer != "" {
+		fmt.Printf("\n%s\n\n", logs.Printable([]byte(answer)))
+	}
+	for _, failure := range run.LostUploads() {
+		field("unread", failure.Cause)
+	}
+	for _, artifact := range run.Artifacts() {
+		path, err := a.export(ctx, artifact)
+		if err != nil {
+			return fmt.Errorf("save %s: %w", artifact.Name, err)
+		}
+		field("saved", path)
+	}
+	field("time", run.Ended.Sub(run.Submitted).Round(time.Millisecond).String())
+	status := fmt.Sprintf("%s (%s)", run.Status, run.Reason)
+	if run.Failure != nil {
+		status = fmt.Sprintf("%s (%s)", run.Status, run.Failure.Code)
+	} else if run.Truncated || run.Reason == agent.ReasonMaxSteps {
+		status += "; the answer is partial"
+	}
+	field("status", status)
+	switch {
+	case run.Failure != nil:
+		return run.Failure
+	case run.Status == agent.StatusStopped:
+		return context.Canceled
+	}
+	return nil
+}
+
+// export copies an artifact into a folder of the run's own, so that a name which
+// the model chose replaces nothing.
+func (a *app) export(ctx context.Context, artifact agent.Artifact) (string, error) {
+	blob, err := a.files.OpenArtifact(ctx, artifact)
+	if err != nil {
+		return "", err
+	}
+	defer blob.Close()
+	path := filepath.Join("nightjar-"+artifact.RunID[:8], artifact.Name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(file, blob)
+	return path, errors.Join(err, file.Close())
+}
+
+// field prints a labelled value, in which nothing can steer the terminal.
+func field(label, value string) {
+	if value != "" {
+		fmt.Printf("%-7s %s\n", label, strings.ReplaceAll(logs.Printable([]byte(value)), "\n", "\n        "))
+	}
+}

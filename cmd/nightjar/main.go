@@ -1,0 +1,39 @@
+// Command nightjar is a self-hosted Telegram agent that reads logs. This package
+// holds the subcommands and all wiring: nothing else knows a concrete adapter.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve   serveCmd   `cmd:"" help:"Run the Telegram bot and its web server."`
+	Analyze analyzeCmd `cmd:"" help:"Analyse logs. Needs no token, model or server."`
+	Ask     askCmd     `cmd:"" help:"Ask the agent from the terminal."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&commands{},
+		kong.Name("nightjar"),
+		kong.Description("A Telegram agent that reads logs. Settings come from the environment, then from .env."),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	if err := command.Run(); err != nil {
+		if errors.Is(err, context.Canceled) {
+			os.Exit(130)
+		}
+		fmt.Fprintln(os.Stderr, "nightjar:", err)
+		os.Exit(1)
+	}
+}

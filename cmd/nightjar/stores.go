@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"nightjar/internal/config"
+	"nightjar/internal/files"
+	"nightjar/internal/logs"
+	"nightjar/storage"
+	"nightjar/storage/diskstore"
+	"nightjar/storage/miniostore"
+	"nightjar/storage/redisstore"
+	"nightjar/storage/sqlitestore"
+)
+
+const (
+	attachmentBucket = "nightjar-attachments"
+	artifactBucket   = "nightjar-artifacts"
+	openTimeout      = 30 * time.Second
+)
+
+// stores is the storage that the settings choose.
+type stores struct {
+	records storage.Records
+	files   *files.Store
+	// artifactBucket is set with MinIO, and folders without.
+	artifactBucket *miniostore.Store
+	folders        []*diskstore.Store
+	closers        []io.Closer
+}
+
+// openStores returns what it has opened even if it fails, for the caller to close.
+func openStores(ctx context.Context, c config.Config) (*stores, error) {
+	ctx, cancel := context.WithTimeout(ctx, openTimeout)
+	defer cancel()
+	s := &stores{files: &files.Store{LogOptions: logs.Options{MaxUnpacked: c.MaxUnpacked}}}
+	err := s.openRecords(ctx, c)
+	if err == nil {
+		s.files.Attachments, err = s.openBucket(ctx, c, attachmentBucket, c.AttachmentRetention)
+	}
+	if err == nil {
+		s.files.Artifacts, err = s.openBucket(ctx, c, artifactBucket, c.ArtifactRetention)
+		s.artifactBucket, _ = s.files.Artifacts.Blobs.(*miniostore.Store)
+	}
+	return s, err
+}
+
+func (s *stores) openRecords(ctx context.Context, c config.Config) (err error) {
+	if c.RedisURL != "" {
+		botID, _, _ := strings.Cut(c.TelegramToken, ":")
+		s.records, err = redisstore.Open(ctx, redisstore.Config{URL: c.RedisURL, Password: c.RedisPassword, Tag: cmp.Or(botID, "terminal")})
+		if err != nil {
+			return fmt.Errorf("REDIS_URL: %w", err)
+		}
+	} else {
+		if err = os.MkdirAll(c.DataDir, 0o700); err == nil {
+			s.records, err = sqlitestore.Open(ctx, filepath.Join(c.DataDir, "nightjar.db"))
+		}
+		if err != nil {
+			return fmt.Errorf("NIGHTJAR_DATA_DIR: %w", err)
+		}
+	}
+	s.closers = append(s.closers, s.records)
+	return nil
+}
+
+func (s *stores) openBucket(ctx context.Context, c config.Config, name string, retention time.Duration) (files.Bucket, error) {
+	if c.MinIOEndpoint != nil {
+		bucket, err := miniostore.Open(ctx, miniostore.Config{
+			Endpoint: c.MinIOEndpoint, PublicEndpoint: c.MinIOPublicEndpoint, AccessKey: c.MinIOAccessKey, SecretKey: c.MinIOSecretKey,
+		}, name, retention)
+		if err != nil {
+			return files.Bucket{}, fmt.Errorf("check MINIO_ENDPOINT, MINIO_ACCESS_KEY and MINIO_SECRET_KEY: %w", err)
+		}
+		return files.Bucket{Blobs: bucket, Retention: retention}, nil
+	}
+	folder, err := diskstore.Open(filepath.Join(c.DataDir, name), retention)
+	if err != nil {
+		return files.Bucket{}, fmt.Errorf("NIGHTJAR_DATA_DIR: %w", err)
+	}
+	s.folders, s.closers = append(s.folders, folder), append(s.closers, folder)
+	return files.Bucket{Blobs: folder, Retention: retention}, nil
+}
+
+// sweep does for the folders what lifecycle rules do for buckets.
+func (s *stores) sweep() {
+	for _, folder := range s.folders {
+		if err := folder.Sweep(); err != nil {
+			slog.Warn("expired files were not all removed", "error", err)
+		}
+	}
+}
+
+func (s *stores) close() {
+	for _, closer := range s.closers {
+		_ = closer.Close() // Everything has been committed.
+	}
+}
