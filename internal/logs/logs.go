@@ -50,11 +50,21 @@ func (o Options) zone() *time.Location {
 }
 
 // FromPath returns the regular file at path as a source named by its base name.
+// What is appended to the file later is not read.
 func FromPath(path string) (Source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return Source{}, err
 	}
-	open := func(context.Context) (File, error) { return os.Open(path) }
+	open := func(context.Context) (File, error) {
+		file, err := os.Open(path)
+		if err != nil || info.Size() == 0 { // Some file systems give no sizes.
+			return file, err
+		}
+		return struct {
+			*io.SectionReader
+			io.Closer
+		}{io.NewSectionReader(file, 0, info.Size()), file}, nil
+	}
 	return Source{Name: filepath.Base(path), Size: info.Size(), ModTime: info.ModTime(), Open: open}, nil
 }

@@ -37,7 +37,6 @@ func (l Log) replay(ctx context.Context, match func([]byte) bool, fn func(*event
 	s.handle = func(e *event) {
 		switch shape := s.shape(ctx, e); {
 		case s.err != nil:
-		case e.file < len(a.Files) && e.number > a.Files[e.file].Lines: // It has grown since.
 		case shape >= len(a.Grouping):
 			s.err = errChanged
 		default:

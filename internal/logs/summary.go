@@ -61,6 +61,17 @@ func (a *Analysis) Coverage() string {
 	return read + plural(a.Lines, "line") + " of " + where
 }
 
+// Gaps says what was not read and why, a file a line. It is empty if all was read.
+func (a *Analysis) Gaps() string {
+	var gaps []string
+	for _, f := range a.Files {
+		if f.unread() {
+			gaps = append(gaps, f.Name+": "+f.Notes[len(f.Notes)-1])
+		}
+	}
+	return strings.Join(gaps, "\n")
+}
+
 type writer struct {
 	*Analysis
 	out          strings.Builder
