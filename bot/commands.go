@@ -63,6 +63,6 @@ func (in incoming) stop() bool {
 var stopPattern = regexp.MustCompile(`(?i)^\s*(?:` +
 	`(?:(?:please|ok|okay|no|wait)[,\s]+)?(?:stop|cancel|abort|halt)(?:\s+(?:it|that|this|now|please|stop))*` +
 	`|(?:请|先|快)*(?:停+|停止|停下来?|暂停|取消)(?:一下|下)?吧?` +
-	`)[^\S\n]*(?:$|[\n,;!?…，。；：！？、～—–\p{So}]|[.:~-]+(?:$|[^\w/.:-])|\.\.)`)
+	`)[\t\p{Zs}]*(?:$|[\r\n,;!?…，。；：！？、～—–\p{So}]|[.:~-]+(?:$|[^\w/.:-])|\.\.)`)
 
 func isStopPhrase(text string) bool { return stopPattern.MatchString(text) }

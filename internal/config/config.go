@@ -64,6 +64,11 @@ func Load() (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
+	c := s.config()
+	return c, errors.Join(s.problems...)
+}
+
+func (s *source) config() Config {
 	c := Config{
 		TelegramToken: read(s, "TELEGRAM_BOT_TOKEN", "", "copy the whole token from @BotFather; it looks like 123456:ABC-def",
 			func(text string) (string, bool) { return text, tokenPattern.MatchString(text) }),
@@ -92,7 +97,7 @@ func Load() (Config, error) {
 	c.readModel(s)
 	c.readStorage(s)
 	c.review(s)
-	return c, errors.Join(s.problems...)
+	return c
 }
 
 // MaxUnpacked reads the log engine's one setting. The engine is used in other
