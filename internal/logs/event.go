@@ -150,7 +150,8 @@ func (a *assembler) continues(l *line) bool {
 	case frame, supplement, causedBy, chained, goroutine:
 		return true
 	case indented:
-		return !l.sealed || t.last != plain
+		bullet := len(l.body) > 1 && l.body[0] == ' ' && l.body[1] != ' ' && !e.dated
+		return !l.sealed && !bullet || t.last != plain
 	case exception:
 		name, _, _ := bytes.Cut(l.body, []byte(":"))
 		return t.open || announced || t.frames == 0 && e.dated && !e.sealed && contains(name, ".")

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"nightjar/internal/logs/stamp"
 )
 
 // export is the framing of a file whose records are not one to a line: the
@@ -96,7 +98,7 @@ func jsonExport(head []byte) *export {
 
 // isRecord reports whether the object that starts text has a time, and a message or a level.
 func isRecord(text []byte) bool {
-	var r record
+	r := record{times: new(stamp.Reader)}
 	r.object(text, 0)
 	return r.values[timeSlot] != nil && (r.values[messageSlot] != nil || r.level != Unknown || r.values[pathSlot] != nil)
 }

@@ -50,7 +50,7 @@ func (f findings) markPatterns() {
 		p.Rare = p.Count <= 5 && p.Count*100 <= f.Events
 		// Spread evenly, a pattern misses the first share s of a log with chance (1-s)^count.
 		share := f.progress(p)
-		p.Late = share >= 0.05 && -math.Log1p(-share)*float64(p.Count) >= unlikely/2
+		p.Late = p.Count >= 3 && share >= 0.05 && -math.Log1p(-share)*float64(p.Count) >= unlikely/2
 	}
 }
 
@@ -161,7 +161,7 @@ func (f findings) burst(from, to int, includes func(Level) bool) Burst {
 }
 
 func (f findings) findSilences() {
-	if len(f.cells) < 2 {
+	if len(f.cells) < 2 || f.Events < 2*unlikely {
 		return
 	}
 	var steps []int64 // between the last event of a bucket and the next event

@@ -2,6 +2,7 @@ package logs
 
 import (
 	"bytes"
+	"cmp"
 
 	"nightjar/internal/logs/pattern"
 	"nightjar/internal/logs/stamp"
@@ -22,6 +23,7 @@ type header struct {
 	words    int // fields of prose since end
 	unsure   int // fields since the time that are neither numbers, brackets nor separators
 	level    Level
+	made     uint8 // what the last field is made of
 	timed    bool
 	named    bool // the time began with a month's name, as in syslog
 	fields   int  // fields since the time
@@ -35,20 +37,20 @@ func (p *parser) header(text []byte, l *line, depth int) {
 	}
 	h := header{text: text}
 	for n := 0; n < maxHeaderFields && !h.finished; n++ {
-		for h.at < len(text) && (text[h.at] == ' ' || text[h.at] == '\t' || text[h.at] == '|') {
+		for h.at < len(text) && classes[text[h.at]] == fieldBreak {
 			h.at++
 		}
 		if h.at == len(text) {
 			break
 		}
-		if p.headerTime(&h, l) {
+		if (!h.timed || h.words == 0 && h.level == Unknown) && p.headerTime(&h, l) {
 			if p.access(text[h.at:], l) {
 				return
 			}
 			continue
 		}
 		start := h.at
-		h.at = fieldEnd(text, start)
+		h.at, h.made = fieldEnd(text, start)
 		field := text[start:h.at]
 		h.fields++
 		if h.level == Unknown && p.headerLevel(&h, l, start) {
@@ -80,49 +82,101 @@ func (p *parser) header(text []byte, l *line, depth int) {
 }
 
 func skipSeparators(text []byte, i int) int {
-	for i < len(text) && (text[i] == ' ' || text[i] == '\t' || text[i] == '|' || text[i] == ':') {
+	for i < len(text) && (classes[text[i]] == fieldBreak || text[i] == ':') {
 		i++
 	}
 	return i
 }
 
-// fieldEnd returns the end of the field at i. Brackets may hold spaces and brackets.
-func fieldEnd(text []byte, i int) int {
-	limit := min(len(text), i+maxField)
-	if open := text[i]; open == '[' || open == '(' {
-		closer := open + 1 + open>>6 // ")" follows "(" in ASCII, and "]" is two after "[".
-		for j, depth := i, 0; j < limit; j++ {
-			if text[j] == open {
-				depth++
-			} else if text[j] == closer {
-				if depth--; depth == 0 {
-					if j+1 < limit && text[j+1] == ':' {
-						j++
-					}
-					return j + 1
-				}
+// What a field is made of.
+const (
+	lowerCase = 1 << iota
+	upperCase
+	digits
+	dots
+	fieldBreak
+
+	letters = lowerCase | upperCase
+)
+
+var classes = func() (table [256]uint8) {
+	for c := range table {
+		switch {
+		case c >= 'a' && c <= 'z' || c >= 0x80:
+			table[c] = lowerCase
+		case isLetter(byte(c)):
+			table[c] = upperCase
+		case isDigit(byte(c)):
+			table[c] = digits
+		}
+	}
+	table['.'], table[' '], table['\t'], table['|'] = dots, fieldBreak, fieldBreak, fieldBreak
+	return table
+}()
+
+// fieldEnd returns the end of the field at i, and what it is made of unless it is in brackets.
+func fieldEnd(text []byte, i int) (end int, made uint8) {
+	field := text[i:min(len(text), i+maxField)]
+	if field[0] == '[' || field[0] == '(' {
+		if n := bracketed(field); n > 0 {
+			return i + n, lowerCase
+		}
+	}
+	for n, c := range field {
+		class := classes[c]
+		if class == fieldBreak {
+			return i + n, made
+		}
+		made |= class
+	}
+	return i + len(field), made
+}
+
+// bracketed measures a field in brackets, which may hold spaces and brackets, with any colon after it.
+func bracketed(field []byte) int {
+	opener, closer := field[0], byte(']')
+	if opener == '(' {
+		closer = ')'
+	}
+	depth := 0
+	for i, c := range field {
+		if c == opener {
+			depth++
+		} else if c == closer {
+			if depth--; depth == 0 && i+1 < len(field) && field[i+1] == ':' {
+				return i + 2
+			} else if depth == 0 {
+				return i + 1
 			}
 		}
 	}
-	for i < limit && text[i] != ' ' && text[i] != '\t' && text[i] != '|' {
-		i++
+	return 0
+}
+
+// unbracket returns a field without the brackets, spaces and colons around it.
+func unbracket(field []byte) []byte {
+	for len(field) > 0 && classes[field[0]]&(letters|digits) == 0 {
+		field = field[1:]
 	}
-	return i
+	for len(field) > 0 && classes[field[len(field)-1]]&(letters|digits) == 0 {
+		field = field[:len(field)-1]
+	}
+	return field
 }
 
 // headerTime takes a time at the next field. Only the first of several counts.
 func (p *parser) headerTime(h *header, l *line) bool {
 	start, text := h.at, h.text
-	bracketed := text[start] == '[' || text[start] == '(' || text[start] == '<'
-	if bracketed {
+	enclosed := text[start] == '[' || text[start] == '(' || text[start] == '<'
+	if enclosed {
 		start++
 	} else if text[start] == 't' || text[start] == 'T' {
 		start += len(timeKey(text[start:]))
 	}
-	if h.timed && (h.words > 0 || h.level != Unknown) || h.words > p.layout.wordsBeforeTime && !bracketed || start == len(text) {
+	if h.words > p.layout.wordsBeforeTime && !enclosed || start == len(text) {
 		return false
 	}
-	t, n := stamp.Scan(text[start:], p.layout.order)
+	t, n := p.times.Scan(text[start:])
 	end := start + n
 	if n == 0 || h.at > 0 && (end == len(text) || t.Kind == stamp.NoDate && h.unsure > 0) || h.timed && isDigits(text[start:end]) {
 		return false
@@ -131,7 +185,7 @@ func (p *parser) headerTime(h *header, l *line) bool {
 		l.setTime(t)
 		l.dated, p.seen.timed, p.seen.wordsBeforeTime = true, true, h.words
 	}
-	for end < len(text) && bytes.IndexByte([]byte("])>,:;"), text[end]) >= 0 {
+	for end < len(text) && (text[end] == ']' || text[end] == ')' || text[end] == '>' || text[end] == ',' || text[end] == ':') {
 		end++
 	}
 	h.at, h.end, h.timed, h.named, h.words, h.unsure, h.fields = end, end, true, isLetter(text[start]), 0, 0, 0
@@ -171,8 +225,8 @@ func (p *parser) headerLevel(h *header, l *line, start int) bool {
 	if level == Unknown {
 		return false
 	}
-	aligned := bytes.HasPrefix(rest, []byte("  ")) || len(rest) > 0 && rest[0] != ' ' || bytes.HasPrefix(rest, []byte(" [")) ||
-		bytes.HasPrefix(rest, []byte(" - ")) || bytes.HasPrefix(rest, []byte(" |"))
+	// A column or a bracket follows a level, and rarely a word of prose.
+	aligned := len(rest) > 2 && (rest[0] != ' ' || classes[rest[1]] == fieldBreak || rest[1] == '[' || rest[1] == '-' && rest[2] == ' ')
 	placed := h.unsure <= p.layout.fieldsBeforeLevel && h.words <= 1 || h.words == 0 && h.timed && marked && aligned
 	if !postgres && (!placed || !marked && !aligned && !p.layout.plainLevels) {
 		return false
@@ -186,7 +240,7 @@ func (p *parser) headerLevel(h *header, l *line, start int) bool {
 // field goes with it, and whether it is set off from prose by case or punctuation.
 func levelIn(field []byte) (name []byte, length int, marked bool) {
 	if c := field[0]; c == '[' || c == '(' || c == '<' { // [warn], [core:error], [main/INFO]
-		name = bytes.Trim(field, "[]()<>: ")
+		name = unbracket(field)
 		return name[bytes.LastIndexAny(name, ":/")+1:], len(field), true
 	}
 	end := 0
@@ -248,42 +302,28 @@ func (p *parser) syslogTag(h *header, field []byte) bool {
 
 // headerField decides whether a field that is no time, level or tag belongs to the header.
 func (p *parser) headerField(h *header, field []byte) {
-	var letters, lower, digits, dots int
-	for _, c := range field {
-		switch {
-		case c-'a' < 26 || c >= 0x80:
-			lower++
-			letters++
-		case isLetter(c):
-			letters++
-		case isDigit(c):
-			digits++
-		case c == '.':
-			dots++
-		}
-	}
 	last, next := field[len(field)-1], skipSpaces(h.text, h.at)
 	anchored, sure := h.timed || h.level != Unknown, false
 	switch {
 	case field[0] == '[' || field[0] == '(' && h.words+h.unsure == 0:
-		sure = next < len(h.text) && !pattern.IsOutcome(bytes.Trim(field, "[](): "))
+		sure = next < len(h.text) && !pattern.IsOutcome(unbracket(field))
 		h.finished = !sure && h.level != Unknown
-	case letters+digits == 0: // A separator.
+	case h.made&(letters|digits) == 0: // A separator.
 		sure = field[0] == '-' || field[0] == ':'
 		h.finished = h.level != Unknown && (!sure || last == ':')
-	case letters == 0 && last != ':':
-	case dots > 0 && letters > 0 && (last == ':' || last == ']' && h.level != Unknown): // A logger's name.
+	case h.made&letters == 0 && last != ':':
+	case h.made&dots != 0 && h.made&letters != 0 && (last == ':' || last == ']' && h.level != Unknown): // A logger's name.
 		sure = !pattern.IsOutcome(field[:len(field)-1]) && h.unsure == 0
 		h.finished = h.level != Unknown || sure && h.timed && p.layout.fieldsBeforeLevel == 0
 		h.unsure++
 	case next < len(h.text) && h.text[next] == '|' && h.unsure == 0 && anchored:
 		sure = !pattern.IsOutcome(field)
 	default:
-		if h.unsure++; lower > 0 && digits+dots == 0 {
+		if h.unsure++; h.made&(lowerCase|digits|dots) == lowerCase {
 			h.words++
 		}
 	}
-	if sure && anchored && h.words == 0 && (h.unsure <= 1 || letters+digits == 0 && h.unsure <= 2) {
+	if sure && anchored && h.words == 0 && (h.unsure <= 1 || h.made&(letters|digits) == 0 && h.unsure <= 2) {
 		h.end = h.at
 	}
 	// No time, level or tag can follow this much prose.
@@ -302,7 +342,7 @@ func (p *parser) klog(text []byte, l *line) bool {
 	if len(text) < 20 || !isDigit(text[1]) || levelLettered(text[0]) < Info {
 		return false
 	}
-	t, n := stamp.Glog(text[1:])
+	t, n := p.times.Glog(text[1:])
 	_, message, found := bytes.Cut(text[1+n:], []byte("]"))
 	if n == 0 || !found {
 		return false
@@ -323,13 +363,13 @@ func (p *parser) priority(text []byte, l *line, depth int) bool {
 	}
 	l.level, l.sealed, l.wrapper = levelNumbered(atoi(number)%8), true, syslog
 	if rest = text[len(number)+2:]; bytes.HasPrefix(rest, []byte("1 ")) {
-		t, _ := stamp.Scan(rest[2:], stamp.Usual)
+		t, _ := p.outerTimes.Scan(rest[2:])
 		l.setTime(t)
 		for range 6 { // Version, time, host, program, process and message id.
 			_, rest, _ = bytes.Cut(rest, []byte(" "))
 		}
 		for len(rest) > 0 && rest[0] == '[' { // Structured data.
-			rest = rest[fieldEnd(rest, 0):]
+			rest = rest[cmp.Or(bracketed(rest), 1):]
 		}
 		rest = bytes.TrimLeft(rest, "- \ufeff")
 	}

@@ -42,7 +42,8 @@ func learnLayout(head []byte, order stamp.Order) layout {
 		}
 	}
 	learnt := layout{prefixed: prefixes*10 >= len(lines)*8, order: order}
-	p := parser{layout: layout{maxLiberty, maxLiberty, true, true, true, learnt.prefixed, order}}
+	var p parser
+	p.use(layout{maxLiberty, maxLiberty, true, true, true, learnt.prefixed, order})
 	var all []evidence
 	for _, text := range lines {
 		var l line

@@ -57,7 +57,11 @@ type parser struct {
 	// arena holds the unescaped and composed text of the lines parsed since it was emptied.
 	arena []byte
 	seen  evidence
+	// A wrapper's times and its body's each have a reader, which is fastest on one layout.
+	times, outerTimes stamp.Reader
 }
+
+func (p *parser) use(l layout) { p.layout, p.times = l, stamp.Reader{Order: l.order} }
 
 // parse fills in l from a cleaned line.
 func (p *parser) parse(raw []byte, l *line) {
@@ -129,7 +133,7 @@ func (p *parser) unwrap(text []byte, l *line) []byte {
 	if !isCRI && (end < 30 || !isDigits(text[20:29])) {
 		return text
 	}
-	t, n := stamp.Scan(text[:end], stamp.Usual)
+	t, n := p.outerTimes.Scan(text[:end])
 	if n != end {
 		return text
 	}

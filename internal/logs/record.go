@@ -73,7 +73,7 @@ type record struct {
 	level  Level
 	pattern.Measures
 	verdictKey, verdict []byte
-	order               stamp.Order
+	times               *stamp.Reader
 }
 
 // offer considers one field, which is a number or text as it was written.
@@ -113,7 +113,7 @@ func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
 		} else if bytes.IndexByte(value, '\\') >= 0 {
 			value, _ = jsonparser.Unescape(value, nil)
 		}
-		t, n := stamp.Scan(value, r.order)
+		t, n := r.times.Scan(value)
 		if n > 0 {
 			r.time = t
 		}
@@ -136,7 +136,7 @@ func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
 
 // record parses text if it is a JSON or logfmt record.
 func (p *parser) record(text []byte, l *line, depth int) bool {
-	r := record{order: p.layout.order}
+	r := record{times: &p.times}
 	kind := jsonRecord
 	if text[0] == '{' && len(text) > 2 {
 		if !gjson.ValidBytes(text) {
@@ -305,7 +305,7 @@ func (p *parser) unescape(value []byte) []byte {
 func (p *parser) unwrapDocker(text []byte, l *line) []byte {
 	value, rest := quoted(text[len(`{"log":`):])
 	_, when, found := bytes.Cut(rest, []byte(`"time":"`))
-	t, n := stamp.Scan(when, stamp.Usual)
+	t, n := p.outerTimes.Scan(when)
 	if !found || n == 0 || text[len(text)-1] != '}' {
 		return text
 	}

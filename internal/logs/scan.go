@@ -64,9 +64,9 @@ func (s *scanner) scanFile(ctx context.Context, file textFile) error {
 	chunks := newChunker(file, head)
 	a := assembler{
 		file: file.Coverage, export: chunks.export, match: s.match, emit: s.handle, event: event{file: index},
-		parser: parser{layout: learnLayout(head, file.DateOrder)},
-		clock:  clock{zone: s.opts.zone(), written: file.modTime, start: file.Start},
+		clock: clock{zone: s.opts.zone(), written: file.modTime, start: file.Start},
 	}
+	a.parser.use(learnLayout(head, file.DateOrder))
 	var queue []*batch
 	for inFlight := 0; chunks.err == nil || len(queue) > 0; {
 		if chunks.err == nil && len(queue) < 4*runtime.GOMAXPROCS(0) && inFlight < maxInFlight {
@@ -95,7 +95,8 @@ func (s *scanner) start(chunks *chunker, a *assembler) *batch {
 		b, s.spare = s.spare[last], s.spare[:last]
 	}
 	b.data = chunks.next(b.data)
-	b.rest, b.parser.layout = b.data, a.parser.layout
+	b.rest = b.data
+	b.parser.use(a.parser.layout)
 	go b.parse(s.match, a.export != nil)
 	return b
 }

@@ -89,7 +89,7 @@ func (w *writer) write() string {
 	w.section("Warnings", w.patterns(func(p Pattern) bool { return p.Level == Warn }))
 	if w.detailed || w.Levels.Failures()+w.Levels.Warn == 0 {
 		w.section("Started late", w.patterns(func(p Pattern) bool { return p.Late }))
-		w.section("Most frequent of the rest", w.patterns(func(p Pattern) bool { return !p.Rare }))
+		w.section("Other patterns, by count", w.patterns(func(p Pattern) bool { return !p.Rare }))
 		w.section("Rare", w.patterns(func(p Pattern) bool { return p.Rare }))
 	}
 	return strings.TrimSpace(w.out.String())

@@ -11,6 +11,14 @@ type Measures struct {
 	Status uint16
 }
 
+// mayBeMeasure has the first letters of the keys below, to pass over most words at once.
+var mayBeMeasure = func() (table [256]bool) {
+	for _, c := range "cdehilrstCDEHILRST" {
+		table[c] = true
+	}
+	return table
+}()
+
 // measure takes note of the number at the start of rest if key says what it
 // is. It reports whether that number is an outcome: a server's failure.
 func (m *Measures) measure(key, rest []byte, length int) bool {
@@ -50,9 +58,7 @@ func Status(b []byte) uint16 {
 // LatencyKey reports whether a field of this name holds the time that something
 // took. The unit, in milliseconds, is 0 if only the value can tell it.
 func LatencyKey(key []byte) (unit float64, ok bool) {
-	switch key[0] | 0x20 {
-	case 'c', 'd', 'e', 'i', 'l', 'r', 't':
-	default:
+	if !mayBeMeasure[key[0]] {
 		return 0, false
 	}
 	var room lowered

@@ -8,6 +8,7 @@ package pattern
 import (
 	"bytes"
 	"hash/maphash"
+	"math/bits"
 )
 
 // Only the start of a long message decides its pattern.
@@ -22,110 +23,92 @@ type token struct {
 	value      bool
 }
 
-// Classes of bytes. A byte with none parts two tokens.
-const (
-	letter = 1 << iota
-	digit
-	dot
-	slash
-	joiner
-	wide // part of a character beyond ASCII
-	at
-
-	ascii = letter | digit | dot | slash | joiner | at
-)
-
-var classes = func() (table [256]uint8) {
-	for c := range table {
-		switch {
-		case c >= 0x80:
-			table[c] = wide
-		case c|0x20 >= 'a' && c|0x20 <= 'z':
-			table[c] = letter
-		case c >= '0' && c <= '9':
-			table[c] = digit
-		}
-	}
-	table['.'], table['/'], table['\\'], table['@'] = dot, slash, slash, at
-	for _, c := range "_-+$%#*~&?^" {
-		table[c] = joiner
-	}
-	return table
-}()
-
 // Splitter splits messages. Its zero value is ready, and it serves one goroutine.
 type Splitter struct {
+	text   padded
 	tokens [maxTokens]token
-	key    []byte
 	// Measures are those of the last message.
 	Measures
 }
 
 var seed = maphash.MakeSeed()
 
+// salt keeps anyone from writing messages whose signatures collide.
+var salt = maphash.String(seed, "")
+
 // Signature returns a hash that two messages share if they have the same words
 // around their values. It holds only within one process.
 func (s *Splitter) Signature(message []byte) uint64 {
-	key := s.key[:0]
+	hash := salt
 	for _, t := range s.split(message) {
+		var last uint64
 		if !t.value {
-			key = append(key, message[t.start:t.end]...)
+			i, end := int(t.start), int(t.end)
+			for ; end-i >= 8; i += 8 {
+				hash = mix(hash, s.text.load(i))
+			}
+			last = s.text.load(i)&(1<<(8*(end-i)&63)-1) | 1<<63
 		}
-		key = append(key, ' ')
+		hash = mix(hash, last)
 	}
-	s.key = key
-	return maphash.Bytes(seed, key)
+	return hash
+}
+
+func mix(hash, word uint64) uint64 {
+	high, low := bits.Mul64(hash^word, prime)
+	return high ^ low
 }
 
 // split returns the tokens of a message. A run of values is one token, so that
 // lists, dates and sizes have one shape whatever their length.
 func (s *Splitter) split(message []byte) []token {
-	message = message[:min(len(message), maxMessage)]
-	tokens := s.tokens[:0]
+	text := &s.text
+	length := copy(text[:maxMessage], message)
+	clear(text[length : length+8])
 	s.Measures = Measures{}
-	var last token
-	route := routeEnd(message)
-	for i := 0; i < len(message) && len(tokens) < maxTokens; {
-		within := uint8(ascii)
-		if i < route {
-			within &^= slash
-		}
-		if classes[message[i]]&(within|wide) == 0 {
+	route := routeEnd(text[:length])
+	n, lastStart, lastEnd, lastValue := 0, 0, 0, false
+	for i := 0; i < length && n < maxTokens; {
+		if text.class(i) == 0 || i < route && text.class(i) == slash {
 			i++
 			continue
 		}
 		start := i
-		var seen uint8
-		i, seen = scanWord(message, i, within)
-		if seen&(letter|digit|wide|slash) == 0 {
-			continue
-		}
-		end := i
-		for message[end-1] == '.' {
-			end--
-		}
-		word, before := message[start:end], message[last.start:last.end]
-		t := token{uint16(start), uint16(end), true}
-		switch {
-		case seen&digit != 0:
-			if !last.value && len(before) > 1 && classes[word[0]] == digit {
-				t.value = !s.measure(before, message[start:], len(word))
+		end, seen := text.run(i)
+		if i = end; text.at(i) != ' ' || seen == 0 {
+			if i, seen = text.word(i, seen, start < route); seen&(letter|digit|wide|slash) == 0 {
+				continue
 			}
-		case start > 0 && message[start-1] == '=' && int(last.end) == start-1:
-			t.value = !IsOutcome(word) && !IsVerdictKey(before)
-		case seen == letter:
-			t.value = len(word) <= 3 && isCalendar(word) || last.value && start-int(last.end) == 1 && isUnit(word) || isHex(word)
+			for end = i; text.at(end-1) == '.'; {
+				end--
+			}
+		}
+		value := true
+		switch word := text[start:end]; {
+		case seen&digit != 0:
+			if !lastValue && mayBeMeasure[text.at(lastStart)] && lastEnd-lastStart > 1 && text.class(start) == digit {
+				value = !s.measure(text[lastStart:lastEnd], text[start:length], len(word))
+			}
+		case start == lastEnd+1 && text.at(lastEnd) == '=':
+			value = !IsOutcome(word) && !IsVerdictKey(text[lastStart:lastEnd])
+		case seen != letter:
+			value = isName(word, seen)
+		case len(word) > 4:
+			value = isHex(word)
 		default:
-			t.value = isName(word, seen)
+			value = len(word) == 3 && word[0] < 'a' && isCalendar(word) || lastValue && start == lastEnd+1 && isUnit(word)
 		}
-		if t.value && last.value {
-			tokens[len(tokens)-1].end = t.end
-		} else {
-			tokens = append(tokens, t)
+		if !value || !lastValue {
+			s.tokens[n].start, s.tokens[n].value = uint16(start), value
+			n++
 		}
-		last = t
+		s.tokens[n-1].end = uint16(end)
+		lastStart, lastEnd, lastValue = start, end, value
+		if text.at(i) == ' ' {
+			i++
+		}
 	}
-	return tokens
+	return s.tokens[:n]
 }
 
 // routeEnd returns where the path ends in a message such as "GET /users/7", or 0.
@@ -142,29 +125,6 @@ func routeEnd(message []byte) int {
 		i++
 	}
 	return i
-}
-
-// scanWord returns the end of the word that starts at i, and the classes in it.
-// Scripts without spaces part from the ASCII beside them, and a URL stays whole.
-func scanWord(message []byte, i int, within uint8) (int, uint8) {
-	var seen uint8
-	if classes[message[i]] == wide {
-		within = wide
-	}
-	for ; i < len(message); i++ {
-		class := classes[message[i]] & within
-		if class == 0 {
-			break
-		}
-		seen |= class
-	}
-	if i+2 < len(message) && (seen&slash != 0 && message[i] == '=' || message[i] == ':' && classes[message[i+1]] == slash) {
-		for i < len(message) && (classes[message[i]] != 0 || message[i] == ':' || message[i] == '=') {
-			i++
-		}
-		seen |= slash | digit
-	}
-	return i, seen
 }
 
 // isName reports whether a word without digits is a path, an address or a host,

@@ -46,11 +46,14 @@ func set(words string) map[string]bool {
 
 // IsOutcome reports whether a word says how something went, or names an error.
 func IsOutcome(word []byte) bool {
+	if len(word) < 2 || classes[word[len(word)-1]]&(letter|wide) == 0 {
+		return false
+	}
 	var room lowered
-	if outcomes[string(room.of(word))] || bytes.HasSuffix(word, []byte("Error")) || bytes.HasSuffix(word, []byte("Exception")) {
+	if len(word) < 13 && outcomes[string(room.of(word))] || bytes.HasSuffix(word, []byte("Error")) || bytes.HasSuffix(word, []byte("Exception")) {
 		return true
 	}
-	if len(word) > 0 && classes[word[0]] == wide {
+	if classes[word[0]] == wide {
 		for _, stem := range foreignOutcomes {
 			if bytes.Contains(word, []byte(stem)) {
 				return true

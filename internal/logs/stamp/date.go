@@ -130,17 +130,19 @@ func (s *scanner) yearAfter(separator byte) bool {
 	return true
 }
 
-// trailingYear reads the year of "Mon Jan  2 15:04:05 2006".
-func (s *scanner) trailingYear() {
+// trailingYear reads the year of "Mon Jan  2 15:04:05 2006", if there is one,
+// and reports whether the date is still possible.
+func (s *scanner) trailingYear() bool {
 	start := s.i
 	if s.skip(' ') {
 		if year, n := s.number(5); n == 4 && year >= 1970 && year < 2100 && !isLetter(s.at(s.i)) && s.at(s.i) != '-' {
-			s.year, s.kind = year, Whole
+			s.year, s.kind, s.days = year, Whole, days(year, s.month, s.day)
 			s.zone()
-			return
+			return s.valid()
 		}
 	}
 	s.i = start
+	return true
 }
 
 func (s *scanner) valid() bool {

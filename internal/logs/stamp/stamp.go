@@ -39,39 +39,72 @@ const (
 	MonthFirst
 )
 
+// Reader reads the times of one log. Its zero value is ready.
+type Reader struct {
+	// Order is tried first. A date that is impossible in it is read in another.
+	Order Order
+	// Most times share their date, hour and minute with the one before, so the
+	// text of those is remembered with what was made of it.
+	prefix []byte
+	minute minute
+}
+
 // Scan reads the time at the start of b, and returns its length, or 0 if there is none.
-// A date that is impossible in the given order is read in another.
-func Scan(b []byte, order Order) (Stamp, int) {
-	if len(b) < 7 {
+func (r *Reader) Scan(b []byte) (Stamp, int) {
+	if len(b) < 7 || !starts[b[0]] {
 		return Stamp{}, 0
 	}
 	s := scanner{b: b}
-	dated := s.date(order)
-	for other := DayFirst; dated && s.reorderable && !s.valid() && other <= MonthFirst; other++ {
-		s, order = scanner{b: b}, other
-		dated = s.date(order)
+	if n := len(r.prefix); n > 0 && n < len(b) && string(b[:n]) == string(r.prefix) && (r.minute.packed || !s.digit(n)) {
+		s.i, s.minute = n, r.minute
+	} else if s.upToMinute(r.Order) {
+		if r.prefix = r.prefix[:0]; s.twoDigits {
+			r.prefix, r.minute = append(r.prefix, b[:s.i]...), s.minute
+		}
+	} else {
+		return Epoch(b)
 	}
-	if !dated {
-		s = scanner{b: b, kind: NoDate, year: 1970, month: 1, day: 1}
-	}
-	if !s.clock() {
+	if !s.second() {
 		return Epoch(b)
 	}
 	s.zone()
-	if s.kind == NoYear && s.named {
-		s.trailingYear()
-	}
-	if s.digit(s.i) || !s.valid() {
+	if s.kind == NoYear && s.named && !s.trailingYear() || s.digit(s.i) {
 		return Stamp{}, 0
 	}
-	seconds := days(s.year, s.month, s.day)*86400 + int64(s.seconds-s.offset)
-	return Stamp{seconds*1e9 + int64(s.nanos), s.kind, s.zoned, s.ambiguous, order}, s.i
+	return Stamp{(s.days*86400+int64(s.seconds-s.offset))*1e9 + int64(s.nanos), s.kind, s.zoned, s.ambiguous, s.order}, s.i
+}
+
+// starts has the bytes with which a time can start.
+var starts = func() (table [256]bool) {
+	for _, c := range "0123456789ADFJMNOSTWadfjmnos" {
+		table[c] = true
+	}
+	return table
+}()
+
+func (s *scanner) upToMinute(order Order) bool {
+	dated := s.date(order)
+	for other := DayFirst; dated && s.reorderable && !s.valid() && other <= MonthFirst; other++ {
+		*s, order = scanner{b: s.b}, other
+		dated = s.date(order)
+	}
+	if !dated {
+		if !s.digit(0) {
+			return false
+		}
+		*s = scanner{b: s.b, minute: minute{kind: NoDate, year: 1970, month: 1, day: 1}}
+	}
+	s.order, s.days = order, days(s.year, s.month, s.day)
+	return s.valid() && s.hourAndMinute()
 }
 
 // Epoch reads a count of seconds, milliseconds, microseconds or nanoseconds
 // since 1970, with or without a fraction. To tell one from any other number,
 // it must fall between September 2001 and 2039.
 func Epoch(b []byte) (Stamp, int) {
+	if len(b) < 10 || b[0] != '1' && b[0] != '2' {
+		return Stamp{}, 0
+	}
 	s := scanner{b: b}
 	seconds, n := s.number(10)
 	if n < 10 || seconds < 1e9 || seconds >= 22e8 {
@@ -94,14 +127,25 @@ func Epoch(b []byte) (Stamp, int) {
 
 var powers = [...]int{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
 
+// minute is a time as far as its minute.
+type minute struct {
+	days                   int64
+	year, month, day       int
+	seconds                int // of the day
+	kind                   Kind
+	order                  Order
+	separator              byte // between hour and minute
+	compact, packed        bool // the date is digits only; so is the time of day
+	named, twoDigits       bool // the month has a name; the minute is padded
+	ambiguous, reorderable bool
+}
+
 type scanner struct {
-	b                             []byte
-	i                             int
-	year, month, day              int
-	seconds, nanos, offset        int
-	kind                          Kind
-	compact, named                bool // the date is digits only; it has a month's name
-	zoned, ambiguous, reorderable bool
+	b []byte
+	i int
+	minute
+	nanos, offset int
+	zoned         bool
 }
 
 func (s *scanner) at(i int) byte {
@@ -125,14 +169,11 @@ func (s *scanner) skip(c byte) bool {
 
 // number reads up to limit digits, and says how many there were.
 func (s *scanner) number(limit int) (value, n int) {
-	for _, c := range s.b[s.i:min(s.i+limit, len(s.b))] {
-		if c-'0' > 9 {
-			break
-		}
-		value = value*10 + int(c-'0')
-		n++
+	b, i := s.b, s.i
+	for ; n < limit && uint(i) < uint(len(b)) && b[i]-'0' < 10; i, n = i+1, n+1 {
+		value = value*10 + int(b[i]-'0')
 	}
-	s.i += n
+	s.i = i
 	return value, n
 }
 
@@ -146,43 +187,48 @@ func (s *scanner) fraction() (nanos, n int) {
 	return nanos, n
 }
 
-func (s *scanner) clock() bool {
+func (s *scanner) hourAndMinute() bool {
 	hour, n := s.number(2)
-	separator := s.at(s.i)
-	packed := s.compact && n == 2 && s.digit(s.i)
-	if n == 0 || !packed && separator != ':' && (s.kind != Whole || separator != '.' && separator != '-') {
+	s.separator, s.packed = s.at(s.i), s.compact && n == 2 && s.digit(s.i)
+	if n == 0 || !s.packed && s.separator != ':' && (s.kind != Whole || s.separator != '.' && s.separator != '-') {
 		return false
 	}
-	if !packed {
+	if !s.packed {
 		s.i++
 	}
-	minute, minuteDigits := s.number(2)
-	second, secondDigits := 0, 0
-	if packed || s.digit(s.i+1) && s.skip(separator) {
-		second, secondDigits = s.number(2)
+	minute, n := s.number(2)
+	s.seconds, s.twoDigits = hour*3600+minute*60, n == 2
+	return n > 0 && hour < 24 && minute < 60
+}
+
+// second reads the rest of a time of day. The less date there was, the stricter it is.
+func (s *scanner) second() bool {
+	second, n := 0, 0
+	if s.packed || s.digit(s.i+1) && s.skip(s.separator) {
+		second, n = s.number(2)
 	}
 	switch {
-	case minuteDigits == 0, hour > 23, minute > 59, second > 60:
+	case second > 60, (s.packed || s.kind == NoDate) && (n != 2 || !s.twoDigits):
 		return false
-	case (packed || s.kind == NoDate) && minuteDigits+secondDigits != 4:
-		return false
-	case secondDigits == 0 && (s.kind != Whole || separator != ':' || minuteDigits != 2):
+	case n == 0 && (s.kind != Whole || s.separator != ':' || !s.twoDigits):
 		return false
 	}
-	s.subsecond(packed)
-	if half := s.at(s.i+1) &^ 0x20; s.at(s.i) == ' ' && (half == 'A' || half == 'P') && s.at(s.i+2)&^0x20 == 'M' && !isLetter(s.at(s.i+3)) {
-		s.i += 3
-		if hour %= 12; half == 'P' {
-			hour += 12
+	s.subsecond()
+	if s.at(s.i) == ' ' && s.at(s.i+2)&^0x20 == 'M' && !isLetter(s.at(s.i+3)) {
+		switch s.at(s.i+1) &^ 0x20 {
+		case 'A':
+			s.i, s.seconds = s.i+3, s.seconds%(12*3600)
+		case 'P':
+			s.i, s.seconds = s.i+3, s.seconds%(12*3600)+12*3600
 		}
 	}
-	s.seconds = hour*3600 + minute*60 + second
+	s.seconds += second
 	return s.kind != NoDate || s.at(s.i) != ':' || !s.digit(s.i+1) // Not a hardware address.
 }
 
-func (s *scanner) subsecond(packed bool) {
+func (s *scanner) subsecond() {
 	switch c := s.at(s.i); {
-	case packed && s.digit(s.i+2) && !s.digit(s.i+3):
+	case s.packed && s.digit(s.i) && s.digit(s.i+2) && !s.digit(s.i+3):
 		s.nanos, _ = s.fraction()
 	case !s.digit(s.i + 1):
 	case c == '.' || c == ',':
@@ -209,12 +255,17 @@ func (s *scanner) zone() {
 		s.zoned = true
 		return
 	}
-	s.numericZone()
+	if c := s.at(s.i + 1); c <= '9' {
+		s.numericZone()
+	}
+	if s.at(s.i) != ' ' {
+		return
+	}
 	end := s.i + 1
 	for s.at(end)-'A' < 26 {
 		end++
 	}
-	if n := end - s.i - 1; s.at(s.i) != ' ' || n < 3 || n > 4 || isLetter(s.at(end)) || s.b[end-1] != 'T' && n == 4 {
+	if n := end - s.i - 1; n < 3 || n > 4 || isLetter(s.at(end)) || s.b[end-1] != 'T' && n == 4 {
 		return
 	}
 	name := s.b[s.i+1 : end]
@@ -250,14 +301,14 @@ func (s *scanner) numericZone() {
 }
 
 // Glog reads the "0102 15:04:05.000000" of glog and klog, or the same with a year.
-func Glog(b []byte) (Stamp, int) {
+func (r *Reader) Glog(b []byte) (Stamp, int) {
 	if len(b) < 13 || b[4] != ' ' {
-		return Scan(b, Usual)
+		return r.Scan(b)
 	}
 	var dashed [24]byte
 	n := copy(dashed[3:], b[2:])
 	dashed[0], dashed[1], dashed[2] = b[0], b[1], '-'
-	t, n := Scan(dashed[:3+n], Usual)
+	t, n := r.Scan(dashed[:3+n])
 	if t.Ambiguous = false; n == 0 || t.Order != Usual {
 		return Stamp{}, 0
 	}
