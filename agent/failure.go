@@ -21,6 +21,8 @@ const (
 	CodeModelKey      Code = "model_key"
 	CodeModelCredit   Code = "model_credit"
 	CodeModelUnknown  Code = "model_unknown"
+	CodeOverflow      Code = "context_overflow"
+	CodeNoVision      Code = "no_vision"
 	CodeEmptyAnswer   Code = "empty_answer"
 	CodeRunTimeout    Code = "run_timeout"
 	CodeUploadFailed  Code = "upload_failed"

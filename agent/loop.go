@@ -29,6 +29,7 @@ type Loop struct {
 	// SystemPrompt replaces the built-in prompt, unless empty.
 	SystemPrompt string
 	Events       *Events
+	Hooks        Hooks
 }
 
 // Recorder makes a step durable. It gets the run with that step added. An error
@@ -56,9 +57,13 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 		var step Step
 		if call, ok := run.PendingCall(); ok {
 			step = l.Use(ctx, l.toolFor(call, call.ID == interrupted), session, *run, call)
-			session.Artifacts = append(slices.Clip(session.Artifacts), step.Result.Artifacts...)
+			session = session.With(step)
 		} else if outcome, ok := conclusion(*run); ok {
-			return outcome, nil
+			outcome, objection := l.check(ctx, session, *run, outcome)
+			if objection == "" && ctx.Err() == nil {
+				return outcome, nil
+			}
+			step = Step{Kind: StepObjection, Started: time.Now(), Instruction: objection}
 		} else if text := l.dueInstruction(*run); text != "" {
 			step = Step{Kind: StepInstruction, Started: time.Now(), Instruction: text}
 		} else {
@@ -118,6 +123,18 @@ func conclusion(run Run) (Outcome, bool) {
 		outcome.Reason = ReasonMaxSteps
 	}
 	return outcome, true
+}
+
+// check puts an answer to the hook, whose objection counts once a run.
+func (l *Loop) check(ctx context.Context, session Session, run Run, outcome Outcome) (Outcome, string) {
+	if l.Hooks.BeforeAnswer == nil || outcome.Failure != nil {
+		return outcome, ""
+	}
+	outcome, objection := l.Hooks.BeforeAnswer(ctx, Scope{Session: session, RunID: run.ID}, run, outcome)
+	if slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Kind == StepObjection }) {
+		objection = ""
+	}
+	return outcome, objection
 }
 
 // dueInstruction returns what the model must be told before its next turn, if anything.

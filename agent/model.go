@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"math/rand/v2"
 	"time"
 )
@@ -22,14 +23,27 @@ type Request struct {
 	// tool results and instructions are meant for the model.
 	Steps []Step
 	Tools []Tool
+	// Images go with the last of the messages.
+	Images []Image
+}
+
+// Image is a picture for the model to look at.
+type Image struct {
+	MediaType string
+	Data      []byte
 }
 
 // Reply is one turn of the model.
 type Reply struct {
 	Text  string     `json:"text,omitempty"`
 	Calls []ToolCall `json:"calls,omitempty"`
-	// Reasoning is kept only because some providers need it back within the run.
-	Reasoning string `json:"reasoning,omitempty"`
+	// Reasoning and Echo are kept only because some providers need them back
+	// within the run. Only the adapter that wrote Echo can read it.
+	Reasoning string          `json:"reasoning,omitempty"`
+	Echo      json.RawMessage `json:"echo,omitempty"`
+	// Model names the model that replied, and Finish is why it says it stopped.
+	Model  string `json:"model,omitempty"`
+	Finish string `json:"finish,omitempty"`
 	// Truncated says that the model ran into its output limit.
 	Truncated bool  `json:"truncated,omitempty"`
 	Usage     Usage `json:"usage,omitzero"`
@@ -39,6 +53,8 @@ type Reply struct {
 type Usage struct {
 	Input  int `json:"input"`
 	Output int `json:"output"`
+	// Cached is the part of Input that the provider had cached.
+	Cached int `json:"cached,omitempty"`
 }
 
 const (

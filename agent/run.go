@@ -81,6 +81,13 @@ type Outcome struct {
 	// Truncated says that the answer ran into the model's output limit.
 	Truncated bool     `json:"truncated,omitempty"`
 	Failure   *Failure `json:"failure,omitempty"`
+
+	// The runtime, never the model, supplies these. Warning stands above the
+	// answer and says what was not read; Coverage stands below and says what was.
+	Warning  string `json:"warning,omitempty"`
+	Coverage string `json:"coverage,omitempty"`
+	// Evidence holds the lines behind the answer's verified citations.
+	Evidence []Excerpt `json:"evidence,omitempty"`
 }
 
 // StepKind says which of a Step's fields are set.
@@ -96,6 +103,8 @@ const (
 	StepTool StepKind = "tool"
 	// StepInstruction has an Instruction, which binds this run only.
 	StepInstruction StepKind = "instruction"
+	// StepObjection has an Instruction that says what is wrong with an answer.
+	StepObjection StepKind = "objection"
 	// StepTriage has a Result that the log engine gave in place of the model.
 	StepTriage StepKind = "triage"
 )
@@ -111,6 +120,17 @@ type Step struct {
 	Reply       *Reply      `json:"reply,omitempty"`
 	Result      *ToolResult `json:"result,omitempty"`
 	Instruction string      `json:"instruction,omitempty"`
+}
+
+// Attachments returns the files that the step brought into the session.
+func (s Step) Attachments() []Attachment {
+	switch {
+	case s.Attachment != nil:
+		return []Attachment{*s.Attachment}
+	case s.Result != nil:
+		return s.Result.Attachments
+	}
+	return nil
 }
 
 // Add appends a step and moves the run's position past it.

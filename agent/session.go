@@ -3,7 +3,10 @@
 // and the caller stores each step.
 package agent
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Session is the context of one conversation. The fields that grow are stored
 // as lists beside the record, like the queue behind its active run, and so are
@@ -19,6 +22,18 @@ type Session struct {
 	Digest      []string     `json:"-"`
 	Attachments []Attachment `json:"-"`
 	Artifacts   []Artifact   `json:"-"`
+	// Seen is what tools have read, in this run and earlier ones.
+	Seen []Seen `json:"-"`
+}
+
+// With returns the session with all that a step adds to it.
+func (s Session) With(step Step) Session {
+	s.Attachments = slices.Concat(s.Attachments, step.Attachments())
+	if result := step.Result; result != nil {
+		s.Artifacts = slices.Concat(s.Artifacts, result.Artifacts)
+		s.Seen = append(slices.Clip(s.Seen), result.Seen)
+	}
+	return s
 }
 
 // Role says who wrote a Message.

@@ -45,8 +45,10 @@ type Output struct {
 	// User is one readable line on what was found or done. It also goes into
 	// the session's digest, which is all that later runs know of the call.
 	User string
-	// Artifacts join the session when the result is recorded.
-	Artifacts []Artifact
+	// Artifacts and Attachments join the session when the result is recorded.
+	Artifacts   []Artifact
+	Attachments []Attachment
+	Seen        Seen
 }
 
 // ToolCall is what the model intends. It is recorded before it runs.
@@ -68,13 +70,15 @@ const (
 
 // ToolResult is what really happened, in a view for each audience.
 type ToolResult struct {
-	CallID    string     `json:"call_id"`
-	Tool      string     `json:"tool"`
-	Status    ToolStatus `json:"status"`
-	Code      Code       `json:"code,omitempty"`
-	Model     string     `json:"model"`
-	User      string     `json:"user"`
-	Artifacts []Artifact `json:"artifacts,omitempty"`
+	CallID      string       `json:"call_id"`
+	Tool        string       `json:"tool"`
+	Status      ToolStatus   `json:"status"`
+	Code        Code         `json:"code,omitempty"`
+	Model       string       `json:"model"`
+	User        string       `json:"user"`
+	Artifacts   []Artifact   `json:"artifacts,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Seen        Seen         `json:"seen,omitzero"`
 }
 
 // Trace is the view for trace facts: masked, and only then cut, so that no
@@ -101,16 +105,19 @@ func NewTool[In any](name, description string, run func(context.Context, Scope, 
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))
 	}
-	return Tool{
-		Name: name, Description: description, Schema: encoded,
-		run: func(ctx context.Context, scope Scope, arguments string) (Output, error) {
-			in, err := decodeArguments[In](arguments, schema.Required)
-			if err != nil {
-				return Output{}, Failf(CodeBadArguments, "bad arguments: %v", err)
-			}
-			return run(ctx, scope, in)
-		},
-	}
+	return NewRawTool(name, description, encoded, func(ctx context.Context, scope Scope, arguments string) (Output, error) {
+		in, err := decodeArguments[In](arguments, schema.Required)
+		if err != nil {
+			return Output{}, Failf(CodeBadArguments, "bad arguments: %v", err)
+		}
+		return run(ctx, scope, in)
+	})
+}
+
+// NewRawTool makes a tool whose schema is known only at run time. It gets its
+// arguments as the model wrote them.
+func NewRawTool(name, description string, schema json.RawMessage, run func(context.Context, Scope, string) (Output, error)) Tool {
+	return Tool{Name: name, Description: description, Schema: schema, run: run}
 }
 
 // NewReadOnlyTool is NewTool for a tool that changes nothing.
@@ -188,21 +195,26 @@ func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, cal
 	defer cancel()
 
 	output, err := tool.call(ctx, Scope{Session: session, RunID: run.ID}, call.Arguments)
-	step.Duration, step.Result = time.Since(step.Started), new(newResult(call, output, err))
+	step.Duration, step.Result = time.Since(step.Started), new(l.newResult(call, output, err))
 	l.Events.Emit(run, Event{Kind: EventToolEnd, Call: &call, Step: new(step)})
 	return step
 }
 
-func newResult(call ToolCall, output Output, err error) ToolResult {
-	result := ToolResult{CallID: call.ID, Tool: call.Name, Status: ToolOK, Artifacts: output.Artifacts}
+func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
+	result := ToolResult{CallID: call.ID, Tool: call.Name, Status: ToolOK}
 	if err != nil {
 		failure := asFailure(err, CodeToolFailed)
 		result.Status, result.Code = ToolFailed, failure.Code
 		output = Output{
 			Model: fmt.Sprintf("Error (%s): %s", failure.Code, failure.Cause),
 			User:  fmt.Sprintf("failed on %s: %s", Clip(call.Arguments, 120), failure.Cause),
+			Seen:  output.Seen,
 		}
 	}
+	if l.Hooks.AfterTool != nil {
+		output = l.Hooks.AfterTool(output)
+	}
+	result.Artifacts, result.Attachments, result.Seen = output.Artifacts, output.Attachments, output.Seen
 	// Providers refuse an empty result.
 	result.Model, result.User = cmp.Or(output.Model, "Done."), cmp.Or(output.User, "done")
 	if len(result.Model) > MaxToolOutput {

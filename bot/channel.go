@@ -51,7 +51,9 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 	case run.Failure != nil:
 		say(notices.Failed(run))
 	default:
+		say(agent.Notice(run.Warning))
 		group = append(group, outbox.Answer(run.Answer)...)
+		say(agent.Notice(run.Coverage))
 	}
 	if run.Truncated {
 		say(notices.Truncated)

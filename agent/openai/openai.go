@@ -93,7 +93,7 @@ func (m *Model) body(request agent.Request) api.ChatCompletionRequest {
 // transcribe returns the message for a step, if the model is to see that step.
 func transcribe(step agent.Step) (api.ChatCompletionMessage, bool) {
 	switch step.Kind {
-	case agent.StepInstruction:
+	case agent.StepInstruction, agent.StepObjection:
 		return api.ChatCompletionMessage{Role: api.ChatMessageRoleUser, Content: step.Instruction}, true
 	case agent.StepTool:
 		return api.ChatCompletionMessage{Role: api.ChatMessageRoleTool, ToolCallID: step.Result.CallID, Content: step.Result.Model}, true

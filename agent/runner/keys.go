@@ -19,6 +19,7 @@ const (
 	digests     storage.List[string]           = "digest"
 	attachments storage.List[agent.Attachment] = "attachments"
 	artifacts   storage.List[agent.Artifact]   = "artifacts"
+	seen        storage.List[agent.Seen]       = "seen"
 	sessionRuns storage.List[string]           = "runs"
 
 	// By run id.
@@ -33,6 +34,7 @@ const (
 const (
 	maxDigest = 20
 	maxFiles  = 500
+	maxSeen   = 300
 	maxRuns   = 10_000
 )
 
@@ -40,7 +42,7 @@ const (
 var sessionLists = []interface {
 	KeepFor(tx *storage.Tx, id string, ttl time.Duration)
 	Delete(tx *storage.Tx, id string)
-}{queues, histories, digests, attachments, artifacts, sessionRuns}
+}{queues, histories, digests, attachments, artifacts, seen, sessionRuns}
 
 type conversation struct {
 	Session string `json:"session"`

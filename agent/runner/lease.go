@@ -59,6 +59,7 @@ func (l lease) claim(ctx context.Context) (session agent.Session, run agent.Run,
 		session, claimed = current.Session, true
 		session.Messages, session.Digest = histories.Range(tx, session.ID, -l.historyLimit(), -1), digests.All(tx, session.ID)
 		session.Attachments, session.Artifacts = attachments.All(tx, session.ID), artifacts.All(tx, session.ID)
+		session.Seen = seen.All(tx, session.ID)
 		return nil
 	})
 	return session, run, claimed && err == nil, err
@@ -109,9 +110,13 @@ func (l lease) record(ctx context.Context, run agent.Run, step agent.Step) error
 		id, ttl := l.sessionID, l.config.Retention
 		l.putRun(tx, run)
 		steps.Push(tx, run.ID, ttl, step)
-		if step.Attachment != nil {
-			attachments.Push(tx, id, ttl, *step.Attachment)
+		if added := step.Attachments(); len(added) > 0 {
+			attachments.Push(tx, id, ttl, added...)
 			attachments.KeepLast(tx, id, maxFiles)
+		}
+		if step.Result != nil && !step.Result.Seen.Empty() {
+			seen.Push(tx, id, ttl, step.Result.Seen)
+			seen.KeepLast(tx, id, maxSeen)
 		}
 		if step.Result != nil && len(step.Result.Artifacts) > 0 {
 			artifacts.Push(tx, id, ttl, step.Result.Artifacts...)

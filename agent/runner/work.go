@@ -86,9 +86,7 @@ func (l lease) execute(ctx context.Context, session agent.Session, run *agent.Ru
 		if err := add(step); err != nil {
 			return agent.Outcome{}, err
 		}
-		if step.Attachment != nil {
-			session.Attachments = append(session.Attachments, *step.Attachment)
-		}
+		session = session.With(step)
 	}
 	if len(run.Input.Uploads) > 0 && !run.Input.Uploads[0].Pasted() && len(run.Attachments()) == 0 {
 		return run.Steps[0].Failure.Outcome(), nil

@@ -46,6 +46,9 @@ func withApp(ctx context.Context, check func(config.Config) error, run func(*app
 	a.stores, err = openStores(ctx, settings)
 	defer a.close()
 	if err == nil {
+		err = a.maskFiles(ctx)
+	}
+	if err == nil {
 		err = run(a)
 	}
 	if err == nil || errors.Is(err, context.Canceled) {
@@ -58,7 +61,7 @@ func withApp(ctx context.Context, check func(config.Config) error, run func(*app
 func (a *app) runnerConfig(listener func(agent.Event)) runner.Config {
 	c := a.config
 	loop := &agent.Loop{
-		Tools: tools.All(a.files), Limits: c.Limits, SystemPrompt: c.SystemPrompt,
+		Tools: tools.All(a.files), Hooks: a.evidenceHooks(), Limits: c.Limits, SystemPrompt: c.SystemPrompt,
 		Events: agent.Listen(listener, trace.Recorder(a.records, a.secrets, c.SessionRetention)),
 	}
 	if c.Model != "" {

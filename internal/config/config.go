@@ -47,6 +47,7 @@ type Config struct {
 	MaxMessages, MaxConcurrentRuns, MaxQueued int
 	MaxUnpacked                               int64
 	Lease, ShutdownGrace                      time.Duration
+	MaskAddresses                             bool
 	LogLevel                                  slog.Level
 
 	// Unknown names the settings that look like Nightjar's and are not.
@@ -91,6 +92,7 @@ func (s *source) config() Config {
 		MaxUnpacked:       s.maxUnpacked(),
 		Lease:             s.duration("NIGHTJAR_LEASE", 10*time.Second),
 		ShutdownGrace:     s.duration("NIGHTJAR_SHUTDOWN_GRACE", 20*time.Second),
+		MaskAddresses:     s.flag("NIGHTJAR_MASK_ADDRESSES"),
 		LogLevel: read(s, "NIGHTJAR_LOG_LEVEL", slog.LevelInfo, "write debug, info, warn or error",
 			func(text string) (level slog.Level, ok bool) { ok = level.UnmarshalText([]byte(text)) == nil; return }),
 	}

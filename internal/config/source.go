@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -106,6 +107,14 @@ func (s *source) count(name string, fallback, least int) int {
 	return read(s, name, fallback, fmt.Sprintf("write a whole number of %d or more, in digits alone", least), func(text string) (int, bool) {
 		n, err := strconv.ParseInt(text, 10, 32)
 		return int(n), err == nil && int(n) >= least
+	})
+}
+
+func (s *source) flag(name string) bool {
+	return read(s, name, false, "write true or false", func(text string) (on, ok bool) {
+		text = strings.ToLower(text)
+		on = slices.Contains([]string{"true", "yes", "on", "1"}, text)
+		return on, on || slices.Contains([]string{"false", "no", "off", "0"}, text)
 	})
 }
 
