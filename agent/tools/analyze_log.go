@@ -9,27 +9,29 @@ import (
 )
 
 func analyzeLog(store *files.Store) agent.Tool {
-	return agent.NewReadOnlyTool("analyze_log",
+	return newLogTool(store, "analyze_log",
 		"Read a whole log, or an archive of logs, in any format. Gives levels, time span, message patterns with ids, "+
 			"stack traces by root cause, bursts, silences, latency, and what was new just before a failure began. Start here.",
-		func(ctx context.Context, scope agent.Scope, in logInput) (agent.Output, error) {
-			log, member, err := openLog(ctx, store, scope, in)
+		func(ctx context.Context, r *logResult, in logInput) error {
+			log, member, err := r.open(ctx, in)
 			if err != nil {
-				return agent.Output{}, err
+				return err
 			}
 			a := log.Analysis
-			var remark string
 			switch {
 			case !a.IsLog():
-				remark = "This does not look like a log: few lines have a time or a level. If it is a document, use read_file.\n"
+				r.line("This does not look like a log: few lines have a time or a level. If it is a document, use read_file.")
 			case member != "":
-				remark = "This covers the whole archive. The other log tools can take one file of it.\n"
+				r.line("This covers the whole archive. The other log tools can take one file of it.")
 			}
-			found := fmt.Sprintf("%s: %s", a.Coverage(), a.Levels)
+			r.user = fmt.Sprintf("%s: %s", a.Coverage(), a.Levels)
 			if a.Onset != nil {
 				p := a.Pattern(a.Onset.Pattern)
-				found += fmt.Sprintf("; main failure from %s: %s", p.First.Citation(), agent.Clip(p.Template, 120))
+				r.user += fmt.Sprintf("; main failure from %s: %s", p.First.Citation(), agent.Clip(p.Template, 120))
 			}
-			return agent.Output{Model: remark + a.Describe(logBudget), User: found}, nil
+			text, quoted := a.DescribeQuoting(logBudget)
+			r.WriteString(text)
+			r.shows(quoted...)
+			return nil
 		})
 }

@@ -23,19 +23,19 @@ type compareLogsInput struct {
 }
 
 func compareLogs(store *files.Store) agent.Tool {
-	return agent.NewReadOnlyTool("compare_logs",
+	return newLogTool(store, "compare_logs",
 		"Compare two logs, or two time windows of one: failure rates, latency, and the patterns that are new, gone or changed in rate.",
-		func(ctx context.Context, scope agent.Scope, in compareLogsInput) (agent.Output, error) {
+		func(ctx context.Context, r *logResult, in compareLogsInput) error {
 			names := logInput{Path: in.Path}
 			if in.OtherPath != "" {
 				names.With = []string{in.OtherPath}
 			}
-			log, _, err := openLog(ctx, store, scope, names)
+			log, _, err := r.open(ctx, names)
 			if err != nil {
-				return agent.Output{}, err
+				return err
 			}
 			side := func(path, from, to string) (logs.Filter, error) {
-				entry, err := store.Find(scope.Session, path)
+				entry, err := store.Find(r.session, path)
 				if err != nil {
 					return logs.Filter{}, err
 				}
@@ -44,19 +44,20 @@ func compareLogs(store *files.Store) agent.Tool {
 			before, beforeErr := side(in.Path, in.From, cmp.Or(in.To, in.SplitAt))
 			after, afterErr := side(cmp.Or(in.OtherPath, in.Path), cmp.Or(in.OtherFrom, in.SplitAt), in.OtherTo)
 			if err := cmp.Or(beforeErr, afterErr); err != nil {
-				return agent.Output{}, err
+				return err
 			}
 			if before == after {
-				return agent.Output{}, errors.New("both sides are the same: give other_path, split_at or two windows")
+				return errors.New("both sides are the same: give other_path, split_at or two windows")
 			}
 			c, err := log.Compare(ctx, before, after)
 			if err != nil {
-				return agent.Output{}, err
+				return err
 			}
-			r := newLogResult(log.Analysis)
+			r.coverage(log.Analysis)
 			r.comparison(log.Analysis, c, before.File, after.File)
-			return agent.Output{Model: r.String(), User: fmt.Sprintf("compared %s with %s: failures per %s went from %s to %s; patterns: %d new, %d gone, %d changed",
-				before, after, c.Unit, rate(c.Before.Levels.Failures(), c.Before), rate(c.After.Levels.Failures(), c.After), len(c.New), len(c.Gone), len(c.Changed))}, nil
+			r.user = fmt.Sprintf("compared %s with %s: failures per %s went from %s to %s; patterns: %d new, %d gone, %d changed",
+				before, after, c.Unit, rate(c.Before.Levels.Failures(), c.Before), rate(c.After.Levels.Failures(), c.After), len(c.New), len(c.Gone), len(c.Changed))
+			return nil
 		})
 }
 
@@ -81,6 +82,7 @@ func (r *logResult) comparison(a *logs.Analysis, c logs.Comparison, beforeFile, 
 			}
 			r.line("- %s\n  count %d → %d, per %s %s → %s\n  %s %s", describePattern(a.Pattern(change.Pattern)), change.Before, change.After,
 				c.Unit, rate(change.Before, c.Before), rate(change.After, c.After), change.Example.Citation(), agent.Clip(change.Example.Text, 200))
+			r.shows(change.Example.Span())
 		}
 	}
 	list("New", c.New, logBudget/2)

@@ -24,30 +24,30 @@ type countLogInput struct {
 }
 
 func countLog(store *files.Store) agent.Tool {
-	return agent.NewReadOnlyTool("count_log",
+	return newLogTool(store, "count_log",
 		"Count the events of a whole log exactly, by level, pattern, field or time, with percentiles. Takes the filters of search_log.",
-		func(ctx context.Context, scope agent.Scope, in countLogInput) (agent.Output, error) {
+		func(ctx context.Context, r *logResult, in countLogInput) error {
 			breakdown := logs.Breakdown{By: cmp.Or(in.By, "level"), Measure: in.Measure}
 			if in.Bucket != "" {
 				bucket, err := time.ParseDuration(in.Bucket)
 				if err != nil || bucket < time.Second {
-					return agent.Output{}, fmt.Errorf("bucket %q is not a step of a second or more, such as 30s, 5m or 24h", in.Bucket)
+					return fmt.Errorf("bucket %q is not a step of a second or more, such as 30s, 5m or 24h", in.Bucket)
 				}
 				breakdown.By, breakdown.Bucket = cmp.Or(in.By, "time"), bucket
 			}
-			log, filter, err := openFiltered(ctx, store, scope, in.logInput, in.filterInput)
+			log, filter, err := r.openFiltered(ctx, in.logInput, in.filterInput)
 			if err != nil {
-				return agent.Output{}, err
+				return err
 			}
 			counts, err := log.Count(ctx, filter, breakdown)
 			if err != nil {
-				return agent.Output{}, err
+				return err
 			}
-			r := newLogResult(log.Analysis)
+			r.coverage(log.Analysis)
 			r.countHeading(counts, breakdown)
 			r.countRows(log.Analysis, counts.Rows, breakdown.By, max(in.Offset, 0))
-			found := fmt.Sprintf("counted %d events in %s by %s, for %s", counts.All.Levels.Total(), in.Path, breakdown.By, filter)
-			return agent.Output{Model: r.String(), User: found}, nil
+			r.user = fmt.Sprintf("counted %d events in %s by %s, for %s", counts.All.Levels.Total(), in.Path, breakdown.By, filter)
+			return nil
 		})
 }
 

@@ -3,7 +3,9 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"nightjar/agent"
@@ -30,20 +32,63 @@ type filterInput struct {
 	Pattern int    `json:"pattern,omitempty" jsonschema:"Only this pattern, by its id from analyze_log."`
 }
 
-// openLog returns the files that in names, analysed, and the member of an archive that it picks, if any.
-func openLog(ctx context.Context, store *files.Store, scope agent.Scope, in logInput) (log logs.Log, member string, err error) {
-	entries, err := findAll(store, scope.Session, append([]string{in.Path}, in.With...))
+// newLogTool makes a tool that writes its result into r. Whether or not it
+// fails, its output says which files it read, and which it could not.
+func newLogTool[In any](store *files.Store, name, description string, run func(ctx context.Context, r *logResult, in In) error) agent.Tool {
+	return agent.NewReadOnlyTool(name, description, func(ctx context.Context, scope agent.Scope, in In) (agent.Output, error) {
+		r := &logResult{store: store, session: scope.Session}
+		err := run(ctx, r, in)
+		if unread, ok := errors.AsType[*logs.SourceError](err); ok && ctx.Err() == nil {
+			r.seen.Files = []agent.Reading{{File: unread.Name, Gap: unread.Err.Error()}}
+		} else if err != nil && !r.unreadable {
+			r.seen.Files = nil
+		}
+		if err != nil {
+			return agent.Output{Seen: agent.Seen{Files: r.seen.Files}}, err
+		}
+		return agent.Output{Model: r.String(), User: r.user, Seen: r.seen}, nil
+	})
+}
+
+// logResult is one call of a log tool: the text for the model, and what that text shows.
+type logResult struct {
+	strings.Builder
+	store      *files.Store
+	session    agent.Session
+	user       string
+	seen       agent.Seen
+	unreadable bool // the call fails for the gaps in seen
+}
+
+// readings says how far each file of an analysis was read.
+func readings(a *logs.Analysis) []agent.Reading {
+	var all []agent.Reading
+	for _, file := range a.Files {
+		all = append(all, agent.Reading{File: file.Name, Lines: file.Lines, Gap: file.Gap()})
+	}
+	return all
+}
+
+// open returns the files that in names, analysed, and the member of an archive that it picks, if any.
+func (r *logResult) open(ctx context.Context, in logInput) (log logs.Log, member string, err error) {
+	paths := append([]string{in.Path}, in.With...)
+	entries, err := findAll(r.store, r.session, paths)
 	if err != nil {
+		for _, path := range paths {
+			if entry, err := r.store.Find(r.session, path); err != nil && entry.Name != "" {
+				r.seen.Files, r.unreadable = append(r.seen.Files, agent.Reading{File: entry.Name, Gap: err.Error()}), true
+			}
+		}
 		return log, "", err
 	}
 	for _, entry := range entries {
 		log.Sources = append(log.Sources, entry.Source())
 	}
-	log.Options = store.LogOptions
-	if log.Analysis, err = store.Analyze(ctx, entries...); err != nil {
+	log.Options = r.store.LogOptions
+	if log.Analysis, err = r.store.Analyze(ctx, entries...); err != nil {
 		return log, "", err
 	}
-	if !log.Analysis.IsText() {
+	if r.seen.Files, r.unreadable = readings(log.Analysis), !log.Analysis.IsText(); r.unreadable {
 		return log, "", fmt.Errorf("nothing could be read. %s", log.Analysis.Summary())
 	}
 	if len(in.With) == 0 {
@@ -52,9 +97,9 @@ func openLog(ctx context.Context, store *files.Store, scope agent.Scope, in logI
 	return log, member, nil
 }
 
-// openFiltered is openLog, with the filter that the model asked for.
-func openFiltered(ctx context.Context, store *files.Store, scope agent.Scope, names logInput, in filterInput) (logs.Log, logs.Filter, error) {
-	log, member, err := openLog(ctx, store, scope, names)
+// openFiltered is open, with the filter that the model asked for.
+func (r *logResult) openFiltered(ctx context.Context, names logInput, in filterInput) (logs.Log, logs.Filter, error) {
+	log, member, err := r.open(ctx, names)
 	if err != nil {
 		return log, logs.Filter{}, err
 	}
@@ -72,11 +117,8 @@ func window(log logs.Log, file, from, to string) (logs.Filter, error) {
 	return logs.Filter{File: file, From: start, To: end}, cmp.Or(startErr, endErr)
 }
 
-// logResult is a tool's text, which opens with what was read.
-type logResult struct{ strings.Builder }
-
-func newLogResult(a *logs.Analysis) *logResult {
-	r := &logResult{}
+// coverage opens the text with what was read.
+func (r *logResult) coverage(a *logs.Analysis) {
 	r.line("%s.", a.Coverage())
 	if gaps := a.Gaps(); gaps != "" {
 		r.line("%s", agent.Clip(gaps, 1000))
@@ -84,7 +126,17 @@ func newLogResult(a *logs.Analysis) *logResult {
 	if !a.First.IsZero() {
 		r.line("Times are in %s.", a.Zone)
 	}
-	return r
+}
+
+// shows notes lines whose text the model gets.
+func (r *logResult) shows(spans ...logs.Span) {
+	for _, span := range spans {
+		if last := len(r.seen.Lines) - 1; last >= 0 && r.seen.Lines[last].File == span.File && r.seen.Lines[last].To+1 == span.From {
+			r.seen.Lines[last].To = span.To
+		} else if !slices.Contains(r.seen.Lines, agent.Span(span)) {
+			r.seen.Lines = append(r.seen.Lines, agent.Span(span))
+		}
+	}
 }
 
 func (r *logResult) line(format string, args ...any) { fmt.Fprintf(r, format+"\n", args...) }

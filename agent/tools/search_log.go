@@ -28,13 +28,13 @@ type searchLogInput struct {
 }
 
 func searchLog(store *files.Store) agent.Tool {
-	return agent.NewReadOnlyTool("search_log",
+	return newLogTool(store, "search_log",
 		fmt.Sprintf("Search a whole log by text, level, time or pattern. Gives the exact total, and whole events "+
 			"(a stack trace is one) with line numbers: %d at a time, or up to %d, with up to %d of context.", defaultMatches, maxMatches, maxContext),
-		func(ctx context.Context, scope agent.Scope, in searchLogInput) (agent.Output, error) {
-			log, filter, err := openFiltered(ctx, store, scope, in.logInput, in.filterInput)
+		func(ctx context.Context, r *logResult, in searchLogInput) error {
+			log, filter, err := r.openFiltered(ctx, in.logInput, in.filterInput)
 			if err != nil {
-				return agent.Output{}, err
+				return err
 			}
 			page := logs.Page{
 				Offset:  max(in.Offset, 0),
@@ -43,14 +43,15 @@ func searchLog(store *files.Store) agent.Tool {
 			}
 			found, err := log.Search(ctx, filter, page)
 			if err != nil {
-				return agent.Output{}, err
+				return err
 			}
-			r := newLogResult(log.Analysis)
+			r.coverage(log.Analysis)
 			r.matches(found, page.Offset)
 			if found.Total == 0 && !in.Regex && strings.ContainsAny(in.Query, `|*\^$`) {
 				r.line("The query was taken as plain text. Set regex if it is an expression.")
 			}
-			return agent.Output{Model: r.String(), User: fmt.Sprintf("%d matches in %s for %s", found.Total, in.Path, filter)}, nil
+			r.user = fmt.Sprintf("%d matches in %s for %s", found.Total, in.Path, filter)
+			return nil
 		})
 }
 
@@ -70,6 +71,11 @@ func (r *logResult) matches(found logs.Found, offset int) {
 			break
 		}
 		r.WriteString(text)
+		for _, line := range slices.Concat(match.Before, match.Text, match.After) {
+			if line.Number != 0 {
+				r.shows(logs.Span{File: match.File, From: line.Number, To: line.Number + line.Lines - 1})
+			}
+		}
 		next++
 	}
 	switch {

@@ -82,8 +82,19 @@ type Sighting struct {
 // Example is a quoted line. Text is printable, and visibly cut if it was long.
 type Example struct {
 	Sighting
-	Text string `json:"text"`
+	// Lines is 1 unless Text is a record that spans several.
+	Lines int    `json:"lines"`
+	Text  string `json:"text"`
 }
+
+// Span is a range of lines, both ends included.
+type Span struct {
+	File     string
+	From, To int
+}
+
+// Span returns the lines that the example quotes.
+func (e Example) Span() Span { return Span{e.File, e.Line, e.Line + e.Lines - 1} }
 
 // Pattern is a group of events of one level that differ only in their values.
 type Pattern struct {
@@ -152,11 +163,12 @@ type Trace struct {
 	// Cause is the deepest error of the first trace, and CauseLine is its line.
 	Cause     string `json:"cause"`
 	CauseLine int    `json:"cause_line"`
-	// Frame is where that error was raised.
-	Frame   string   `json:"frame,omitempty"`
-	Count   int      `json:"count"`
-	Pattern int      `json:"pattern"`
-	First   Sighting `json:"first"`
+	// Frame is where that error was raised, and FrameLine is its line.
+	Frame     string   `json:"frame,omitempty"`
+	FrameLine int      `json:"frame_line,omitempty"`
+	Count     int      `json:"count"`
+	Pattern   int      `json:"pattern"`
+	First     Sighting `json:"first"`
 	// Lines is how many lines the first trace spans, and Text quotes them.
 	Lines int    `json:"lines"`
 	Text  string `json:"text"`
@@ -185,6 +197,14 @@ func (a *Analysis) IsText() bool {
 
 // Complete reports whether every file was read to its end.
 func (a *Analysis) Complete() bool { return !a.anyFile(Coverage.unread) }
+
+// Gap says why the rest, or all, of the file was not read. It is empty if all was.
+func (c Coverage) Gap() string {
+	if !c.unread() {
+		return ""
+	}
+	return c.Notes[len(c.Notes)-1]
+}
 
 func (c Coverage) unread() bool { return c.State == Damaged || c.State == Skipped }
 

@@ -56,11 +56,6 @@ func (m mark) compare(other mark) int {
 	return m.order - other.order
 }
 
-type quote struct {
-	mark
-	text string
-}
-
 // sightings is what is known of a shape, or of a pattern.
 type sightings struct {
 	count       int
@@ -79,6 +74,7 @@ type traceGroup struct {
 // tally counts the events of one pass.
 type tally struct {
 	scanner
+	quoter
 	events   int
 	shapes   []sightings
 	grid     grid
@@ -90,7 +86,7 @@ type tally struct {
 }
 
 func newTally(ctx context.Context, opts Options, earlier []Coverage) *tally {
-	t := &tally{traces: map[uint64]*traceGroup{}}
+	t := &tally{quoter: quoter{mask: opts.Mask}, traces: map[uint64]*traceGroup{}}
 	t.scanner = scanner{opts: opts, earlier: earlier, handle: func(e *event) { t.add(ctx, e) }}
 	t.grid = grid{width: 1, index: map[int64]int{}, regroup: func(moved []int) {
 		for i := range t.shapes {
@@ -117,13 +113,18 @@ func (t *tally) add(ctx context.Context, e *event) {
 	shape := t.shape(ctx, e)
 	if shape == len(t.shapes) {
 		t.shapes = append(t.shapes, sightings{level: e.level, first: at, last: at})
+		if t.mask != nil {
+			t.miner.Reword(shape, t.mask.part(e.message, e.raw))
+		}
 	}
 	s := &t.shapes[shape]
 	switch s.count++; {
 	case at.compare(s.first) < 0: // Files and exports often come newest first.
-		s.first, s.examples[0] = at, quote{at, e.quote()}
+		s.first = at
+		t.keep(&s.examples[0], e, at)
 	case s.count <= 2:
-		s.examples = append(s.examples, quote{at, e.quote()})
+		s.examples = append(s.examples, quote{})
+		t.keep(&s.examples[s.count-1], e, at)
 	}
 	if at.compare(s.last) > 0 {
 		s.last = at
@@ -143,14 +144,6 @@ func (t *tally) add(ctx context.Context, e *event) {
 	}
 }
 
-// quote returns the first line of an event, or all of a record that spans several.
-func (e *event) quote() string {
-	if bytes.IndexByte(e.raw, '\n') >= 0 {
-		return Quote(bytes.Join(bytes.Fields(e.raw), []byte(" ")), maxExample)
-	}
-	return Quote(e.raw, maxExample)
-}
-
 func (t *tally) addTrace(e *event, at mark, shape int) {
 	key := t.splitter.Signature(e.trace.cause) + 3*t.splitter.Signature(e.trace.frame)
 	group := t.traces[key]
@@ -164,23 +157,23 @@ func (t *tally) addTrace(e *event, at mark, shape int) {
 	}
 	if group.Count++; group.Count == 1 || at.compare(group.first) < 0 {
 		*group = traceGroup{first: at, shape: shape, Trace: Trace{
-			Language: e.trace.language, Cause: Quote(e.trace.cause, maxExample), CauseLine: e.trace.causeLine,
-			Frame: Quote(e.trace.frame, maxExample), Count: group.Count, Lines: e.lines, Text: e.traceText(),
+			Language: e.trace.language, Cause: Quote(t.mask.part(e.trace.cause, e.raw), maxExample), CauseLine: e.trace.causeLine,
+			Frame: t.mask.quote(e.trace.frame), FrameLine: e.trace.frameLine, Count: group.Count, Lines: e.lines, Text: e.traceText(t.mask),
 		}}
 	}
 }
 
 // traceText quotes the start of a trace, and the root cause with its first calls.
-func (e *event) traceText() string {
+func (e *event) traceText(mask masker) string {
 	if len(e.stack) > 0 && e.lines == 1 {
-		lines := bytes.SplitN(e.stack, []byte("\n"), maxTraceLines+1)
+		lines := bytes.SplitN(mask.lines(e.stack), []byte("\n"), maxTraceLines+1)
 		for i, text := range lines {
 			lines[i] = []byte(Quote(bytes.TrimRight(text, "\r"), maxExample))
 		}
 		return string(bytes.Join(lines, []byte("\n")))
 	}
 	var text []byte
-	for _, l := range e.excerpt(maxTraceLines, maxExample, nil) {
+	for _, l := range e.excerpt(maxTraceLines, maxExample, nil, mask) {
 		text = append(append(text, l.Text...), '\n')
 	}
 	return string(bytes.TrimSuffix(text, []byte("\n")))
@@ -212,8 +205,10 @@ func (t *tally) analysis(ctx context.Context, files []Coverage) *Analysis {
 	cells := t.grid.settle()
 	t.addTimeline(a, cells)
 	firsts := t.addPatterns(ctx, a, cells)
-	t.addTraces(a)
-	findings{a, firsts, cells}.find()
+	if ctx.Err() == nil {
+		t.addTraces(a)
+		findings{a, firsts, cells}.find()
+	}
 	return a
 }
 
@@ -240,6 +235,9 @@ func (t *tally) addPatterns(ctx context.Context, a *Analysis, cells []cell) (fir
 	}
 	slices.SortStableFunc(groups, func(x, y pattern.Group) int { return counts[y.Shapes[0]] - counts[x.Shapes[0]] })
 	for i, g := range groups {
+		if ctx.Err() != nil {
+			return nil
+		}
 		all := t.shapes[g.Shapes[0]]
 		p := Pattern{ID: i + 1, Template: Printable([]byte(g.Template)), Count: counts[g.Shapes[0]], Level: all.level}
 		if len(cells) > 0 {
@@ -262,7 +260,7 @@ func (t *tally) addPatterns(ctx context.Context, a *Analysis, cells []cell) (fir
 		}
 		slices.SortFunc(examples, func(x, y quote) int { return x.compare(y.mark) })
 		for _, q := range examples[:min(len(examples), maxExamples)] {
-			p.Examples = append(p.Examples, Example{t.sighting(q.mark), q.text})
+			p.Examples = append(p.Examples, t.example(q, t.sighting(q.mark)))
 		}
 		if p.First, p.Last = p.Examples[0].Sighting, t.sighting(all.last); g.Template == pattern.Other {
 			a.Overflow += p.Count
@@ -286,9 +284,13 @@ func (t *tally) addTraces(a *Analysis) {
 }
 
 func (s *scanner) sighting(m mark) Sighting {
-	at := Sighting{File: s.walker.files[m.file].Name, Line: m.number}
+	return m.sighting(s.walker.files[m.file].Name, s.opts.zone())
+}
+
+func (m mark) sighting(file string, zone *time.Location) Sighting {
+	at := Sighting{File: file, Line: m.number}
 	if m.nanos != noTime {
-		at.Time = time.Unix(0, m.nanos).In(s.opts.zone())
+		at.Time = time.Unix(0, m.nanos).In(zone)
 	}
 	return at
 }

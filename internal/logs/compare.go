@@ -42,13 +42,13 @@ func (l Log) Compare(ctx context.Context, before, after Filter) (Comparison, err
 		return Comparison{}, err
 	}
 	totals := [2]counter{{spread: &spread{}}, {spread: &spread{}}}
-	counts, examples := make([][2]int, len(a.Patterns)), make([][2]Example, len(a.Patterns))
+	counts, firsts, quotes := make([][2]int, len(a.Patterns)), make([][2]quote, len(a.Patterns)), quoter{mask: l.Options.Mask}
 	err := l.replay(ctx, nil, func(e *event, at Event) error {
 		for side, f := range filters {
 			if i := at.Pattern - 1; f.admits(at) {
 				totals[side].add(at.Level, e.Millis, e.Timed)
-				if counts[i][side]++; counts[i][side] == 1 || !at.Time.IsZero() && at.Time.Before(examples[i][side].Time) {
-					examples[i][side] = Example{Sighting{at.File, at.Line, at.Time}, e.quote()}
+				if counts[i][side]++; counts[i][side] == 1 || e.nanos != noTime && e.nanos < firsts[i][side].nanos {
+					quotes.keep(&firsts[i][side], e, mark{nanos: e.nanos, file: e.file, number: e.number})
 				}
 			}
 		}
@@ -72,7 +72,14 @@ func (l Log) Compare(ctx context.Context, before, after Filter) (Comparison, err
 		c.Unit, c.Before.Size, c.After.Size = "1,000 events", float64(c.Before.Levels.Total())/1000, float64(c.After.Levels.Total())/1000
 	}
 	for i, n := range counts {
-		c.classify(Change{i + 1, n[0], n[1], examples[i][min(n[1], 1)]})
+		if err := ctx.Err(); err != nil {
+			return Comparison{}, err
+		}
+		change, first := Change{Pattern: i + 1, Before: n[0], After: n[1]}, firsts[i][min(n[1], 1)]
+		if list := c.listFor(change); list != nil {
+			change.Example = quotes.example(first, first.sighting(a.Files[first.file].Name, l.Options.zone()))
+			*list = append(*list, change)
+		}
 	}
 	c.rank(a)
 	return c, nil
@@ -84,16 +91,18 @@ func (c *Comparison) surprise(change Change) float64 {
 	return math.Abs(float64(change.After)-total*share) / math.Sqrt(total*share*(1-share))
 }
 
-func (c *Comparison) classify(change Change) {
+// listFor returns the list to which a change belongs, or nil if it is none to speak of.
+func (c *Comparison) listFor(change Change) *[]Change {
 	switch ratio := float64(change.After) / c.After.Size / (float64(change.Before) / c.Before.Size); {
 	case change.Before+change.After == 0:
 	case change.Before == 0:
-		c.New = append(c.New, change)
+		return &c.New
 	case change.After == 0:
-		c.Gone = append(c.Gone, change)
+		return &c.Gone
 	case (ratio >= 2 || ratio <= 0.5) && c.surprise(change) >= 3:
-		c.Changed = append(c.Changed, change)
+		return &c.Changed
 	}
+	return nil
 }
 
 func (c *Comparison) rank(a *Analysis) {

@@ -3,10 +3,13 @@ package logs
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"nightjar/internal/logs/pattern"
@@ -15,7 +18,7 @@ import (
 const (
 	maxValues   = 100_000 // distinct values of a field that are counted apart
 	maxMeasured = 2_000   // rows that get percentiles
-	maxValue    = 200     // bytes of a value that tell it from others
+	maxValue    = 200     // bytes quoted of a value
 	// MaxTimeRows bounds the rows of a count by time.
 	MaxTimeRows = 120
 )
@@ -51,6 +54,8 @@ type Counts struct {
 type counter struct {
 	levels Levels
 	spread *spread
+	label  string
+	order  int // of first appearance
 }
 
 func (c *counter) add(level Level, value float64, measured bool) {
@@ -79,12 +84,18 @@ func (l Log) Count(ctx context.Context, f Filter, b Breakdown) (Counts, error) {
 	}
 	all := counter{spread: &spread{}}
 	var key []byte
+	mask, seed, hidden := masker(l.Options.Mask), maphash.MakeSeed(), false
 	err := l.filtered(ctx, f, func(e *event, at Event, selected bool) {
 		if !selected {
 			return
 		}
 		value, measured := e.measure(b.Measure)
+		if measured && b.Measure != "" && all.spread.count == 0 && !hidden { // Its maximum would give a secret away.
+			hidden = placeholder.Match(mask.part(e.field(b.Measure), e.body))
+		}
+		measured = measured && !hidden
 		all.add(at.Level, value, measured)
+		var field []byte
 		switch key = key[:0]; b.By {
 		case "level":
 			key = append(key, at.Level.String()...)
@@ -97,8 +108,9 @@ func (l Log) Count(ctx context.Context, f Filter, b Breakdown) (Counts, error) {
 				key = strconv.AppendInt(key, row, 10)
 			}
 		default:
-			field := e.field(b.By)
-			key = append(key, field[:min(len(field), maxValue)]...)
+			if field = e.field(b.By); len(field) > 0 {
+				key = binary.LittleEndian.AppendUint64(key, maphash.Bytes(seed, field))
+			}
 		}
 		c := counters[string(key)]
 		switch {
@@ -109,7 +121,9 @@ func (l Log) Count(ctx context.Context, f Filter, b Breakdown) (Counts, error) {
 			counts.Other++
 			return
 		case c == nil:
-			c = &counter{}
+			if c = (&counter{label: string(key), order: len(counters)}); field != nil {
+				c.label = Quote(mask.part(field, e.body), maxValue)
+			}
 			if counters[string(key)] = c; len(counters) <= maxMeasured {
 				c.spread = &spread{}
 			}
@@ -124,10 +138,14 @@ func (l Log) Count(ctx context.Context, f Filter, b Breakdown) (Counts, error) {
 		counts.Rows = append(counts.Rows, cmp.Or(counters[strconv.Itoa(i)], &counter{}).row(start.Format(time.DateTime)))
 	}
 	if starts == nil {
-		for _, value := range slices.SortedFunc(maps.Keys(counters), cmp.Compare) {
-			counts.Rows = append(counts.Rows, counters[value].row(Printable([]byte(value))))
+		for _, c := range slices.SortedFunc(maps.Values(counters), func(x, y *counter) int {
+			if more := y.levels.Total() - x.levels.Total(); more != 0 {
+				return more
+			}
+			return cmp.Or(strings.Compare(x.label, y.label), x.order-y.order)
+		}) {
+			counts.Rows = append(counts.Rows, c.row(c.label))
 		}
-		slices.SortStableFunc(counts.Rows, func(x, y Row) int { return y.Levels.Total() - x.Levels.Total() })
 	}
 	return counts, nil
 }

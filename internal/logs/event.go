@@ -116,7 +116,7 @@ func (a *assembler) place(l *line, lines int) {
 		return
 	case a.open && a.continues(l):
 		if len(e.more) < maxEventText {
-			e.more = append(append(append(e.more, a.blanks...), '\n'), l.raw[:min(len(l.raw), maxEventText)]...)
+			e.more = append(append(append(e.more, a.blanks...), '\n'), l.raw...)
 		}
 		if e.lines == 1 && len(e.message) == 0 { // The message is on a line of its own.
 			e.message, e.signature = bytes.Clone(bytes.TrimSpace(l.body)), 0

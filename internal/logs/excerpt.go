@@ -8,13 +8,15 @@ import (
 // Line is a quoted line of a file. With Number 0, it stands for lines left out.
 type Line struct {
 	Number int
-	Text   string
+	// Lines is 1 unless Text is a record that spans several.
+	Lines int
+	Text  string
 }
 
 // excerpt quotes about limit lines of an event. From a longer one it keeps the
 // start, the root cause, the line that matched and the end. Find, if not nil,
 // says which part of a long line to keep.
-func (e *event) excerpt(limit, width int, find func([]byte) int) []Line {
+func (e *event) excerpt(limit, width int, find func([]byte) int, mask masker) []Line {
 	lines := bytes.Split(e.raw, []byte("\n"))
 	if len(e.more) > 0 {
 		lines = append(lines, bytes.Split(e.more[1:], []byte("\n"))...)
@@ -24,7 +26,7 @@ func (e *event) excerpt(limit, width int, find func([]byte) int) []Line {
 	shown := 0
 	leaveOut := func(until int) {
 		if until > shown {
-			out = append(out, Line{0, fmt.Sprintf("… %s left out", plural(until-shown, "line"))})
+			out = append(out, Line{Text: fmt.Sprintf("… %s left out", plural(until-shown, "line"))})
 		}
 	}
 	for i := range e.lines {
@@ -40,7 +42,7 @@ func (e *event) excerpt(limit, width int, find func([]byte) int) []Line {
 			continue
 		}
 		leaveOut(i)
-		out, shown = append(out, Line{e.number + i, quoteAround(text, width, find)}), i+1
+		out, shown = append(out, Line{e.number + i, 1, quoteAround(mask.lines(text), width, find)}), i+1
 	}
 	leaveOut(e.lines)
 	return out

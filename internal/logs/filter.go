@@ -20,6 +20,7 @@ var (
 type Filter struct {
 	// Text must occur in one of the event's lines, in any case. If Regex is set
 	// it is an RE2 expression, and case counts unless it starts with (?i).
+	// Text with a placeholder of Options.Mask in it is sought in masked lines.
 	Text  string
 	Regex bool
 	// Level is the least severe level wanted.
@@ -105,7 +106,9 @@ func (l Log) filtered(ctx context.Context, f Filter, fn func(e *event, at Event,
 		return err
 	}
 	var match func([]byte) bool
-	if find != nil {
+	if mask := masker(l.Options.Mask); placeholder.MatchString(f.Text) {
+		match = func(text []byte) bool { return find(mask.lines(text)) >= 0 }
+	} else if find != nil {
 		match = func(text []byte) bool { return find(text) >= 0 }
 	}
 	return l.replay(ctx, match, func(e *event, at Event) error {

@@ -51,7 +51,7 @@ func Lines(ctx context.Context, source Source, opts Options, fn func(file string
 		switch {
 		case enough:
 		case file.State == Damaged:
-			return fmt.Errorf("%s: %w: %s", file.Name, ErrDamaged, file.Notes[len(file.Notes)-1])
+			return fmt.Errorf("%s: %w: %s", file.Name, ErrDamaged, file.Gap())
 		case !text:
 			return fmt.Errorf("%s: %w: %s", file.Name, ErrNotText, file.Notes[0])
 		}

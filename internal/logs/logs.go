@@ -40,7 +40,21 @@ type Options struct {
 	Zone *time.Location
 	// Progress is told how many of the sources' bytes have been read.
 	Progress func(done, total int64)
+	// Mask hides the secrets in a line, and returns a line that has none as it is.
+	// All text in results passes through it before it is cut; that of Lines does
+	// not. It must be safe for concurrent use. It changes no count or pattern ID.
+	Mask func(line []byte) []byte
 }
+
+// SourceError says which source could not be read, or is past a limit.
+type SourceError struct {
+	Name string
+	Err  error
+}
+
+func (e *SourceError) Error() string { return "read " + e.Name + ": " + e.Err.Error() }
+
+func (e *SourceError) Unwrap() error { return e.Err }
 
 func (o Options) zone() *time.Location {
 	if o.Zone == nil {

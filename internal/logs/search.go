@@ -39,7 +39,8 @@ func (l Log) Search(ctx context.Context, f Filter, page Page) (Found, error) {
 	}
 	var found Found
 	var first, last mark
-	recent := make([]remembered, page.Context) // a ring of the events since the last match
+	quotes := quoter{mask: l.Options.Mask}
+	recent := make([]neighbour, page.Context) // a ring of the events since the last match
 	since, file, following := 0, 0, 0
 	err = l.filtered(ctx, f, func(e *event, at Event, selected bool) {
 		if e.file != file {
@@ -56,45 +57,41 @@ func (l Log) Search(ctx context.Context, f Filter, page Page) (Found, error) {
 				last, found.Last = place, sighting
 			}
 			if following = 0; quoting {
-				match := Match{Event: at, Text: e.excerpt(maxMatchLines, maxMatchWidth, find)}
+				match := Match{Event: at, Text: e.excerpt(maxMatchLines, maxMatchWidth, find, quotes.mask)}
 				for i := max(since-page.Context, 0); i < since; i++ {
-					match.Before = append(match.Before, recent[i%page.Context].line())
+					match.Before = append(match.Before, recent[i%page.Context].line(&quotes))
 				}
 				found.Matches, following = append(found.Matches, match), page.Context
 			}
 			found.Total, since = found.Total+1, 0
 			*found.Levels.at(at.Level)++
 		case following > 0:
-			var r remembered
-			r.keep(e)
+			recent[0].keep(&quotes, e)
 			match := &found.Matches[len(found.Matches)-1]
-			match.After, following = append(match.After, r.line()), following-1
+			match.After, following = append(match.After, recent[0].line(&quotes)), following-1
 		case quoting && page.Context > 0:
-			recent[since%page.Context].keep(e)
+			recent[since%page.Context].keep(&quotes, e)
 			since++
 		}
 	})
 	return found, err
 }
 
-// remembered is the start of an event that may be wanted as context.
-type remembered struct {
-	number int
-	text   []byte
-	cut    bool
+// neighbour is an event that may be wanted as context.
+type neighbour struct {
+	quote
+	continued bool
 }
 
-func (r *remembered) keep(e *event) {
-	end := len(e.raw)
-	if end > maxExample {
-		end = boundary(e.raw, maxExample)
-	}
-	*r = remembered{e.number, append(r.text[:0], e.raw[:end]...), end < len(e.raw) || len(e.more) > 0}
+func (n *neighbour) keep(quotes *quoter, e *event) {
+	quotes.keep(&n.quote, e, mark{number: e.number})
+	n.continued = len(e.more) > 0
 }
 
-func (r *remembered) line() Line {
-	if r.cut {
-		return Line{r.number, Printable(r.text) + " […]"}
+func (n *neighbour) line(quotes *quoter) Line {
+	line := Line{n.number, n.lines, quotes.example(n.quote, Sighting{}).Text}
+	if n.continued {
+		line.Text += " […]"
 	}
-	return Line{r.number, Printable(r.text)}
+	return line
 }

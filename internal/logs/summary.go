@@ -12,25 +12,33 @@ import (
 )
 
 // Summary returns the main findings as plain text that fits a phone's screen or two.
-func (a *Analysis) Summary() string { return a.describe(1500, false) }
+func (a *Analysis) Summary() string {
+	text, _ := a.describe(1500, false)
+	return text
+}
 
-// Describe returns the findings as plain text of at most limit characters, with
+// Describe returns the findings as plain text of at most limit bytes, with
 // pattern IDs and example lines. What was not read comes first, and causes before symptoms.
-func (a *Analysis) Describe(limit int) string { return a.describe(limit, true) }
+func (a *Analysis) Describe(limit int) string {
+	text, _ := a.describe(limit, true)
+	return text
+}
+
+// DescribeQuoting is Describe, and also returns the lines that the text quotes.
+func (a *Analysis) DescribeQuoting(limit int) (string, []Span) { return a.describe(limit, true) }
 
 // describe shortens the lists, and then the lines, until the text fits.
-func (a *Analysis) describe(limit int, detailed bool) string {
-	var text string
+func (a *Analysis) describe(limit int, detailed bool) (text string, quoted []Span) {
 	for _, size := range [...]struct{ items, width int }{{12, 220}, {8, 220}, {5, 200}, {4, 160}, {3, 140}, {3, 100}, {2, 100}, {1, 80}} {
 		if !detailed && size.items > 3 {
 			continue
 		}
 		w := writer{Analysis: a, items: size.items, width: size.width, detailed: detailed, shown: map[int]bool{}}
-		if text = w.write(); utf8.RuneCountInString(text) <= limit {
-			break
+		if text = w.write(); len(text) <= limit {
+			return text, w.quoted
 		}
 	}
-	return shorten(text, limit)
+	return text[:boundary(text, max(limit-len("…"), 0))] + "…", nil
 }
 
 func shorten(text string, limit int) string {
@@ -66,7 +74,7 @@ func (a *Analysis) Gaps() string {
 	var gaps []string
 	for _, f := range a.Files {
 		if f.unread() {
-			gaps = append(gaps, f.Name+": "+f.Notes[len(f.Notes)-1])
+			gaps = append(gaps, f.Name+": "+f.Gap())
 		}
 	}
 	return strings.Join(gaps, "\n")
@@ -78,6 +86,7 @@ type writer struct {
 	items, width int
 	detailed     bool
 	shown        map[int]bool
+	quoted       []Span
 }
 
 func (w *writer) write() string {
@@ -246,10 +255,11 @@ func (w *writer) pattern(p *Pattern) string {
 		return fmt.Sprintf("%s: %s %s", head, shorten(messageIn(example, p.Template), w.width), p.First.Citation())
 	case !w.detailed:
 		return fmt.Sprintf("%s: %s %s", head, shorten(p.Template, w.width), p.First.Citation())
-	case p.Count == 1 && len(example) <= w.width:
-		return fmt.Sprintf("#%d %s\n  %s %s", p.ID, head, p.First.Citation(), example)
-	case p.Level < Warn && !p.Rare && !p.Late:
+	case p.Level < Warn && !p.Rare && !p.Late && p.Count > 1:
 		return fmt.Sprintf("#%d %s: %s", p.ID, head, shorten(p.Template, w.width))
+	}
+	if w.quoted = append(w.quoted, p.Examples[0].Span()); p.Count == 1 && len(example) <= w.width {
+		return fmt.Sprintf("#%d %s\n  %s %s", p.ID, head, p.First.Citation(), example)
 	}
 	return fmt.Sprintf("#%d %s: %s\n  %s %s", p.ID, head, shorten(p.Template, w.width), p.First.Citation(), shorten(example, w.width))
 }
@@ -268,6 +278,9 @@ func (w *writer) traces() (entries []func() string) {
 		entries = append(entries, func() string {
 			text := fmt.Sprintf("%s× %s %s", comma(t.Count), shorten(t.Cause, w.width), Sighting{File: t.First.File, Line: t.CauseLine}.Citation())
 			if w.detailed {
+				for _, line := range []int{t.CauseLine, cmp.Or(t.FrameLine, t.CauseLine)} {
+					w.quoted = append(w.quoted, Span{t.First.File, line, line})
+				}
 				text += fmt.Sprintf("\n  %s, at %s; first in lines %d-%d, pattern #%d", t.Language, shorten(t.Frame, w.width), t.First.Line, t.First.Line+t.Lines-1, t.Pattern)
 			}
 			return text

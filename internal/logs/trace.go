@@ -97,6 +97,7 @@ type trace struct {
 	cause     []byte
 	causeLine int
 	frame     []byte
+	frameLine int
 	frames    int
 	last      role
 	open      bool // a Python traceback waits for its error
@@ -104,7 +105,8 @@ type trace struct {
 	runtime   bool // the last Go function was the runtime's own
 }
 
-const maxCause = 1000
+// causeReach is how far into a line the name of an error is looked for.
+const causeReach = 1000
 
 func (t *trace) reset() { *t = trace{cause: t.cause[:0], frame: t.frame[:0]} }
 
@@ -113,8 +115,7 @@ func (t *trace) setCause(text []byte, number int) {
 	if at := bytes.LastIndex(text, []byte("---> ")); at >= 0 {
 		text = text[at+len("---> "):]
 	}
-	text = text[:min(len(text), maxCause)]
-	for i := range text {
+	for i := range min(len(text), causeReach) {
 		if (i == 0 || text[i-1] == ' ') && isException(text[i:]) && !hasPrefix(text, "panic: ") {
 			text = text[i:]
 			break
@@ -132,7 +133,7 @@ func (t *trace) add(text []byte, r role, number int) {
 	case r == blank:
 		return
 	case r == frame:
-		t.addFrame(text)
+		t.addFrame(text, number)
 	case r == traceback, r == indented && hasPrefix(text, "Traceback ("):
 		t.open = true
 	case t.open && r != indented:
@@ -143,7 +144,7 @@ func (t *trace) add(text []byte, r role, number int) {
 	case t.rooted:
 	case r == causedBy:
 		t.setCause(text, number)
-		t.frame = t.frame[:0]
+		t.frame, t.frameLine = t.frame[:0], 0
 	case t.frames == 0 && (r >= exception || r == indented && isException(text)):
 		t.setCause(text, number)
 	case r == goroutine:
@@ -154,16 +155,16 @@ func (t *trace) add(text []byte, r role, number int) {
 	t.last = r
 }
 
-func (t *trace) addFrame(text []byte) {
+func (t *trace) addFrame(text []byte, number int) {
 	if t.frames++; t.language == "" {
 		t.language = languageOf(text)
 	}
 	// Python lists the innermost call last, and the others first.
 	if t.language == "python" && !t.rooted || len(t.frame) == 0 && !t.runtime {
-		if text = bytes.TrimPrefix(text[:min(len(text), maxCause)], []byte("at ")); t.language == "go" {
+		if text = bytes.TrimPrefix(text, []byte("at ")); t.language == "go" {
 			text, _, _ = bytes.Cut(text, []byte(" "))
 		}
-		t.frame = append(t.frame[:0], text...)
+		t.frame, t.frameLine = append(t.frame[:0], text...), number
 	}
 }
 

@@ -71,12 +71,12 @@ func (w *walker) walk(ctx context.Context, sources []Source) error {
 		w.members, w.inflated, w.decoded = 0, 0, 0
 		file, err := source.Open(ctx)
 		if err != nil {
-			return fmt.Errorf("open %s: %w", source.Name, err)
+			return &SourceError{source.Name, err}
 		}
 		w.unpack(ctx, source.Name, cmp.Or(source.ModTime, time.Now()), w.watch(ctx, file), 0)
 		_ = file.Close() // It was only read.
 		if err := cmp.Or(ctx.Err(), w.halt); err != nil {
-			return fmt.Errorf("read %s: %w", source.Name, err)
+			return &SourceError{source.Name, err}
 		}
 		w.advance(end - w.done)
 	}

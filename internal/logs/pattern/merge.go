@@ -77,6 +77,17 @@ func (g *group) valuesIn(f form) (mask []int) {
 	return mask
 }
 
+// reword gives g the form f in place of old. The words of old that proved to be values stay values.
+func (g *group) reword(old, f form) {
+	for _, at := range g.valuesIn(old) {
+		for i := range f.tokens {
+			f.tokens[i].value = f.tokens[i].value || f.word(i) == old.word(at)
+		}
+	}
+	g.form = f
+	g.settle()
+}
+
 // merge groups shapes, and returns the groups in order of first appearance.
 func merge(ctx context.Context, shapes []form) []*group {
 	groups := make([]*group, len(shapes))

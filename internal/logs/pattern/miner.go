@@ -27,6 +27,7 @@ type Miner struct {
 	known    map[uint64]int
 	shapes   []form
 	others   map[uint8]int
+	reworded map[int]form
 	// wordy finds a shape by the hash of a form in which words turned out to be
 	// values, and masks lists, by length of message, where such words stand.
 	// They keep a log that names a million users from filling the table.
@@ -36,7 +37,7 @@ type Miner struct {
 
 // NewMiner returns an empty Miner.
 func NewMiner() *Miner {
-	return &Miner{known: map[uint64]int{}, others: map[uint8]int{}}
+	return &Miner{known: map[uint64]int{}, others: map[uint8]int{}, reworded: map[int]form{}}
 }
 
 // Add returns the number of a message's shape, counting from 0. Messages of
@@ -67,14 +68,7 @@ func (m *Miner) create(ctx context.Context, message []byte, tokens []token, clas
 		m.shapes = append(m.shapes, form{text: Other, class: class})
 		return shape
 	}
-	text := string(message[:min(len(message), maxMessage)])
-	if len(tokens) == maxTokens || len(message) > maxMessage {
-		if len(tokens) > 0 {
-			text = text[:tokens[len(tokens)-1].end]
-		}
-		text += "…"
-	}
-	m.shapes = append(m.shapes, form{text: text, tokens: slices.Clone(tokens), class: class})
+	m.shapes = append(m.shapes, newForm(message, tokens, class))
 	if len(m.shapes)%learnEvery == 0 {
 		m.learn(ctx)
 	}
@@ -130,6 +124,15 @@ func maskedHash(message []byte, tokens []token, class uint8, mask []int) (uint64
 	return hash, true
 }
 
+// Reword has a shape's template made from message, and not from the one that
+// it was first seen in. Its grouping stays the same.
+func (m *Miner) Reword(shape int, message []byte) {
+	old := m.shapes[shape]
+	if f := newForm(message, m.splitter.split(message), old.class); f.text != old.text && old.text != Other {
+		m.reworded[shape] = f
+	}
+}
+
 // Group is a pattern: the shapes that differ only in their values.
 type Group struct {
 	Template string
@@ -140,6 +143,9 @@ type Group struct {
 func (m *Miner) Groups(ctx context.Context) []Group {
 	var groups []Group
 	for _, g := range merge(ctx, m.shapes) {
+		if f, ok := m.reworded[g.shapes[0]]; ok {
+			g.reword(m.shapes[g.shapes[0]], f)
+		}
 		groups = append(groups, Group{g.template(), g.shapes})
 	}
 	return groups
@@ -150,6 +156,17 @@ type form struct {
 	text   string
 	tokens []token
 	class  uint8
+}
+
+func newForm(message []byte, tokens []token, class uint8) form {
+	text := string(message[:min(len(message), maxMessage)])
+	if len(tokens) == maxTokens || len(message) > maxMessage {
+		if len(tokens) > 0 {
+			text = text[:tokens[len(tokens)-1].end]
+		}
+		text += "…"
+	}
+	return form{text: text, tokens: slices.Clone(tokens), class: class}
 }
 
 // word returns token i, or "" if that is a value.
