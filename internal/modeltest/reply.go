@@ -25,12 +25,36 @@ func Text(text string) Reply {
 	}}
 }
 
+// Pieces streams each text as the test sends it, and ends the answer when the channel is closed.
+// It serves one request at a time.
+func Pieces(pieces <-chan string) Reply {
+	return Reply{func(s *stream) {
+		s.begin(`""`)
+		for {
+			select {
+			case piece, more := <-pieces:
+				if !more {
+					s.finish("stop")
+					return
+				}
+				s.delta(`{"content":` + quote(piece) + `}`)
+			case <-s.ctx.Done():
+				return
+			}
+		}
+	}}
+}
+
 // Calls streams tool calls, their arguments in fragments. An empty id is made up.
 func Calls(calls ...Call) Reply {
 	return Reply{func(s *stream) {
-		s.delta(`{"role":"assistant","content":null}`)
+		s.begin("null")
+		prefix := "call"
+		if s.thinks {
+			prefix = thoughtCall
+		}
 		for i, call := range calls {
-			id := cmp.Or(call.ID, fmt.Sprintf("call_%d_%d", s.serial, i))
+			id := cmp.Or(call.ID, fmt.Sprintf("%s_%d_%d", prefix, s.serial, i))
 			s.delta(fmt.Sprintf(`{"tool_calls":[{"index":%d,"id":%s,"type":"function","function":{"name":%s,"arguments":""}}]}`,
 				i, quote(id), quote(call.Name)))
 			for _, fragment := range fragments(call.Arguments) {
@@ -92,6 +116,7 @@ type stream struct {
 	request Request
 	serial  int // of the request, from 1
 	deltas  int
+	thinks  bool
 }
 
 // write ignores errors: a client is free to leave.
@@ -103,7 +128,7 @@ func (s *stream) write(events string) {
 
 func (s *stream) chunk(fields string) {
 	s.write(fmt.Sprintf(`data: {"id":"chatcmpl-%d","object":"chat.completion.chunk","created":%d,"model":%s,%s}`+"\n\n",
-		s.serial, time.Now().Unix(), quote(s.request.model), fields))
+		s.serial, time.Now().Unix(), quote(s.request.Model), fields))
 }
 
 func (s *stream) delta(delta string) {
@@ -111,8 +136,17 @@ func (s *stream) delta(delta string) {
 	s.chunk(`"choices":[{"index":0,"delta":` + delta + `,"finish_reason":null}]`)
 }
 
+func (s *stream) begin(content string) {
+	s.delta(`{"role":"assistant","content":` + content + `}`)
+	if s.thinks {
+		for _, fragment := range fragments(Thought) {
+			s.delta(`{"reasoning_content":` + quote(fragment) + `}`)
+		}
+	}
+}
+
 func (s *stream) text(text string) {
-	s.delta(`{"role":"assistant","content":""}`)
+	s.begin(`""`)
 	for _, fragment := range fragments(text) {
 		s.delta(`{"content":` + quote(fragment) + `}`)
 	}
@@ -121,7 +155,7 @@ func (s *stream) text(text string) {
 // finish ends the stream. Usage counts a token for four bytes in, and one for each delta out.
 func (s *stream) finish(reason string) {
 	s.chunk(`"choices":[{"index":0,"delta":{},"finish_reason":` + quote(reason) + `}]`)
-	if in := len(s.request.Body) / 4; s.request.usage {
+	if in := s.request.tokens(); s.request.usage {
 		s.chunk(fmt.Sprintf(`"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, in, s.deltas, in+s.deltas))
 	}
 	s.write("data: [DONE]\n\n")

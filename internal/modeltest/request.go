@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,12 +12,12 @@ import (
 
 // Request is what the model was asked.
 type Request struct {
+	Model    string
 	Messages []Message
 	Tools    []string        // the names of those offered
 	Body     string          // the JSON as sent
 	Closed   <-chan struct{} // closed once the client has left or the reply is complete
 
-	model string
 	usage bool
 }
 
@@ -27,6 +28,13 @@ type Message struct {
 	ToolCallID string
 	Calls      []Call
 	Reasoning  string
+	Images     []Image
+}
+
+// Image is a picture in a message.
+type Image struct {
+	MediaType string
+	Data      []byte
 }
 
 // Call is a tool call. Arguments is JSON, or what a careless model might take for it.
@@ -41,10 +49,12 @@ func (r Request) Last() Message {
 	return r.Messages[len(r.Messages)-1]
 }
 
+func (r Request) tokens() int { return len(r.Body) / 4 }
+
 // parseRequest reads a body, or says why OpenAI would not.
 func parseRequest(raw string) (r Request, why string) {
 	body := gjson.Parse(raw)
-	r = Request{Body: raw, model: body.Get("model").Str, usage: body.Get("stream_options.include_usage").Bool()}
+	r = Request{Body: raw, Model: body.Get("model").Str, usage: body.Get("stream_options.include_usage").Bool()}
 	messages, tools := body.Get("messages"), body.Get("tools")
 	switch {
 	case !gjson.Valid(raw):
@@ -84,6 +94,8 @@ func parseRequest(raw string) (r Request, why string) {
 	return r, checkPairs(r.Messages)
 }
 
+var imageURL = regexp.MustCompile(`^data:image/(png|jpeg|gif|webp)$`)
+
 func parseMessage(path string, message gjson.Result) (m Message, why string) {
 	content, calls := message.Get("content"), message.Get("tool_calls")
 	m = Message{
@@ -94,6 +106,17 @@ func parseMessage(path string, message gjson.Result) (m Message, why string) {
 	}
 	for _, text := range content.Get("#.text").Array() {
 		m.Content += text.Str
+	}
+	for _, url := range content.Get("#.image_url.url").Array() {
+		head, encoded, _ := strings.Cut(url.Str, ";base64,")
+		data, err := base64.StdEncoding.DecodeString(encoded)
+		switch {
+		case m.Role != "user":
+			return m, "Image URLs are only allowed for messages with role 'user'."
+		case err != nil || len(data) == 0 || !imageURL.MatchString(head):
+			return m, "You uploaded an unsupported image. Please make sure your image has one of the following formats: png, jpeg, gif, webp."
+		}
+		m.Images = append(m.Images, Image{strings.TrimPrefix(head, "data:"), data})
 	}
 	switch {
 	case !slices.Contains([]string{"system", "developer", "user", "assistant", "tool"}, m.Role):

@@ -20,7 +20,7 @@ import (
 
 const patience = 30 * time.Second
 
-// Server is a model provider with one key and one model.
+// Server is a model provider with one key, and one model until the test offers more.
 type Server struct {
 	URL   string // the base URL
 	Key   string
@@ -36,11 +36,15 @@ type Server struct {
 	read     int
 	refusals []string
 	lenient  bool
+
+	models     map[string]Traits
+	refused    int
+	transcribe func(Recording) string
 }
 
 // New starts a server that lasts as long as the test.
 func New(t testing.TB) *Server {
-	s := &Server{Key: "sk-made-up-key-for-tests-0123456789", Model: "test-model", t: t, arrived: make(chan struct{})}
+	s := &Server{Key: "sk-made-up-key-for-tests-0123456789", Model: "test-model", t: t, arrived: make(chan struct{}), models: map[string]Traits{}}
 	ctx, cancel := context.WithCancel(context.Background())
 	web := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	web.Config.BaseContext = func(net.Listener) context.Context { return ctx }
@@ -58,23 +62,23 @@ func New(t testing.TB) *Server {
 
 // AllowRefusals keeps the server's own refusals from failing the test.
 func (s *Server) AllowRefusals() {
+	s.set(func() { s.lenient = true })
+}
+
+func (s *Server) set(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lenient = true
+	f()
 }
 
 // Script queues replies, each for one request.
 func (s *Server) Script(replies ...Reply) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.script = append(s.script, replies...)
+	s.set(func() { s.script = append(s.script, replies...) })
 }
 
 // Handle has f answer while the script is empty. f may block, and runs concurrently for concurrent requests.
 func (s *Server) Handle(f func(Request) Reply) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.handle = f
+	s.set(func() { s.handle = f })
 }
 
 // Requests returns the well-formed requests so far, read or not.
@@ -126,25 +130,38 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 	closed := make(chan struct{})
 	defer close(closed)
 	out := &stream{ctx: hr.Context(), w: w}
-	s.choose(hr, string(body), closed, out).play(out)
+	var transcribe func(Recording) string
+	s.set(func() { transcribe = s.transcribe })
+	var reply Reply
+	switch key, route := strings.TrimPrefix(hr.Header.Get("Authorization"), "Bearer "), hr.Method+" "+hr.URL.Path; {
+	case key != s.Key:
+		reply = s.refuse(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+key+".")
+	case route == "POST /v1/chat/completions":
+		reply = s.choose(string(body), closed, out)
+	case route == "POST /v1/audio/transcriptions" && transcribe != nil:
+		reply = s.transcription(hr, body, transcribe)
+	default:
+		reply = s.refuse(http.StatusNotFound, "unknown_url", "Unknown request URL: "+route+".")
+	}
+	reply.play(out)
 }
 
 // choose checks and records a request, and finds its reply.
-func (s *Server) choose(hr *http.Request, body string, closed <-chan struct{}, out *stream) Reply {
-	key := strings.TrimPrefix(hr.Header.Get("Authorization"), "Bearer ")
+func (s *Server) choose(body string, closed <-chan struct{}, out *stream) Reply {
 	r, why := parseRequest(body)
 	r.Closed = closed
+	traits, known := s.traits(r.Model)
 	switch {
-	case hr.Method != http.MethodPost || hr.URL.Path != "/v1/chat/completions":
-		return s.refuse(http.StatusNotFound, "unknown_url", fmt.Sprintf("Unknown request URL: %s %s.", hr.Method, hr.URL.Path))
-	case key != s.Key:
-		return s.refuse(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+key+".")
 	case why != "":
 		return s.refuse(http.StatusBadRequest, "invalid_value", why)
-	case r.model != s.Model:
-		return s.refuse(http.StatusNotFound, "model_not_found", "The model `"+r.model+"` does not exist or you do not have access to it.")
+	case !known:
+		return s.unknownModel(r.Model)
 	}
-	out.request = r
+	if code, why := traits.check(r); why != "" {
+		s.set(func() { s.refused++ })
+		return failure(http.StatusBadRequest, code, why)
+	}
+	out.request, out.thinks = r, traits.DemandsReasoning
 
 	s.mu.Lock()
 	s.requests = append(s.requests, r)

@@ -1,18 +1,15 @@
 package telegramtest
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf16"
-
-	"github.com/tidwall/gjson"
 )
 
-// Message is something that the bot sent.
+// Message is something that the bot sent, as it stood at one moment.
 type Message struct {
+	ID       int
 	Text     string   // as the user sees it; a document's caption
 	Raw      string   // as sent
 	Links    []string // the targets of the links that Telegram kept
@@ -21,45 +18,96 @@ type Message struct {
 	ThreadID int
 	FileName string
 	File     []byte
+	Buttons  []Button // row by row
+	Silent   bool     // it came without a notification
+	Edits    int      // of its text or its buttons, so far
+	Deleted  bool
 }
+
+// post is a message of the bot's through time. Each text that it has had is a version.
+type post struct {
+	versions []Message
+	read     int // how many versions
+}
+
+func (p *post) now() *Message { return &p.versions[len(p.versions)-1] }
 
 // room is what Telegram knows of a chat.
 type room struct {
 	id          int64
-	messages    map[int64]bool // the ids that can be replied to
-	topics      map[int64]bool
-	sent        []Message
-	read        map[int]bool // by position in sent
+	changed     signal
+	received    map[int]*incoming // by message id; nil for one that came through Raw
+	topics      map[int]bool
+	posts       []*post // an id is firstSentID plus the position
+	drafts      []Draft
+	draftsRead  map[int]bool // by position
 	actions     int
 	actionsRead int
+	closed      *Fault // what the bot is told if it can no longer write here
+	left        bool
 }
 
 func (s *Server) room(id int64) *room {
 	if s.rooms[id] == nil {
-		s.rooms[id] = &room{id: id, messages: map[int64]bool{}, topics: map[int64]bool{}, read: map[int]bool{}}
+		s.rooms[id] = &room{id: id, received: map[int]*incoming{}, topics: map[int]bool{}, draftsRead: map[int]bool{}}
 	}
 	return s.rooms[id]
 }
 
-func (r *room) receive(message gjson.Result) {
-	r.messages[message.Get("message_id").Int()] = true
-	if message.Get("is_topic_message").Bool() {
-		r.topics[message.Get("message_thread_id").Int()] = true
+// post returns nil unless id is that of a message of the bot's.
+func (r *room) post(id int) *post {
+	if id < firstSentID || id >= firstSentID+len(r.posts) {
+		return nil
 	}
+	return r.posts[id-firstSentID]
+}
+
+func (r *room) has(id int) bool {
+	if p := r.post(id); p != nil {
+		return !p.now().Deleted
+	}
+	_, ok := r.received[id]
+	return ok
 }
 
 func (r *room) json() string {
-	if r.id < 0 {
-		return fmt.Sprintf(`{"id":%d,"type":"supergroup","title":"Group"}`, r.id)
+	switch {
+	case r.id > 0:
+		return fmt.Sprintf(`{"id":%d,"type":"private","first_name":"User %[1]d"}`, r.id)
+	case r.closed != nil && r.closed.MigrateTo != 0:
+		return fmt.Sprintf(`{"id":%d,"type":"group","title":"Group"}`, r.id)
 	}
-	return fmt.Sprintf(`{"id":%d,"type":"private","first_name":"User %[1]d"}`, r.id)
+	return fmt.Sprintf(`{"id":%d,"type":"supergroup","title":"Group","is_forum":%t}`, r.id, len(r.topics) > 0)
 }
 
-// Chat is one user's view of a chat. The users of a group share what has been read.
+// User is what Telegram tells a bot of a person. The name is "User <id>" and the language "en" if empty.
+type User struct {
+	ID       int64
+	Name     string
+	Username string
+	Language string
+}
+
+// Introduce describes a user in all later updates.
+func (s *Server) Introduce(user User) {
+	s.change(func() { s.users[user.ID] = user })
+}
+
+func (s *Server) user(id int64) string {
+	u := s.users[id]
+	return fmt.Sprintf(`{"id":%d,"is_bot":false,"first_name":%s,"language_code":%q%s}`,
+		id, quote(cmp.Or(u.Name, fmt.Sprint("User ", id))), cmp.Or(u.Language, "en"), optional("username", u.Username))
+}
+
+// General is the topic that every forum has. Its messages carry no topic id.
+const General = 1
+
+// Chat is one user's view of a chat, or of one topic in it. The users of a group share what has been read.
 type Chat struct {
-	s    *Server
-	room *room
-	user int64
+	s     *Server
+	room  *room
+	user  int64
+	topic int // 0 writes to General and reads every topic
 }
 
 // Chat returns a user's private chat with the bot, which cannot write there until the user has.
@@ -74,52 +122,24 @@ func (s *Server) Group(chatID, userID int64) *Chat {
 	return c
 }
 
-// Say sends a text and returns the update's id.
-func (c *Chat) Say(text string) int {
-	return c.Send(textFields("text", "entities", text))
+// As returns another user's view of the same chat and topic.
+func (c *Chat) As(userID int64) *Chat {
+	return &Chat{c.s, c.room, userID, c.topic}
 }
 
-// Upload sends a document and returns the update's id.
-func (c *Chat) Upload(name string, data []byte, caption string) int {
-	var id string
-	c.s.change(func() {
-		id = fmt.Sprintf("file_%d", len(c.s.files))
-		c.s.files[id] = data
-	})
-	fields := fmt.Sprintf(`"document":{"file_id":%q,"file_unique_id":"unique_%[1]s","file_name":%[2]s,"file_size":%d}`,
-		id, quote(name), len(data))
-	if caption != "" {
-		fields += "," + textFields("caption", "caption_entities", caption)
-	}
-	return c.Send(fields)
+// Topic makes the chat a forum, and returns a view that writes to one topic and reads only that.
+func (c *Chat) Topic(id int) *Chat {
+	c.s.change(func() { c.room.topics[id] = true })
+	return &Chat{c.s, c.room, c.user, id}
 }
 
-// Send sends a message with the given JSON fields, such as `"dice":{"value":6}`, and returns the update's id.
-func (c *Chat) Send(fields string) int {
+func (c *Chat) sees(threadID int) bool {
+	return c.topic == 0 || c.topic == cmp.Or(threadID, General)
+}
+
+func (c *Chat) await(what string, done func() bool) {
 	c.s.t.Helper()
-	return c.s.enqueue(func(id int) string {
-		from := fmt.Sprintf(`{"id":%d,"is_bot":false,"first_name":"User %[1]d","language_code":"en"}`, c.user)
-		return fmt.Sprintf(`"message":{"message_id":%d,"date":%d,"from":%s,"chat":%s,%s}`,
-			id, time.Now().Unix(), from, c.room.json(), fields)
-	})
-}
-
-var command = regexp.MustCompile(`(?:^|[^\pL\pN_/<>])(/\w{1,64}(?:@\w{3,32})?)\b(/?)`)
-
-// textFields marks the commands in a text, in UTF-16 units. A path such as /var/log is none.
-func textFields(name, entitiesName, text string) string {
-	var entities []string
-	for _, at := range command.FindAllStringSubmatchIndex(text, -1) {
-		if start, end := at[2], at[3]; end == at[1] {
-			offset := len(utf16.Encode([]rune(text[:start])))
-			entities = append(entities, fmt.Sprintf(`{"type":"bot_command","offset":%d,"length":%d}`, offset, end-start))
-		}
-	}
-	fields := fmt.Sprintf(`%q:%s`, name, quote(text))
-	if entities != nil {
-		fields += fmt.Sprintf(`,%q:[%s]`, entitiesName, strings.Join(entities, ","))
-	}
-	return fields
+	c.s.await(&c.room.changed, fmt.Sprintf("%s in chat %d", what, c.room.id), done)
 }
 
 // Next waits for the bot's first unread message, and marks it read.
@@ -129,13 +149,17 @@ func (c *Chat) Next() Message {
 }
 
 // Await waits for the bot's first unread message whose Text contains substring, and marks only that one read.
+// A new text makes a message unread again. Of its unread texts the newest that matches is returned,
+// so one that was soon replaced or deleted is still found.
 func (c *Chat) Await(substring string) (found Message) {
 	c.s.t.Helper()
-	c.s.await(fmt.Sprintf("a message with %q in chat %d", substring, c.room.id), func() bool {
-		for i, m := range c.room.sent {
-			if !c.room.read[i] && strings.Contains(m.Text, substring) {
-				found, c.room.read[i] = m, true
-				return true
+	c.await(fmt.Sprintf("a message with %q", substring), func() bool {
+		for _, p := range c.room.posts {
+			for i, m := range slices.Backward(p.versions[p.read:]) {
+				if c.sees(m.ThreadID) && strings.Contains(m.Text, substring) {
+					found, p.read = m, p.read+i+1
+					return true
+				}
 			}
 		}
 		return false
@@ -143,14 +167,29 @@ func (c *Chat) Await(substring string) (found Message) {
 	return found
 }
 
-// Messages returns all that the bot has sent here, read or not.
-func (c *Chat) Messages() []Message {
-	c.s.mu.Lock()
-	defer c.s.mu.Unlock()
-	return slices.Clone(c.room.sent)
+// AwaitChange waits until a message, as it now stands, satisfies done. done must not call the server.
+func (c *Chat) AwaitChange(m Message, done func(now Message) bool) (now Message) {
+	c.s.t.Helper()
+	c.await(fmt.Sprintf("a change to %.80q", m.Text), func() bool {
+		now = *c.room.post(m.ID).now()
+		return done(now)
+	})
+	return now
 }
 
-// Actions counts the chat actions, such as typing, that the bot has sent here.
+// Messages returns all that the bot has sent here as it now stands: read or not, deleted or not.
+func (c *Chat) Messages() (messages []Message) {
+	c.s.mu.Lock()
+	defer c.s.mu.Unlock()
+	for _, p := range c.room.posts {
+		if c.sees(p.now().ThreadID) {
+			messages = append(messages, *p.now())
+		}
+	}
+	return messages
+}
+
+// Actions counts the chat actions, such as typing, that the bot has sent here, in any topic.
 func (c *Chat) Actions() int {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
@@ -160,7 +199,7 @@ func (c *Chat) Actions() int {
 // AwaitAction waits for a chat action that no earlier call has waited for.
 func (c *Chat) AwaitAction() {
 	c.s.t.Helper()
-	c.s.await(fmt.Sprintf("an action in chat %d", c.room.id), func() bool {
+	c.await("an action", func() bool {
 		if c.room.actionsRead == c.room.actions {
 			return false
 		}

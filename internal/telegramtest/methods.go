@@ -27,7 +27,7 @@ func (s *Server) sendMessage(r *request) (string, *Fault) {
 	if refusal != nil {
 		return "", refusal
 	}
-	return s.deliver(r, m, `"text":`+quote(m.Text))
+	return s.deliver(r, m)
 }
 
 func (s *Server) sendDocument(r *request) (string, *Fault) {
@@ -50,16 +50,16 @@ func (s *Server) sendDocument(r *request) (string, *Fault) {
 		return "", badRequest("message caption is too long")
 	}
 	m.FileName, m.File = file.name, file.data
-	return s.deliver(r, m, fmt.Sprintf(`"document":{"file_id":"sent","file_unique_id":"sent","file_name":%s}`, quote(file.name)))
+	return s.deliver(r, m)
 }
 
 // deliver checks what all sends have in common, and puts the message in its chat.
-func (s *Server) deliver(r *request, m Message, fields string) (string, *Fault) {
+func (s *Server) deliver(r *request, m Message) (string, *Fault) {
 	room, refusal := s.destination(r)
 	if refusal != nil {
 		return "", refusal
 	}
-	if refusal := checkMarkup(r.params["reply_markup"]); refusal != nil {
+	if m.Buttons, refusal = parseButtons(r.params["reply_markup"]); refusal != nil {
 		return "", refusal
 	}
 	if raw := r.params["reply_parameters"]; raw != "" {
@@ -67,52 +67,43 @@ func (s *Server) deliver(r *request, m Message, fields string) (string, *Fault) 
 		switch id := reply.Get("message_id").Int(); {
 		case !reply.IsObject():
 			return "", badRequest("object expected as reply parameters")
-		case room.messages[id]:
+		case room.has(int(id)):
 			m.ReplyTo = int(id)
 		case id > 0 && !reply.Get("allow_sending_without_reply").Bool():
 			return "", badRequest("message to be replied not found")
 		}
 	}
-	m.ThreadID = int(r.number("message_thread_id"))
-	id := int64(firstSentID + len(room.sent))
-	room.messages[id] = true
-	room.sent = append(room.sent, m)
-	return fmt.Sprintf(`{"message_id":%d,"date":%d,"from":%s,"chat":%s,%s}`, id, time.Now().Unix(), s.me(), room.json(), fields), nil
+	m.ID, m.ThreadID, m.Silent = firstSentID+len(room.posts), r.threadID(), r.params["disable_notification"] == "true"
+	room.posts = append(room.posts, &post{versions: []Message{m}})
+	return "{" + s.describeSent(room, m) + "}", nil
+}
+
+// describeSent returns the JSON fields of a message of the bot's.
+func (s *Server) describeSent(room *room, m Message) string {
+	fields := envelope(room, m.ID, time.Now().Unix(), s.me(), m.ThreadID)
+	if m.File == nil {
+		return fields + optional("text", m.Text)
+	}
+	document := &file{id: fmt.Sprintf("sent_%d_%d", room.id, m.ID), name: m.FileName, data: m.File, size: len(m.File)}
+	s.files[document.id] = document
+	return fields + document.json() + optional("caption", m.Text)
 }
 
 func (s *Server) destination(r *request) (*room, *Fault) {
-	room, thread := s.rooms[r.number("chat_id")], r.number("message_thread_id")
+	room, thread := s.rooms[r.number("chat_id")], r.threadID()
 	switch {
 	case r.params["chat_id"] == "":
 		return nil, badRequest("chat_id is empty")
 	case room == nil:
 		return nil, badRequest("chat not found")
-	case room.id > 0 && len(room.messages) == 0:
-		return nil, &Fault{Code: http.StatusForbidden, Description: "Forbidden: bot can't initiate conversation with a user"}
-	case thread != 0 && !room.topics[thread]:
+	case room.closed != nil:
+		return nil, room.closed
+	case room.id > 0 && len(room.received)+len(room.posts) == 0:
+		return nil, forbidden("bot can't initiate conversation with a user")
+	case thread == General || thread != 0 && !room.topics[thread]:
 		return nil, badRequest("message thread not found")
 	}
 	return room, nil
-}
-
-func checkMarkup(raw string) *Fault {
-	markup := gjson.Parse(raw)
-	keyboard := markup.Get("inline_keyboard")
-	if raw != "" && !markup.IsObject() {
-		return badRequest("object expected as reply markup")
-	}
-	if keyboard.Exists() && !keyboard.IsArray() {
-		return badRequest(`field "inline_keyboard" must be of type Array`)
-	}
-	for _, button := range keyboard.Get("@flatten").Array() {
-		if url := button.Get("url").Str; url != "" && !linkable(url) {
-			return badRequest("inline keyboard button URL '" + url + "' is invalid: Wrong HTTP URL")
-		}
-		if len(button.Get("callback_data").Str) > 64 {
-			return badRequest("BUTTON_DATA_INVALID")
-		}
-	}
-	return nil
 }
 
 var actions = []string{
@@ -132,46 +123,41 @@ func (s *Server) sendChatAction(r *request) (string, *Fault) {
 	return "true", nil
 }
 
-var commandName = regexp.MustCompile(`^[a-z0-9_]{1,32}$`)
+var (
+	commandName  = regexp.MustCompile(`^[a-z0-9_]{1,32}$`)
+	languageCode = regexp.MustCompile(`^([a-z]{2})?$`)
+)
 
-func setMyCommands(r *request) (string, *Fault) {
+// AwaitCommands waits for the bot to set its menu for a language ("" is the default one), in any scope.
+// It returns a line "name: description" for each command.
+func (s *Server) AwaitCommands(language string) (menu []string) {
+	s.t.Helper()
+	s.await(&s.changed, fmt.Sprintf("the commands for language %q", language), func() bool {
+		menu = s.commands[language]
+		return menu != nil
+	})
+	return menu
+}
+
+func (s *Server) setMyCommands(r *request) (string, *Fault) {
 	commands := gjson.Parse(r.params["commands"]).Array()
-	if len(commands) > 100 {
+	switch {
+	case len(commands) > 100:
 		return "", badRequest("BOT_COMMANDS_TOO_MUCH")
+	case !languageCode.MatchString(r.params["language_code"]):
+		return "", badRequest("invalid language code specified")
 	}
+	var menu []string
 	for _, c := range commands {
-		if !commandName.MatchString(strings.TrimPrefix(c.Get("command").Str, "/")) {
+		name, description := strings.TrimPrefix(c.Get("command").Str, "/"), c.Get("description").Str
+		if !commandName.MatchString(name) {
 			return "", badRequest("BOT_COMMAND_INVALID")
 		}
-		if n := utf8.RuneCountInString(c.Get("description").Str); n == 0 || n > 256 {
+		if n := utf8.RuneCountInString(description); n == 0 || n > 256 {
 			return "", badRequest("BOT_COMMAND_DESCRIPTION_INVALID")
 		}
+		menu = append(menu, name+": "+description)
 	}
+	s.commands[r.params["language_code"]] = menu
 	return "true", nil
-}
-
-func (s *Server) getFile(r *request) (string, *Fault) {
-	id := r.params["file_id"]
-	data, ok := s.files[id]
-	switch {
-	case !ok:
-		return "", badRequest("invalid file_id")
-	case len(data) > maxDownload:
-		return "", badRequest("file is too big")
-	}
-	return fmt.Sprintf(`{"file_id":%q,"file_unique_id":"unique_%[1]s","file_path":"documents/%[1]s","file_size":%[2]d}`, id, len(data)), nil
-}
-
-func (s *Server) download(w http.ResponseWriter, r *request) *Fault {
-	id, isPath := strings.CutPrefix(r.filePath, "documents/")
-	s.mu.Lock()
-	data, ok := s.files[id]
-	s.mu.Unlock()
-	if !isPath || !ok || len(data) > maxDownload {
-		return notFound
-	}
-	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Length", fmt.Sprint(len(data)))
-	_, _ = w.Write(data)
-	return nil
 }

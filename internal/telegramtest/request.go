@@ -97,6 +97,8 @@ func (r *request) readParts(parts *multipart.Reader) error {
 	}
 }
 
+func (r *request) threadID() int { return int(r.number("message_thread_id")) }
+
 // number is 0 for a parameter that is absent or not a number.
 func (r *request) number(name string) int64 {
 	n, _ := strconv.ParseInt(r.params[name], 10, 64)

@@ -1,10 +1,11 @@
 // Package telegramtest is a strict fake of Telegram's Bot API on a loopback port.
 //
 // It is written against the wire and refuses what Telegram refuses, in Telegram's words.
-// A refusal that the test did not inject fails the test when it ends.
+// A refusal that the test did not inject or set up fails the test when it ends.
 package telegramtest
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -28,78 +29,69 @@ type Server struct {
 	Token    string
 	Username string
 
-	t      testing.TB
-	closed chan struct{}
+	t         testing.TB
+	ctx       context.Context // ends with the test
+	transport *http.Transport // to the webhook
+	posting   sync.WaitGroup
 
 	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced by every change
+	changed   signal // by every change; a chat, an update and the queue have their own
 	queue     queue
 	rooms     map[int64]*room
-	files     map[string][]byte // by file id
+	users     map[int64]User
+	files     map[string]*file // by file id
+	taps      map[int]*tap     // by update id
+	commands  map[string][]string
 	calls     map[string]int
+	log       []Entry
 	intercept func(Call) *Fault
 	refusals  []string
-	lenient   bool
-}
-
-// Call is a request of the bot's. A file download has the method "download".
-type Call struct {
-	Method string
-	ChatID int64
-	Text   string // the text or caption, as sent
-}
-
-// Fault is a way for a call to fail: an API error, unless Hang or Reset is set.
-type Fault struct {
-	Code        int
-	Description string
-	RetryAfter  int // seconds
-	MigrateTo   int64
-
-	Hang  bool // say nothing until the client leaves
-	Reset bool // drop the connection
+	tolerated []string
+	noDrafts  bool
+	localDir  string
+	perSecond int
+	recent    []time.Time // the calls that count against perSecond
 }
 
 // New starts a server that lasts as long as the test.
 func New(t testing.TB) *Server {
+	ctx, cancel := context.WithCancel(context.Background())
 	s := &Server{
-		Token:    fmt.Sprintf("%d:AAmade-up_token_for_tests_0123456789", botID),
-		Username: "nightjar_test_bot",
-		t:        t,
-		closed:   make(chan struct{}),
-		changed:  make(chan struct{}),
-		rooms:    map[int64]*room{},
-		files:    map[string][]byte{},
-		calls:    map[string]int{},
+		Token:     fmt.Sprintf("%d:AAmade-up_token_for_tests_0123456789", botID),
+		Username:  "nightjar_test_bot",
+		t:         t,
+		ctx:       ctx,
+		transport: &http.Transport{MaxConnsPerHost: 40, MaxIdleConnsPerHost: 40},
+		rooms:     map[int64]*room{},
+		users:     map[int64]User{},
+		files:     map[string]*file{},
+		taps:      map[int]*tap{},
+		commands:  map[string][]string{},
+		calls:     map[string]int{},
 	}
 	web := httptest.NewServer(http.HandlerFunc(s.serve))
 	s.URL = web.URL
 	t.Cleanup(func() {
-		close(s.closed)
+		cancel()
 		web.Close()
-		if len(s.refusals) > 0 && !s.lenient {
+		s.posting.Wait()
+		s.transport.CloseIdleConnections()
+		for _, part := range s.tolerated {
+			s.refusals = slices.DeleteFunc(s.refusals, func(refusal string) bool { return strings.Contains(refusal, part) })
+		}
+		if len(s.refusals) > 0 {
 			t.Errorf("Telegram refused:\n%s", strings.Join(s.refusals, "\n"))
 		}
 	})
 	return s
 }
 
-// AllowRefusals keeps Telegram's own refusals from failing the test.
-func (s *Server) AllowRefusals() {
-	s.change(func() { s.lenient = true })
-}
-
-// Intercept shows f every later call before it takes effect; a nil fault lets the call through.
-// f may block, and runs concurrently for concurrent calls. A nil f ends the interception.
-func (s *Server) Intercept(f func(Call) *Fault) {
-	s.change(func() { s.intercept = f })
-}
-
-// Calls counts the requests for a method so far, failed ones included.
-func (s *Server) Calls(method string) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.calls[method]
+// AllowRefusals keeps Telegram's own refusals from failing the test: all, or those that contain one of parts.
+func (s *Server) AllowRefusals(parts ...string) {
+	if len(parts) == 0 {
+		parts = []string{""}
+	}
+	s.change(func() { s.tolerated = append(s.tolerated, parts...) })
 }
 
 func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
@@ -107,24 +99,31 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 	if err != nil {
 		return // the client left in mid-request
 	}
-	call := Call{Method: r.method, ChatID: r.number("chat_id"), Text: r.params["text"] + r.params["caption"]}
+	call := Call{r.method, r.number("chat_id"), r.threadID(), r.params["text"] + r.params["caption"]}
 	var intercept func(Call) *Fault
+	var position int
 	s.change(func() {
 		s.calls[call.Method]++
-		intercept = s.intercept
+		intercept, position = s.intercept, len(s.log)
+		s.log = append(s.log, Entry{Call: call, At: time.Now()})
 	})
+	var fault *Fault
 	if intercept != nil {
-		if fault := intercept(call); fault != nil {
-			s.fail(w, r, fault)
+		fault = intercept(call)
+	}
+	injected := fault != nil
+	if !injected {
+		if fault = s.answer(w, r); fault == nil || r.ctx.Err() != nil {
 			return
 		}
 	}
-	if refusal := s.answer(w, r); refusal != nil && r.ctx.Err() == nil {
-		s.change(func() {
-			s.refusals = append(s.refusals, fmt.Sprintf("%s %.300q: %s", call.Method, call.Text, refusal.Description))
-		})
-		s.fail(w, r, refusal)
-	}
+	s.change(func() {
+		s.log[position].Refused = fault.Code
+		if !injected && !fault.expected {
+			s.refusals = append(s.refusals, fmt.Sprintf("%s %.300q: %s", call.Method, call.Text, fault.Description))
+		}
+	})
+	s.fail(w, r, fault)
 }
 
 // answer writes the response to a call that Telegram accepts, or returns why it does not.
@@ -154,19 +153,35 @@ func (s *Server) answer(w http.ResponseWriter, r *request) *Fault {
 
 // perform runs a method that never waits, and returns its result as JSON.
 func (s *Server) perform(r *request) (string, *Fault) {
+	if refusal := s.throttle(r.method); refusal != nil {
+		return "", refusal
+	}
+	if room := s.rooms[r.number("chat_id")]; room != nil {
+		defer room.changed.fire()
+	}
 	switch r.method {
 	case "getMe":
 		return s.me(), nil
 	case "setWebhook", "deleteWebhook":
 		return s.setWebhook(r)
 	case "setMyCommands":
-		return setMyCommands(r)
+		return s.setMyCommands(r)
 	case "sendMessage":
 		return s.sendMessage(r)
 	case "sendDocument":
 		return s.sendDocument(r)
 	case "sendChatAction":
 		return s.sendChatAction(r)
+	case "sendMessageDraft":
+		return s.sendMessageDraft(r)
+	case "editMessageText", "editMessageReplyMarkup":
+		return s.edit(r)
+	case "deleteMessage":
+		return s.deleteMessage(r)
+	case "answerCallbackQuery":
+		return s.answerCallbackQuery(r)
+	case "leaveChat":
+		return s.leaveChat(r)
 	case "getFile":
 		return s.getFile(r)
 	}
@@ -181,7 +196,7 @@ func (s *Server) fail(w http.ResponseWriter, r *request, f *Fault) {
 	if f.Hang {
 		select {
 		case <-r.ctx.Done():
-		case <-s.closed:
+		case <-s.ctx.Done():
 		}
 	}
 	if f.Hang || f.Reset {
@@ -205,20 +220,37 @@ func badRequest(why string) *Fault {
 	return &Fault{Code: http.StatusBadRequest, Description: "Bad Request: " + why}
 }
 
-// change runs f under the lock and wakes everything that waits.
+// signal wakes those who wait for one thing, so that a call costs the same however many chats are watched.
+// It is used under the server's lock.
+type signal struct{ c chan struct{} }
+
+func (g *signal) next() <-chan struct{} {
+	if g.c == nil {
+		g.c = make(chan struct{})
+	}
+	return g.c
+}
+
+func (g *signal) fire() {
+	if g.c != nil {
+		close(g.c)
+		g.c = nil
+	}
+}
+
+// change runs f under the lock.
 func (s *Server) change(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f()
-	close(s.changed)
-	s.changed = make(chan struct{})
+	s.changed.fire()
 }
 
-// until tries done under the lock after every change, and reports whether it held before stop closed.
-func (s *Server) until(stop <-chan struct{}, done func() bool) bool {
+// until tries done under the lock each time on fires, and reports whether it held before stop closed.
+func (s *Server) until(on *signal, stop <-chan struct{}, done func() bool) bool {
 	for {
 		s.mu.Lock()
-		ok, changed := done(), s.changed
+		ok, changed := done(), on.next()
 		s.mu.Unlock()
 		if ok {
 			return true
@@ -227,18 +259,18 @@ func (s *Server) until(stop <-chan struct{}, done func() bool) bool {
 		case <-changed:
 		case <-stop:
 			return false
-		case <-s.closed:
+		case <-s.ctx.Done():
 			return false
 		}
 	}
 }
 
 // await is until for the test itself, which fails if done does not come to hold.
-func (s *Server) await(what string, done func() bool) {
+func (s *Server) await(on *signal, what string, done func() bool) {
 	s.t.Helper()
 	stop := make(chan struct{})
 	defer time.AfterFunc(patience, func() { close(stop) }).Stop()
-	if !s.until(stop, done) {
+	if !s.until(on, stop, done) {
 		s.t.Fatalf("waited %s for %s\n%s", patience, what, s.dump())
 	}
 }
@@ -253,9 +285,13 @@ func (s *Server) dump() string {
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.rooms)) {
-		room := s.rooms[id]
-		for i, m := range room.sent {
-			lines = append(lines, fmt.Sprintf("chat %d (read: %t): %.500q %s", id, room.read[i], m.Text, m.FileName))
+		for _, p := range s.rooms[id].posts {
+			m := p.now()
+			lines = append(lines, fmt.Sprintf("chat %d, thread %d (read: %t, deleted: %t): %.500q %s %q",
+				id, m.ThreadID, p.read == len(p.versions), m.Deleted, m.Text, m.FileName, m.Labels()))
+		}
+		for _, d := range s.rooms[id].drafts {
+			lines = append(lines, fmt.Sprintf("chat %d, draft: %.200q", id, d.Text))
 		}
 	}
 	for _, refusal := range s.refusals {

@@ -54,7 +54,7 @@ func (s *Server) park() <-chan string {
 	s.change(func() { before = s.queue.waiting })
 	result := make(chan string, 1)
 	go func() { result <- s.poll(`"timeout":50`) }()
-	s.await("a long poll", func() bool { return s.queue.waiting != before })
+	s.await(&s.queue.changed, "a long poll", func() bool { return s.queue.waiting != before })
 	return result
 }
 
@@ -70,6 +70,7 @@ func TestRefusals(t *testing.T) {
 	s.AllowRefusals()
 	s.Chat(1).Upload("big.log", make([]byte, maxDownload+1), "")
 	s.Chat(2)
+	s.Group(-1, 1).Topic(General)
 	const hi, html = `"chat_id":1,"text":"hi",`, `"chat_id":1,"parse_mode":"HTML","text":`
 	for _, c := range []struct{ method, fields, want string }{
 		{"sendTelegram", ``, "Not Found"},
@@ -97,6 +98,18 @@ func TestRefusals(t *testing.T) {
 		{"setMyCommands", `"commands":[{"command":"Stop","description":"a"}]`, "BOT_COMMAND_INVALID"},
 		{"setMyCommands", `"commands":[{"command":"stop"}]`, "BOT_COMMAND_DESCRIPTION_INVALID"},
 		{"setWebhook", `"url":"http://example.com"`, "An HTTPS URL must be provided for webhook"},
+		{"setWebhook", `"url":"http://127.0.0.1:1","secret_token":"a b"`, "secret token contains unallowed characters"},
+		{"setMyCommands", `"language_code":"zh-hans"`, "invalid language code specified"},
+		{"sendMessage", hi + keyboard(`"callback_data":"`+strings.Repeat("é", 33)+`"`), "BUTTON_DATA_INVALID"},
+		{"sendMessage", hi + keyboard(`"copy_text":{"text":"`+strings.Repeat("a", 257)+`"}`), "BUTTON_COPY_TEXT_INVALID"},
+		{"sendMessage", hi + keyboard(`"callback_data":""`), "Text buttons are unallowed in the inline keyboard"},
+		{"sendMessageDraft", `"chat_id":1`, "RANDOM_ID_INVALID"},
+		{"sendMessageDraft", `"chat_id":-1,"draft_id":1`, "TEXTDRAFT_PEER_INVALID"},
+		{"sendMessage", `"chat_id":-1,"text":"hi","message_thread_id":1`, "message thread not found"},
+		{"editMessageText", hi + `"message_id":1`, "message can't be edited"},
+		{"editMessageText", hi + `"message_id":2`, "message to edit not found"},
+		{"deleteMessage", `"chat_id":1,"message_id":2`, "message to delete not found"},
+		{"answerCallbackQuery", `"callback_query_id":"1"`, "query ID is invalid"},
 		{"getFile", `"file_id":"nope"`, "invalid file_id"},
 		{"getFile", `"file_id":"file_0"`, "file is too big"},
 	} {
@@ -184,7 +197,7 @@ func TestMessagesAreReadAsTheUserSeesThem(t *testing.T) {
 	s.call("sendChatAction", `"chat_id":-100,"action":"typing"`)
 
 	equal(t, chat.Await("<a>"), Message{
-		Text: "<a> &nbsp; b", Raw: raw, Links: []string{"https://a.example/?b&c"}, Entities: 2, ReplyTo: asked, ThreadID: 42,
+		ID: firstSentID + 1, Text: "<a> &nbsp; b", Raw: raw, Links: []string{"https://a.example/?b&c"}, Entities: 2, ReplyTo: asked, ThreadID: 42,
 	})
 	equal(t, s.Group(-100, 2).Next().Text, "<first>")
 	chat.AwaitAction()
@@ -207,7 +220,7 @@ func TestFilesTravelBothWays(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.post("/bot"+s.Token+"/sendDocument", form.FormDataContentType(), body.String())
-	equal(t, s.Chat(1).Next(), Message{Text: "here", Raw: "here", FileName: "report.html", File: []byte("<p>")})
+	equal(t, s.Chat(1).Next(), Message{ID: firstSentID, Text: "here", Raw: "here", FileName: "report.html", File: []byte("<p>")})
 }
 
 func TestInjectedFaults(t *testing.T) {
@@ -215,7 +228,7 @@ func TestInjectedFaults(t *testing.T) {
 	ctx, leave := context.WithCancel(t.Context())
 	s.Intercept(func(c Call) *Fault {
 		switch c {
-		case Call{"sendMessage", 1, "hi"}:
+		case Call{"sendMessage", 1, 0, "hi"}:
 			return &Fault{Code: 429, Description: "Too Many Requests: retry after 3", RetryAfter: 3}
 		case Call{Method: "getFile"}:
 			return &Fault{Reset: true}

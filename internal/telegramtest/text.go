@@ -13,6 +13,8 @@ import (
 
 const maxLinkBytes = 9500 // of all the links in one message
 
+var tooLong = badRequest("message is too long")
+
 // Parse checks a text as sendMessage does, and returns what the user would see. The mode is "HTML" or empty.
 func Parse(text, mode string) (Message, error) {
 	m, refusal := parseMessage(text, mode)
@@ -32,7 +34,7 @@ func parseMessage(text, mode string) (Message, *Fault) {
 	case m.Text == "":
 		return m, badRequest("text must be non-empty")
 	case utf8.RuneCountInString(m.Text) > maxText:
-		return m, badRequest("message is too long")
+		return m, tooLong
 	}
 	return m, nil
 }
