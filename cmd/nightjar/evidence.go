@@ -4,15 +4,27 @@ import (
 	"context"
 
 	"nightjar/agent"
+	"nightjar/internal/mask"
 )
 
 // maskFiles sets up the masking of what is read from files.
-func (a *app) maskFiles(context.Context) error { return nil }
+func (a *app) maskFiles(ctx context.Context) error {
+	key, err := mask.Key(ctx, a.records)
+	if err != nil {
+		return err
+	}
+	masker := a.secrets.Masker(key)
+	if a.config.MaskAddresses {
+		masker = masker.WithAddresses()
+	}
+	a.files.LogOptions.Mask = masker
+	return nil
+}
 
-// evidenceHooks keep Nightjar's credentials out of tool results.
+// evidenceHooks keep secrets out of tool results.
 func (a *app) evidenceHooks() agent.Hooks {
 	return agent.Hooks{AfterTool: func(output agent.Output) agent.Output {
-		output.Model, output.User = a.secrets.Text(output.Model), a.secrets.Text(output.User)
+		output.Model, output.User = a.files.Masker().Text(output.Model), a.files.Masker().Text(output.User)
 		return output
 	}}
 }

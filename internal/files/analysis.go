@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -9,8 +10,10 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"time"
 
 	"nightjar/internal/logs"
+	"nightjar/internal/mask"
 )
 
 // build tells this program from any other, so that an upgraded engine never
@@ -24,10 +27,15 @@ var build = sync.OnceValue(func() string {
 	return fmt.Sprint(info.Size(), info.ModTime().Unix())
 })
 
+// Masker returns what hides the secrets in the store's files.
+func (s *Store) Masker() mask.Masker { return s.LogOptions.Mask }
+
 // Analyze returns the analysis of one or more entries of a session, taken as one
-// timeline. It is computed once, and kept with the session's attachments.
+// timeline. It is computed once for a zone and a masker, and kept with the session's attachments.
 func (s *Store) Analyze(ctx context.Context, entries ...Entry) (*logs.Analysis, error) {
-	sources, identity := make([]logs.Source, len(entries)), build()+s.LogOptions.Zone.String()
+	// A zone's name alone does not tell fixed offsets apart.
+	zone := cmp.Or(s.LogOptions.Zone, time.UTC)
+	sources, identity := make([]logs.Source, len(entries)), fmt.Sprint(build(), zone, time.Unix(0, 0).In(zone), s.Masker().Fingerprint())
 	for i, entry := range entries {
 		sources[i], identity = entry.Source(), identity+entry.ID
 	}

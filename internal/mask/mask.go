@@ -1,4 +1,4 @@
-// Package mask keeps Nightjar's own credentials out of text.
+// Package mask keeps secrets out of text: Nightjar's own credentials, and those that users' files hold.
 package mask
 
 import (
@@ -14,19 +14,25 @@ import (
 const minLength = 6
 
 // Secrets replaces each of a set of credentials.
-type Secrets struct{ replacer *strings.Replacer }
+type Secrets struct {
+	forms    [][]byte
+	replacer *strings.Replacer
+}
 
 // New returns a mask for the given credentials, also as they are written in a URL.
 func New(secrets ...string) Secrets {
 	// Longest first, in case one holds another.
 	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var forms [][]byte
 	var pairs []string
 	for _, secret := range secrets {
 		if len(secret) >= minLength {
-			pairs = append(pairs, secret, "[secret]", url.QueryEscape(secret), "[secret]")
+			for _, form := range slices.Compact([]string{secret, url.QueryEscape(secret)}) {
+				forms, pairs = append(forms, []byte(form)), append(pairs, form, "[secret]")
+			}
 		}
 	}
-	return Secrets{strings.NewReplacer(pairs...)}
+	return Secrets{forms, strings.NewReplacer(pairs...)}
 }
 
 // Text returns text without the credentials.

@@ -1,0 +1,172 @@
+package mask
+
+import (
+	"bytes"
+	"regexp"
+)
+
+// kind is what the key of a key-value pair says about its value.
+type kind int
+
+const (
+	ordinary kind = iota
+	password      // any value is a secret
+	token         // also a parser's word, a count or a handle
+	opaque        // only a long value is a secret
+	header        // a scheme, then the secret
+	cookie        // a list of pairs
+)
+
+// endings lists the keys by their last letter, in lower case and without separators.
+var endings = func() (table [256][]ending) {
+	for kind, names := range map[kind][]string{
+		password: {
+			"password", "passwd", "passphrase", "pwd", "secret", "apikey", "accesskey", "secretkey", "privatekey",
+			"accountkey", "signingkey", "encryptionkey", "masterkey", "licensekey", "subscriptionkey", "appkey", "authkey",
+			"secretkeybase", "clientkeydata", "requirepass", "dbpass",
+		},
+		token:  {"token", "credential", "credentials", "pass"},
+		opaque: {"auth", "sig", "signature"},
+		header: {"authorization"},
+		cookie: {"cookie"},
+	} {
+		for _, name := range names {
+			table[name[len(name)-1]] = append(table[name[len(name)-1]], ending{name, kind})
+		}
+	}
+	return table
+}()
+
+type ending struct {
+	name string
+	kind kind
+}
+
+// kindOf judges a word by its end, as in DB_PASSWORD, clientSecret or x-api-key.
+func kindOf(word []byte) kind {
+	const lowerCase = 0x20
+	for _, e := range endings[word[len(word)-1]|lowerCase] {
+		i, n := len(word), len(e.name)
+		for ; i > 0 && n > 0; i-- {
+			if b := word[i-1]; b|lowerCase == e.name[n-1] {
+				n--
+			} else if b != '_' && b != '-' && b != '.' {
+				break
+			}
+		}
+		// A short name must not be the tail of a longer one, as in "bypass" and "OLDPWD".
+		if n == 0 && (len(e.name) > 4 || !letterBytes[byteAt(word, i-1)] || word[i] < 'a' && word[i-1] >= 'a') {
+			return e.kind
+		}
+	}
+	return ordinary
+}
+
+var (
+	// separator matches what lies between a key and its value. Its group is the opening quote.
+	separator = regexp.MustCompile(`^(?:\\*["']\]?)?(?:[ \t]*(?:=>|:[=-]|[=:])[ \t]*|%3[dD]|>| )(\[?\\*["']|\[?)`)
+	scheme    = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*[ ])`)
+	nextPair  = regexp.MustCompile(`^[&;,](?:$|[\s"']|[\w.-]+[=:])`)
+	// blank matches values that hide nothing: words for absence, masks and variables.
+	blank = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|undefined|empty|missing|required|expired|invalid|valid|` +
+		`redacted|filtered|masked|hidden|string|str|[*x•?|>=-]+|…|%[sv]|\$[{(].*|(?-i:\$[A-Z_]+)|\{\{.*|\{\w*\}?|<[^>]*>?.?|\[(?:secret|email|ip):.*)$`)
+	// code matches a name in a program, or an object as Java prints it.
+	code = regexp.MustCompile(`^(?:[A-Za-z_]+(?:\.[A-Za-z_$]+)+(?:@[0-9a-f]+)?$|[A-Za-z_][\w.]*[({\[])`)
+)
+
+// value returns the bounds of the secret that the key line[i:j] names, if it does.
+func (k kind) value(line []byte, i, j int) (start, end int) {
+	quoteAt, start := group(separator, line, j, 40)
+	if start == 0 {
+		return 0, 0
+	}
+	between, quote := line[j:quoteAt], line[quoteAt:start]
+	flag, element := line[i] == '-', string(between) == ">"
+	switch {
+	case isMasked(line, quoteAt), element && byteAt(line, i-1) != '<', byteAt(line, start) == ':', flag && byteAt(line, start) == '-':
+		return 0, 0
+	case string(between) == " " && !flag && (k != password || len(quote) == 0 || quote[0] == '['): // Prose, unless as in SQL.
+		return 0, 0
+	case k == header:
+		_, after := group(scheme, line, start, 24)
+		start = max(start, after)
+	}
+	if element {
+		quote = []byte("<")
+	}
+	quote = bytes.TrimPrefix(quote, []byte("["))
+
+	// The value is judged by its head, so that no long stretch is read again for each key in it.
+	end = k.end(line[:min(start+100, len(line))], start, quote)
+	value := line[start:end]
+	quoted := len(quote) > 0
+	loose := !quoted && !flag && bytes.HasSuffix(between, []byte(" "))
+	last := spaceBytes.skip(line, end) == len(line)
+	switch {
+	case len(value) == 0, blank.Match(value), k == token && len(value) < 6, k == opaque && len(value) < 16:
+	case k == header && (len(value) < 6 || isProse(value)):
+	case k == cookie && bytes.IndexByte(value, '=') < 0:
+	case (k != password || loose) && !quoted && code.Match(value):
+	case value[0] == '/' && bytes.EqualFold(line[i:j], []byte("pwd")): // The working directory.
+	case loose && isProse(value) && (k != password || !last):
+	case !quoted && value[0] == '{':
+	case !quoted && string(between) == "= " && bytes.IndexByte(value, '=') > 0: // The next pair, after an empty value.
+	default:
+		return start, k.end(line, start, quote)
+	}
+	return 0, 0
+}
+
+// end returns where the value that starts at an offset ends.
+func (k kind) end(line []byte, start int, quote []byte) int {
+	switch {
+	case k == header:
+		return trimEnd(line, start, tokenBytes.skip(line, start))
+	case len(quote) > 0:
+		return closing(line, start, quote)
+	case k == cookie:
+		return start + len(bytes.TrimRight(line[start:closing(line, start, []byte(`"`))], "\\ \r"))
+	}
+	return trimEnd(line, start, bareEnd(line, start))
+}
+
+// closing returns where a quoted value ends: at its quote, unless that is escaped, or with the line.
+func closing(line []byte, at int, quote []byte) int {
+	for ; at < len(line) && !bytes.HasPrefix(line[at:], quote); at++ {
+		if line[at] == '\\' {
+			at++
+		}
+	}
+	return min(at, len(line))
+}
+
+// bareEnd returns where an unquoted value ends: at a space or a quote, or where the next pair starts.
+func bareEnd(line []byte, at int) int {
+	for ; at < len(line); at++ {
+		switch line[at] {
+		case ' ', '\t', '\r', '"', '\'', '`':
+			return at
+		case '\\':
+			if next := byteAt(line, at+1); next == 'n' || next == '"' {
+				return at
+			}
+		case '&', ';', ',':
+			if nextPair.Match(window(line, at, 40)) {
+				return at
+			}
+		}
+	}
+	return at
+}
+
+// trimEnd leaves out the punctuation that closes a sentence or a structure.
+func trimEnd(line []byte, start, end int) int {
+	return start + len(bytes.TrimRight(line[start:end], ".:)]}"))
+}
+
+var proseBytes = classOf("abcdefghijklmnopqrstuvwxyz-_'")
+
+// isProse reports whether text could be a word of a sentence.
+func isProse(text []byte) bool {
+	return len(text) < 20 && letterBytes[text[0]] && (proseBytes.all(text[1:]) || letterBytes.all(text) && bytes.Equal(text, bytes.ToUpper(text)))
+}
