@@ -96,6 +96,21 @@ func parseRequest(raw string) (r Request, why string) {
 
 var imageURL = regexp.MustCompile(`^data:image/(png|jpeg|gif|webp)$`)
 
+func (m *Message) addImages(urls gjson.Result) (why string) {
+	for _, url := range urls.Array() {
+		head, encoded, _ := strings.Cut(url.Str, ";base64,")
+		data, err := base64.StdEncoding.DecodeString(encoded)
+		switch {
+		case m.Role != "user":
+			return "Image URLs are only allowed for messages with role 'user'."
+		case err != nil || len(data) == 0 || !imageURL.MatchString(head):
+			return "You uploaded an unsupported image. Please make sure your image has one of the following formats: png, jpeg, gif, webp."
+		}
+		m.Images = append(m.Images, Image{strings.TrimPrefix(head, "data:"), data})
+	}
+	return ""
+}
+
 func parseMessage(path string, message gjson.Result) (m Message, why string) {
 	content, calls := message.Get("content"), message.Get("tool_calls")
 	m = Message{
@@ -107,16 +122,8 @@ func parseMessage(path string, message gjson.Result) (m Message, why string) {
 	for _, text := range content.Get("#.text").Array() {
 		m.Content += text.Str
 	}
-	for _, url := range content.Get("#.image_url.url").Array() {
-		head, encoded, _ := strings.Cut(url.Str, ";base64,")
-		data, err := base64.StdEncoding.DecodeString(encoded)
-		switch {
-		case m.Role != "user":
-			return m, "Image URLs are only allowed for messages with role 'user'."
-		case err != nil || len(data) == 0 || !imageURL.MatchString(head):
-			return m, "You uploaded an unsupported image. Please make sure your image has one of the following formats: png, jpeg, gif, webp."
-		}
-		m.Images = append(m.Images, Image{strings.TrimPrefix(head, "data:"), data})
+	if why := m.addImages(content.Get("#.image_url.url")); why != "" {
+		return m, why
 	}
 	switch {
 	case !slices.Contains([]string{"system", "developer", "user", "assistant", "tool"}, m.Role):

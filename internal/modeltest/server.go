@@ -137,7 +137,9 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 	case key != s.Key:
 		reply = s.refuse(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+key+".")
 	case route == "POST /v1/chat/completions":
-		reply = s.choose(string(body), closed, out)
+		reply = s.choose(parseRequest, string(body), closed, out)
+	case route == "POST /v1/responses":
+		reply = s.choose(parseResponses, string(body), closed, out)
 	case route == "POST /v1/audio/transcriptions" && transcribe != nil:
 		reply = s.transcription(hr, body, transcribe)
 	default:
@@ -147,8 +149,8 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 }
 
 // choose checks and records a request, and finds its reply.
-func (s *Server) choose(body string, closed <-chan struct{}, out *stream) Reply {
-	r, why := parseRequest(body)
+func (s *Server) choose(parse func(string) (Request, string), body string, closed <-chan struct{}, out *stream) Reply {
+	r, why := parse(body)
 	r.Closed = closed
 	traits, known := s.traits(r.Model)
 	switch {
