@@ -151,7 +151,7 @@ func (a *assembler) continues(l *line) bool {
 		return true
 	case indented:
 		bullet := len(l.body) > 1 && l.body[0] == ' ' && l.body[1] != ' ' && !e.dated
-		return !l.sealed && !bullet || t.last != plain
+		return !l.sealed && !bullet || t.last != plain && (!bullet || t.last != indented || t.open || t.frames > 0)
 	case exception:
 		name, _, _ := bytes.Cut(l.body, []byte(":"))
 		return t.open || announced || t.frames == 0 && e.dated && !e.sealed && contains(name, ".")

@@ -216,7 +216,10 @@ func (p *parser) headerLevel(h *header, l *line, start int) bool {
 		level = [...]Level{Unknown, Debug, Debug, Info, Warn}[bytes.IndexByte([]byte(".-*#"), field[0])+1]
 		marked = true
 	case h.timed && p.layout.letterLevels && (len(field) == 1 || len(field) > 2 && field[1] == '/' || len(name) == 1 && field[0] == '['):
-		level, length, marked = levelLettered(field[len(field)-len(bytes.TrimPrefix(field, []byte("[")))]), len(field), true
+		level, length, marked = levelLettered(field[0]), len(field), true
+		if len(name) == 1 {
+			level = levelLettered(name[0])
+		}
 		if len(field) > 2 && field[1] == '/' {
 			length = 2
 		}

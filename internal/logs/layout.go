@@ -79,7 +79,7 @@ func learnLayout(head []byte, order stamp.Order) layout {
 	for n := 1; n <= maxLiberty && most(func(e evidence) bool { return e.timed }); n++ {
 		if some(func(e evidence) bool { return e.timed && e.wordsBeforeTime >= n }) &&
 			!most(func(e evidence) bool { return e.timed && e.wordsBeforeTime == 0 && learnt.wordsBeforeTime == 0 }) {
-			learnt.wordsBeforeTime = n
+			learnt.wordsBeforeTime = n + 2 // Columns hold words on some lines, and numbers on others.
 		}
 	}
 	learnt.syslog = count(func(e evidence) bool { return e.tagged })*2 > headed && some(func(e evidence) bool { return e.syslogMark })

@@ -165,7 +165,7 @@ func mergeAt(groups []*group, i int) []*group {
 // fixed reports whether token i must stay as it is: an outcome, or a status code kept as one.
 func (g *group) fixed(i int) bool {
 	word := g.word(i)
-	return word != "" && (classes[word[0]] == digit || IsOutcome([]byte(word)) || i > 0 && IsVerdictKey([]byte(g.word(i-1))))
+	return word != "" && (classes[word[0]] == digit || IsOutcome([]byte(word)) || i > 0 && isVerdict([]byte(g.word(i-1)), []byte(word)))
 }
 
 // variantsNeeded says how many different words must stand at i, with all else

@@ -90,13 +90,17 @@ func (s *Splitter) split(message []byte) []token {
 				value = !s.measure(text[lastStart:lastEnd], text[start:length], len(word))
 			}
 		case start == lastEnd+1 && text.at(lastEnd) == '=':
-			value = !IsOutcome(word) && !IsVerdictKey(text[lastStart:lastEnd])
+			value = !IsOutcome(word) && !isVerdict(text[lastStart:lastEnd], word)
 		case seen != letter:
-			value = isName(word, seen)
-		case len(word) > 4:
-			value = isHex(word)
+			value = isName(word, seen) || seen&dot != 0 && text.at(end) == ':' && text.class(end+1) == digit // host.name:80
+		case len(word) > 5:
+			value = len(word) > 6 && isHex(word)
+		case text.at(lastEnd) == ':' && start <= lastEnd+2 && isBoolean(word):
+			value = !isVerdict(text[lastStart:lastEnd], word)
+		case lastValue && start == lastEnd+1:
+			value = isUnit(word) || isCalendar(word) || text.at(lastEnd) == ':' && len(word)%2 == 0 && isHex(word)
 		default:
-			value = len(word) == 3 && word[0] < 'a' && isCalendar(word) || lastValue && start == lastEnd+1 && isUnit(word)
+			value = len(word) == 3 && word[0] < 'a' && isCalendar(word) || len(word) == 2 && text.at(end) == ':' && text.at(end+3) == ':' && isHex(word)
 		}
 		if !value || !lastValue {
 			s.tokens[n].start, s.tokens[n].value = uint16(start), value
@@ -147,16 +151,13 @@ func isName(word []byte, seen uint8) bool {
 	case "com", "net", "org", "io", "edu", "gov", "local", "internal":
 		return true
 	}
-	return bytes.IndexByte(word, '.') < lastDot && !IsOutcome(suffix) && !bytes.ContainsFunc(suffix, isUpper)
+	return (len(suffix) == 2 || bytes.IndexByte(word, '.') < lastDot) && !IsOutcome(suffix) && !bytes.ContainsFunc(suffix, isUpper)
 }
 
 func isUpper(r rune) bool { return r >= 'A' && r <= 'Z' }
 
-// isHex finds the hashes and addresses that happen to have no digit.
+// isHex finds the hashes, and the parts of hardware and IPv6 addresses, that happen to have no digit.
 func isHex(word []byte) bool {
-	if len(word) < 7 {
-		return false
-	}
 	for _, c := range word {
 		if c|0x20 > 'f' {
 			return false

@@ -31,7 +31,7 @@ var outcomes = set(`
 	unhealthy degraded invalid unavailable unreachable unable cannot missing miss not no
 	warning critical up down online offline enabled disabled connected disconnected
 	started starting stopped stopping opened closed paused resumed added removed created deleted
-	acquired released committed rollback`)
+	active inactive acquired released committed rollback`)
 
 // foreignOutcomes are stems, for languages that inflect or do not space their words.
 var foreignOutcomes = strings.Fields("成功 失败 失敗 错误 超时 异常 успе ошиб")
@@ -73,6 +73,17 @@ func IsVerdictKey(key []byte) bool {
 	return false
 }
 
+// isVerdict reports whether the word given for a key is an outcome, as in status=late or connected=false.
+func isVerdict(key, word []byte) bool { return IsVerdictKey(key) || isBoolean(word) && IsOutcome(key) }
+
+func isBoolean(word []byte) bool {
+	switch string(word) {
+	case "true", "false", "True", "False":
+		return true
+	}
+	return false
+}
+
 func isCalendar(word []byte) bool {
 	switch string(word) {
 	case "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "UTC", "GMT",
@@ -84,7 +95,7 @@ func isCalendar(word []byte) bool {
 
 func isUnit(word []byte) bool {
 	switch string(word) {
-	case "B", "kB", "KB", "MB", "GB", "TB", "KiB", "MiB", "GiB", "TiB", "ns", "us", "ms", "s", "sec", "secs", "min", "AM", "PM":
+	case "B", "byte", "bytes", "kB", "KB", "MB", "GB", "TB", "KiB", "MiB", "GiB", "TiB", "ns", "us", "ms", "s", "sec", "secs", "min", "AM", "PM":
 		return true
 	}
 	return false

@@ -1,0 +1,98 @@
+package logs
+
+import (
+	"strings"
+	"testing"
+)
+
+// oneLiners are logs of one line, each with the outline of its event. All are at 10:00:05 UTC.
+var oneLiners = []struct{ name, line, want string }{
+	{"logback", "2025-03-01 10:00:05.000 [main] WARN  c.shop.Pool - pool has 3 left", "warn pool has <*> left"},
+	{"spring", "2025-03-01T10:00:05.000Z ERROR 71 --- [nio-8080-exec-1] c.shop.Web : no route", "error no route"},
+	{"python", "2025-03-01 10:00:05,000 - shop.jobs - CRITICAL - out of memory", "fatal out of memory"},
+	{"level first", "[ERROR] 2025/03/01 10:00:05 no route", "error no route"},
+	{"columns", "2025-03-01 10:00:05|WARN|billing|card declined", "warn card declined"},
+	{"compact", "20250301 100005 INFO started", "info started"},
+	{"laravel", "[2025-03-01 10:00:05] production.ERROR: no route", "error no route"},
+	{"word in the message", "2025-03-01 10:00:05 INFO saw an ERROR and went on", "info saw an ERROR and went on"},
+	{"no level", "2025-03-01 10:00:05 there was an error here", "unknown there was an error here"},
+	{"syslog", "Mar  1 10:00:05 web sshd[41]: session opened", "unknown session opened"},
+	{"RFC 3164", "<11>Mar  1 10:00:05 web app[41]: no route", "error no route"},
+	{"RFC 5424", `<12>1 2025-03-01T10:00:05Z web app 41 ID7 [a b="c"] disk low`, "warn disk low"},
+	{"klog", "E0301 10:00:05.000000       1 sync.go:12] no route", "error no route"},
+	{"nginx access", `10.0.0.1 - - [01/Mar/2025:11:00:05 +0100] "GET /cart/7?a=b HTTP/1.1" 502 12 "-" "curl/8"`, "error GET /cart/<*> status=502"},
+	{"apache access", `10.0.0.1 - ann [01/Mar/2025:10:00:05 +0000] "GET /cart HTTP/1.0" 404 -`, "warn GET /cart status=<*>"},
+	{"nginx error", "2025/03/01 10:00:05 [error] 7#7: upstream timed out", "error <*>: upstream timed out"},
+	{"apache error", "[Sat Mar 01 10:00:05.000000 2025] [core:warn] [pid 7] no such file", "warn no such file"},
+	{"postgres", "2025-03-01 11:00:05.000 CET [7] ann@shop FATAL:  too many clients", "fatal too many clients"},
+	{"logfmt", `ts=2025-03-01T10:00:05Z level=warn msg="disk low" free=3`, "warn disk low"},
+	{"zap", `{"level":"error","ts":1740823205.0,"msg":"save","error":"refused"}`, "error save: refused"},
+	{"pino", `{"level":40,"time":1740823205000,"msg":"disk low"}`, "warn disk low"},
+	{"ECS", `{"@timestamp":"2025-03-01T10:00:05Z","log":{"level":"warn"},"message":"disk low"}`, "warn disk low"},
+	{"serilog", `{"@t":"2025-03-01T10:00:05Z","@l":"Fatal","@mt":"disk full"}`, "fatal disk full"},
+	{"mongo", `{"t":{"$date":"2025-03-01T10:00:05.000+00:00"},"s":"W","msg":"disk low"}`, "warn disk low"},
+	{"journald", `{"__REALTIME_TIMESTAMP":"1740823205000000","PRIORITY":"3","MESSAGE":"no route"}`, "error no route"},
+}
+
+func TestFormatsInEveryWrapper(t *testing.T) {
+	for _, c := range oneLiners {
+		t.Run(c.name, func(t *testing.T) {
+			equal(t, outline(t, analyze(t, c.line)), []string{"1+1 2025-03-01T10:00:05 " + c.want})
+			for name, wrap := range wrappers {
+				got := outline(t, analyze(t, wrap(c.line)))
+				equal(t, name+" "+strings.SplitN(got[0], " ", 3)[2], name+" "+c.want)
+			}
+		})
+	}
+}
+
+func TestRecordsOfSeveralLines(t *testing.T) {
+	const at = "2025-03-01T10:00:05"
+	const low, up = `{"timestamp":"` + at + `Z","severity":"WARNING","message":"disk low"}`, `{"timestamp":"` + at + `Z","severity":"INFO","message":"up"}`
+	for name, c := range map[string]struct{ content, first, second string }{
+		"array on a line":  {"[" + low + "," + up + "]", "1+1", "2+1"},
+		"array in a reply": {`{"events":[` + "\n" + low + ",\n" + up + "\n]}", "2+1", "3+1"},
+		"indented array":   {"[\n" + strings.ReplaceAll(low, `,"`, ",\n  \"") + ",\n" + up + "\n]", "2+3", "5+1"},
+		"CSV":              {joined("Time,Level,Message", at+`Z,warn,"disk low`, `on a, b"`, at+"Z,info,up"), "2+2", "4+1"},
+		"semicolons":       {joined("date;time;severity;text", "2025-03-01;10:00:05;warn;disk low", "2025-03-01;10:00:05;info;up"), "2+1", "3+1"},
+		"split by CRI":     {joined(at+"Z stdout P WARN di", at+"Z stdout F sk low", at+"Z stdout F INFO up"), "1+2", "3+1"},
+		"split by Docker": {joined(`{"log":"WARN di","stream":"stdout","time":"`+at+`Z"}`, `{"log":"sk low\n","stream":"stdout","time":"`+at+`Z"}`,
+			`{"log":"INFO up\n","stream":"stdout","time":"`+at+`Z"}`), "1+2", "3+1"},
+		"PostgreSQL's detail": {joined(at+"Z [7] WARNING:  disk low", at+"Z [7] HINT:  add one", "\tor two", at+"Z [7] LOG:  up"), "1+3", "4+1"},
+		"blank lines":         {joined("", at+"Z WARN disk low", "", " ", at+"Z INFO up", ""), "2+1", "5+1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			log := analyze(t, c.content)
+			equal(t, outline(t, log), []string{c.first + " " + at + " warn disk low", c.second + " " + at + " info up"})
+			equal(t, search(t, log, Filter{Text: "disk low"}, Page{}).Total, 1)
+		})
+	}
+}
+
+func TestAnUnusualHeaderIsLearntFromTheFile(t *testing.T) {
+	for line, want := range map[string]string{
+		"03-01 10:00:05.000  17  23 W Wifi: link lost":                    "warn Wifi: link lost",
+		"7 rack cooling change 1740823205 fan stopped":                    "unknown fan stopped",
+		"2025-03-01 10:00:05 R7-N2 HW KERNEL FATAL parity lost":           "fatal parity lost",
+		"2025-03-01 10:00:05 warning link lost":                           "warn link lost",
+		"frontend | 2025-03-01 10:00:05 ERROR link lost":                  "error link lost",
+		"Mar  1 10:00:05 web kernel: error talking to the disk, retrying": "unknown error talking to the disk, retrying",
+	} {
+		equal(t, outline(t, analyze(t, strings.Repeat(line+"\n", 5)))[4], "5+1 2025-03-01T10:00:05 "+want)
+	}
+}
+
+func TestBulletsAreEventsOfTheirOwn(t *testing.T) {
+	equal(t, analyze(t, joined(" * Serving the app", " * Debug mode: on", " * Restarting")).Analysis.Events, 3)
+}
+
+func TestALaterDateSettlesTheOrderOfDayAndMonth(t *testing.T) {
+	equal(t, outline(t, analyze(t, joined("01/03/2025 10:00:05 INFO a", "13/03/2025 10:00:05 INFO a")))[0], "1+1 2025-03-01T10:00:05 info a")
+	mentions(t, analyze(t, "01/03/2025 10:00:05 INFO a").Analysis.Summary(), "not certain: the first date was read as 3 January 2025")
+}
+
+func TestProseIsNotALog(t *testing.T) {
+	prose := strings.Repeat("We met at noon.\nThe error was ours, and we said so.\n", 10)
+	equal(t, analyze(t, prose+"2025-03-01 10:00:05 INFO as quoted\n").Analysis.IsLog(), false)
+	equal(t, analyze(t, javaTrace).Analysis.IsLog(), true)
+}

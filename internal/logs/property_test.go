@@ -1,0 +1,155 @@
+package logs
+
+import (
+	"flag"
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"nightjar/internal/logs/logtest"
+	"nightjar/internal/logs/pattern"
+)
+
+// The flag -rapid.seed=0 tries other inputs.
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+func pieces() []string {
+	all := []string{"", " ", "[", "]", "{", `"`, "\x1b[", "\xff", "time,level,message", "2025-03-01T10:00:05Z stdout P ", "1700000000,info,a"}
+	for _, c := range oneLiners {
+		all = append(all, c.line)
+	}
+	for _, trace := range traces {
+		all = append(all, strings.Split(trace.text, "\n")...)
+	}
+	return all
+}
+
+// checkAccounts holds for any input: every count agrees with every other, events
+// never overlap, and all that is quoted is printable.
+func checkAccounts(t tester, content string) {
+	t.Helper()
+	log := Log{Sources: []Source{source("app.log", content)}, Options: Options{MaxUnpacked: 1 << 20}}
+	a, err := Analyze(t.Context(), log.Sources, log.Options)
+	if err != nil {
+		mentions(t, err.Error(), ErrLimit.Error())
+		return
+	}
+	log.Analysis = a
+	counts, ends := map[int]int{}, map[string]int{}
+	found := search(t, log, Filter{}, Page{Limit: a.Events})
+	for _, m := range found.Matches {
+		if m.Line <= ends[m.File] || m.Lines < 1 || m.Level != a.Pattern(m.Pattern).Level {
+			t.Fatalf("%+v follows line %d", m.Event, ends[m.File])
+		}
+		counts[m.Pattern], ends[m.File] = counts[m.Pattern]+1, m.Line+m.Lines-1
+	}
+	for _, p := range a.Patterns {
+		equal(t, counts[p.ID], p.Count)
+	}
+	for _, file := range a.Files {
+		equal(t, ends[file.Name] <= file.Lines, true)
+	}
+	equal(t, []int{found.Total, a.Levels.Total()}, []int{a.Events, a.Events})
+	equal(t, found.Levels, a.Levels)
+	for _, by := range []string{"path", "agent"} {
+		rows(t, log, Filter{}, Breakdown{By: by})
+	}
+	if text := a.Describe(3000) + a.Summary() + fmt.Sprint(found.Matches); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r\x00") {
+		t.Errorf("not printable: %q", text)
+	}
+}
+
+func TestAnyMixOfLinesIsAccountedFor(t *testing.T) {
+	line := rapid.Custom(func(t *rapid.T) string {
+		text := rapid.SampledFrom(pieces()).Draw(t, "piece")
+		if rapid.Bool().Draw(t, "cut") {
+			text = text[:rapid.IntRange(0, len(text)).Draw(t, "at")]
+		}
+		return wrappers[rapid.SampledFrom([]string{"bare", "bare", "docker", "CRI", "compose"}).Draw(t, "wrapper")](text)
+	})
+	rapid.Check(t, func(t *rapid.T) { checkAccounts(t, joined(rapid.SliceOfN(line, 1, 40).Draw(t, "lines")...)) })
+}
+
+func TestWhatIsWrittenIsReadInEveryFormat(t *testing.T) {
+	formats := []string{
+		"%s %s %s", "[%s] [%s] %s", "%s [pool-1] %s app.Main - %s", "%s\t%s\t%s", "time=%s level=%s msg=%q",
+		`{"time":%q,"level":%q,"msg":%q}`, `{"meta":{"ts":%q,"severity":%q},"message":%q}`,
+	}
+	words := rapid.SampledFrom([]string{"error", "FATAL", "info", "took", "7", "2020-01-01 00:00:00", "level=debug", "[WARN]", "ошибка"})
+	rapid.Check(t, func(t *rapid.T) {
+		format := rapid.SampledFrom(formats).Draw(t, "format")
+		var content string
+		var want []Event
+		for i := range rapid.IntRange(1, 20).Draw(t, "lines") {
+			zone := time.FixedZone("", rapid.IntRange(-44, 56).Draw(t, "quarters")*900)
+			e := Event{File: "app.log", Line: i + 1, Lines: 1, Time: time.UnixMilli(rapid.Int64Range(1e12, 2e12).Draw(t, "time")), Level: Level(rapid.IntRange(1, 6).Draw(t, "level"))}
+			message := "saw " + strings.Join(rapid.SliceOfN(words, 0, 5).Draw(t, "words"), " ")
+			content += fmt.Sprintf(format+"\n", e.Time.In(zone).Format(time.RFC3339Nano), strings.ToUpper(e.Level.String()), message)
+			want = append(want, e)
+		}
+		got := eventsOf(t, analyze(t, content))
+		for i := range got {
+			got[i].Pattern = 0
+		}
+		equal(t, got, want)
+	})
+}
+
+func TestResultsDependOnNeitherCoresNorChunks(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, kind := range logtest.Kinds {
+		content := generated(t, kind, 5*chunkSize) + strings.Repeat(javaTrace+pythonTrace, 300)
+		runtime.GOMAXPROCS(1)
+		want := analyze(t, content).Analysis
+		runtime.GOMAXPROCS(7)
+		equal(t, analyze(t, content).Analysis, want)
+		// Trailing carriage returns move every boundary between chunks.
+		equal(t, analyze(t, strings.Replace(content, "\n", strings.Repeat("\r", 61)+"\n", 1)).Analysis, want)
+	}
+}
+
+func TestPatternsAreCappedAndTheOverflowCounted(t *testing.T) {
+	a := analyze(t, generated(t, "distinct", 1_600_000)+"2025-03-01T01:00:00Z FATAL the disk is gone\n").Analysis
+	total := 0
+	for _, p := range a.Patterns {
+		total += p.Count
+	}
+	if len(a.Patterns) > pattern.MaxShapes || a.Overflow < 1000 || total != a.Events {
+		t.Errorf("%d events: %d in %d patterns, with an overflow of %d", a.Events, total, len(a.Patterns), a.Overflow)
+	}
+	mentions(t, a.Describe(9000), "came after the cap on patterns", "the disk is gone")
+}
+
+func FuzzAnalyze(f *testing.F) {
+	for _, c := range oneLiners {
+		f.Add(strings.Repeat(c.line+"\n", 3))
+	}
+	for _, trace := range traces {
+		f.Add(trace.text)
+		f.Add(wrapped(trace.text, wrappers["docker"]))
+	}
+	f.Add("time,level,message\n1700000000,info,\"a\nb\"\n")
+	f.Add("[{\"time\":1700000000,\n\"msg\":\"a\"},{\"time\":1700000001,\"msg\":\"b\"}]")
+	f.Add(zipped(f, member{"a.tgz", gzipped(f, tarred(f, member{"a", "INFO a\n"}))}))
+	f.Fuzz(func(t *testing.T, content string) { checkAccounts(t, content) })
+}
+
+// FuzzParse tries single lines under every layout, which is far faster than whole logs.
+func FuzzParse(f *testing.F) {
+	for i, piece := range pieces() {
+		f.Add(piece, uint8(i*37))
+	}
+	f.Fuzz(func(t *testing.T, text string, bits uint8) {
+		var p parser
+		p.use(layout{int(bits & 3), int(bits >> 2 & 3), bits&16 != 0, bits&32 != 0, bits&64 != 0, bits&128 != 0, 0})
+		var first, second line
+		p.parse(clean([]byte(text)), &first)
+		p.parse(clean([]byte(text)), &second) // What the parser remembers must change nothing.
+		equal(t, fmt.Sprint(second), fmt.Sprint(first))
+	})
+}

@@ -1,0 +1,128 @@
+package logs
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+const javaTrace = `java.lang.IllegalStateException: not stored
+	at shop.Orders.save(Orders.java:41)
+	at shop.Web.post(Web.java:9)
+	... 4 more
+Caused by: java.net.ConnectException: refused
+	at shop.Db.open(Db.java:7)
+	... 6 more
+`
+
+const pythonTrace = `Traceback (most recent call last):
+  File "job.py", line 9, in run
+    load()
+  File "job.py", line 3, in load
+    cache["a"]
+KeyError: 'a'
+
+During handling of the above exception, another exception occurred:
+
+Traceback (most recent call last):
+  File "job.py", line 11, in run
+    raise Stop("gave up")
+job.Stop: gave up
+`
+
+const goTrace = `panic: runtime error: index out of range [3] with length 2
+
+goroutine 1 [running]:
+main.pick(...)
+	/src/main.go:12 +0x1d
+main.main()
+	/src/main.go:5 +0x25
+exit status 2
+`
+
+const nodeTrace = `Error: query failed
+    at run (/app/db.js:10:11)
+    at async main (/app/index.js:3:3) {
+  [cause]: TypeError: socket is undefined
+      at connect (/app/net.js:4:9)
+}
+`
+
+const dotnetTrace = `System.InvalidOperationException: Save failed
+ ---> System.IO.IOException: Disk full
+   at Shop.Disk.Write(Byte[] data) in /src/Disk.cs:line 8
+   --- End of inner exception stack trace ---
+   at Shop.Orders.Save() in /src/Orders.cs:line 21
+`
+
+var traces = []struct{ text, language, cause, frame string }{
+	{javaTrace, "java", "java.net.ConnectException: refused", "shop.Db.open(Db.java:7)"},
+	{pythonTrace, "python", "KeyError: 'a'", `File "job.py", line 3, in load`},
+	{goTrace, "go", "panic: runtime error: index out of range [3] with length 2", "/src/main.go:12"},
+	{nodeTrace, "node", "TypeError: socket is undefined", "connect (/app/net.js:4:9)"},
+	{dotnetTrace, "dotnet", "System.IO.IOException: Disk full", "Shop.Disk.Write(Byte[] data) in /src/Disk.cs:line 8"},
+}
+
+func jsonString(text string) string {
+	encoded, _ := json.Marshal(text)
+	return string(encoded)
+}
+
+// wrappers put a line as a container's runtime does.
+var wrappers = map[string]func(line string) string{
+	"bare": func(line string) string { return line },
+	"docker": func(line string) string {
+		return `{"log":` + jsonString(line+"\n") + `,"stream":"stderr","time":"2025-03-01T10:00:00.123456789Z"}`
+	},
+	"CRI":     func(line string) string { return "2025-03-01T10:00:00.123456789Z stderr F " + line },
+	"compose": func(line string) string { return "web-1  | " + line },
+	"kubectl": func(line string) string { return "[pod/web-5d9/app] 2025-03-01T10:00:00.123456789Z " + line },
+}
+
+func wrapped(content string, wrap func(string) string) (out string) {
+	for line := range strings.Lines(content) {
+		out += wrap(strings.TrimSuffix(line, "\n")) + "\n"
+	}
+	return out
+}
+
+func TestTheRootCauseIsPickedOut(t *testing.T) {
+	for _, want := range traces {
+		contents := map[string]string{"field": fmt.Sprintf(
+			`{"level":"info","msg":"a"}`+"\n"+`{"level":"error","msg":"b","stack":%s}`+"\n"+`{"level":"info","msg":"c"}`, jsonString(want.text))}
+		for name, wrap := range wrappers {
+			contents[name] = wrapped("2025-03-01 10:00:00 WARN before\n"+want.text+"2025-03-01 10:00:01 INFO after\n", wrap)
+		}
+		for name, content := range contents {
+			t.Run(want.language+" "+name, func(t *testing.T) {
+				a := analyze(t, content).Analysis
+				events := 2
+				if name == "field" || want.language == "go" { // Nothing announces a panic.
+					events = 3
+				}
+				if a.Events != events || len(a.Traces) != 1 {
+					t.Fatalf("want one trace:\n%s", a.Describe(3000))
+				}
+				got, lines := a.Traces[0], strings.Split(content, "\n")
+				equal(t, []string{got.Language, got.Cause, got.Frame}, []string{want.language, want.cause, want.frame})
+				mentions(t, lines[got.CauseLine-1], want.cause)
+				mentions(t, lines[got.FrameLine-1], want.frame[len(want.frame)-7:])
+			})
+		}
+	}
+}
+
+func TestAnUncaughtErrorIsNotPartOfTheLineBefore(t *testing.T) {
+	for _, text := range []string{`Exception in thread "main" ` + javaTrace, pythonTrace, nodeTrace, "Unhandled exception. " + dotnetTrace} {
+		equal(t, analyze(t, "2025-03-01 10:00:00 INFO before\n"+text).Analysis.Levels, Levels{Info: 1, Error: 1})
+	}
+}
+
+func TestALongTraceKeepsItsMatchAndItsCause(t *testing.T) {
+	frames := strings.Repeat("\tat shop.Deep.call(Deep.java:1)\n", 3000)
+	log := analyze(t, "java.lang.Error: outer\n"+frames+"\tat shop.Odd.one(Odd.java:2)\n"+frames+"Caused by: java.io.IOException: inner\n"+frames)
+	match := search(t, log, Filter{Text: "Odd.java"}, Page{Limit: 1}).Matches[0]
+	equal(t, match.Lines, 9003)
+	mentions(t, fmt.Sprint(match.Text), "{3002 1 \tat shop.Odd.one", "{6003 1 ", "IOException: inner", "lines left out")
+}
