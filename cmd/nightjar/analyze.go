@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 
 	"nightjar/internal/config"
 	"nightjar/internal/logs"
+	"nightjar/internal/mask"
 	"nightjar/internal/report"
 )
 
@@ -38,7 +40,7 @@ func (c analyzeCmd) Run(ctx context.Context) error {
 	if c.Out == "" && !c.JSON && !c.Events {
 		c.Out = "report.html"
 	}
-	var log logs.Log
+	log := logs.Log{Options: logs.Options{Mask: mask.New().Masker([]byte(rand.Text()))}}
 	var err error
 	if log.Options.Zone, err = time.LoadLocation(c.Zone); err != nil {
 		return fmt.Errorf("--zone: %w; use UTC, Local or a name such as Europe/Berlin", err)

@@ -2,7 +2,9 @@ package logs
 
 import (
 	"bytes"
+	"context"
 	"testing"
+	"time"
 
 	"nightjar/internal/logs/logtest"
 )
@@ -26,5 +28,35 @@ func BenchmarkAnalyze(b *testing.B) {
 				analyze(b, log)
 			}
 		})
+	}
+}
+
+// BenchmarkCancel reports the longest wait after a cancel, over cancels spread through a whole run.
+func BenchmarkCancel(b *testing.B) {
+	for _, kind := range []string{"text", "distinct"} {
+		log := analyze(b, generated(b, kind, 20e6))
+		for name, run := range map[string]func(context.Context){
+			"analyze": func(ctx context.Context) { _, _ = Analyze(ctx, log.Sources, log.Options) },
+			"search": func(ctx context.Context) {
+				_, _ = log.Search(ctx, Filter{Text: `\w+\d\d$`, Regex: true}, Page{Limit: 10})
+			},
+			"count":   func(ctx context.Context) { _, _ = log.Count(ctx, Filter{}, Breakdown{By: "client"}) },
+			"compare": func(ctx context.Context) { _, _ = log.Compare(ctx, Filter{Level: Warn}, Filter{}) },
+		} {
+			b.Run(kind+"/"+name, func(b *testing.B) {
+				began := time.Now()
+				run(b.Context())
+				whole, longest, step := time.Since(began), time.Duration(0), time.Duration(0)
+				for b.Loop() {
+					step = step%20 + 1
+					deadline := time.Now().Add(whole * step / 21)
+					ctx, cancel := context.WithDeadline(b.Context(), deadline)
+					run(ctx)
+					longest = max(longest, time.Since(deadline))
+					cancel()
+				}
+				b.ReportMetric(longest.Seconds()*1000, "worst-ms")
+			})
+		}
 	}
 }

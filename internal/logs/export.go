@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,10 +60,18 @@ func csvRow(text []byte, separator rune) ([]string, error) {
 	return r.Read()
 }
 
+// banner is a few lines of text above an array.
+var banner = regexp.MustCompile(`^([^\[{\d\n][^\n]*\n+){0,3}`)
+
+// opening starts an array of objects, or an object.
+var opening = regexp.MustCompile(`^[\s,]*(\[\s*$|\[?\s*\{)`)
+
 // jsonExport looks for the outermost object that is a log record, either in
 // an array or spread over lines.
 func jsonExport(head []byte) *export {
-	head = bytes.TrimSpace(head)
+	if head = bytes.TrimSpace(head); hasPrefix(head[len(banner.Find(head)):], "[") {
+		head = head[len(banner.Find(head)):]
+	}
 	first, _, _ := bytes.Cut(head, []byte("\n"))
 	if len(head) < 2 || head[0] != '[' && head[0] != '{' {
 		return nil
@@ -156,6 +165,9 @@ func (e *export) unfold(r io.Reader) io.Reader {
 func (e *export) add(text []byte, number int) (record []byte, open bool) {
 	if e.columns != nil {
 		return e.addRow(text, number)
+	}
+	if e.nesting.depth == 0 && !opening.Match(text) {
+		return text, false
 	}
 	for _, c := range text {
 		inside := e.nesting.depth > e.depth

@@ -27,6 +27,7 @@ var oneLiners = []struct{ name, line, want string }{
 	{"postgres", "2025-03-01 11:00:05.000 CET [7] ann@shop FATAL:  too many clients", "fatal too many clients"},
 	{"logfmt", `ts=2025-03-01T10:00:05Z level=warn msg="disk low" free=3`, "warn disk low"},
 	{"zap", `{"level":"error","ts":1740823205.0,"msg":"save","error":"refused"}`, "error save: refused"},
+	{"padded level", `{"time":1.740823205e9,"level":"WARN ","msg":"disk low"}`, "warn disk low"},
 	{"pino", `{"level":40,"time":1740823205000,"msg":"disk low"}`, "warn disk low"},
 	{"ECS", `{"@timestamp":"2025-03-01T10:00:05Z","log":{"level":"warn"},"message":"disk low"}`, "warn disk low"},
 	{"serilog", `{"@t":"2025-03-01T10:00:05Z","@l":"Fatal","@mt":"disk full"}`, "fatal disk full"},
@@ -50,12 +51,13 @@ func TestRecordsOfSeveralLines(t *testing.T) {
 	const at = "2025-03-01T10:00:05"
 	const low, up = `{"timestamp":"` + at + `Z","severity":"WARNING","message":"disk low"}`, `{"timestamp":"` + at + `Z","severity":"INFO","message":"up"}`
 	for name, c := range map[string]struct{ content, first, second string }{
-		"array on a line":  {"[" + low + "," + up + "]", "1+1", "2+1"},
-		"array in a reply": {`{"events":[` + "\n" + low + ",\n" + up + "\n]}", "2+1", "3+1"},
-		"indented array":   {"[\n" + strings.ReplaceAll(low, `,"`, ",\n  \"") + ",\n" + up + "\n]", "2+3", "5+1"},
-		"CSV":              {joined("Time,Level,Message", at+`Z,warn,"disk low`, `on a, b"`, at+"Z,info,up"), "2+2", "4+1"},
-		"semicolons":       {joined("date;time;severity;text", "2025-03-01;10:00:05;warn;disk low", "2025-03-01;10:00:05;info;up"), "2+1", "3+1"},
-		"split by CRI":     {joined(at+"Z stdout P WARN di", at+"Z stdout F sk low", at+"Z stdout F INFO up"), "1+2", "3+1"},
+		"array on a line":   {"[" + low + "," + up + "]", "1+1", "2+1"},
+		"array in a reply":  {`{"events":[` + "\n" + low + ",\n" + up + "\n]}", "2+1", "3+1"},
+		"indented array":    {"[\n" + strings.ReplaceAll(low, `,"`, ",\n  \"") + ",\n" + up + "\n]", "2+3", "5+1"},
+		"CSV":               {joined("Time,Level,Message", at+`Z,warn,"disk low`, `on a, b"`, at+"Z,info,up"), "2+2", "4+1"},
+		"CSV with CR alone": {"time,level,message\r" + at + "Z,warn,disk low\r" + at + "Z,info,up\r", "2+1", "3+1"},
+		"semicolons":        {joined("date;time;severity;text", "2025-03-01;10:00:05;warn;disk low", "2025-03-01;10:00:05;info;up"), "2+1", "3+1"},
+		"split by CRI":      {joined(at+"Z stdout P WARN di", at+"Z stdout F sk low", at+"Z stdout F INFO up"), "1+2", "3+1"},
 		"split by Docker": {joined(`{"log":"WARN di","stream":"stdout","time":"`+at+`Z"}`, `{"log":"sk low\n","stream":"stdout","time":"`+at+`Z"}`,
 			`{"log":"INFO up\n","stream":"stdout","time":"`+at+`Z"}`), "1+2", "3+1"},
 		"PostgreSQL's detail": {joined(at+"Z [7] WARNING:  disk low", at+"Z [7] HINT:  add one", "\tor two", at+"Z [7] LOG:  up"), "1+3", "4+1"},
@@ -66,6 +68,20 @@ func TestRecordsOfSeveralLines(t *testing.T) {
 			equal(t, outline(t, log), []string{c.first + " " + at + " warn disk low", c.second + " " + at + " info up"})
 			equal(t, search(t, log, Filter{Text: "disk low"}, Page{}).Total, 1)
 		})
+	}
+}
+
+func TestTextAroundAnArrayIsKept(t *testing.T) {
+	log := analyze(t, joined("# saved from the console", "[", `{"ts":1700000000,`, `"level":"warn"}`, "]", "[ERROR] the export was cut"))
+	equal(t, log.Analysis.Levels, Levels{Unknown: 1, Warn: 1, Error: 1})
+}
+
+func TestDurationsAreReadInMilliseconds(t *testing.T) {
+	for line, want := range map[string]float64{
+		"INFO done in 1m30s": 90_000, "INFO took 1,250 ms": 1250, "INFO latency=250µs": 0.25, "INFO rt=0.5": 500,
+		`{"msg":"a","duration_ms":1.25e3}`: 1250, `{"msg":"a","http":{"elapsed":"2s"}}`: 2000,
+	} {
+		equal(t, analyze(t, line).Analysis.Latency.Max, want)
 	}
 }
 

@@ -75,9 +75,11 @@ type chunker struct {
 func newChunker(file textFile, head []byte) *chunker {
 	c := &chunker{file: file, in: file.text}
 	if bytes.Count(head, []byte("\r")) > 1 && bytes.IndexByte(head, '\n') < 0 { // Lines end in CR alone.
+		mend := func(text []byte) { copy(text, bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))) }
+		mend(head)
 		c.in = readerFunc(func(p []byte) (int, error) {
 			n, err := file.text.Read(p)
-			copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+			mend(p[:n])
 			return n, err
 		})
 	}

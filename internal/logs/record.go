@@ -98,18 +98,26 @@ func (r *record) offer(key, value []byte, depth int, quoted bool) {
 		r.Status = pattern.Status(value)
 	case !r.Timed:
 		if unit, ok := pattern.LatencyKey(key); ok {
-			r.Millis, r.Timed = pattern.Millis(value, unit)
+			r.Millis, r.Timed = pattern.Millis(withoutExponent(value), unit)
 		}
 	}
+}
+
+// withoutExponent writes out a number such as 1.7e9.
+func withoutExponent(value []byte) []byte {
+	if bytes.ContainsAny(value, "eE") {
+		if number, err := strconv.ParseFloat(string(value), 64); err == nil {
+			return strconv.AppendFloat(nil, number, 'f', -1, 64)
+		}
+	}
+	return value
 }
 
 func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
 	switch slot {
 	case timeSlot:
-		if !quoted && bytes.ContainsAny(value, "eE") { // 1.7e9
-			if seconds, err := strconv.ParseFloat(string(value), 64); err == nil {
-				value = strconv.AppendFloat(nil, seconds, 'f', -1, 64)
-			}
+		if !quoted {
+			value = withoutExponent(value)
 		} else if bytes.IndexByte(value, '\\') >= 0 {
 			value, _ = jsonparser.Unescape(value, nil)
 		}
@@ -119,7 +127,7 @@ func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
 		}
 		return n > 0
 	case levelSlot:
-		level := levelNamed(value)
+		level := levelNamed(unbracket(value))
 		switch {
 		case len(value) <= 3 && isDigits(value) && key[0]|0x20 != 's' || string(key) == "severity" && len(value) == 1 && isDigits(value):
 			level = levelNumbered(atoi(value))

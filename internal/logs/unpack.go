@@ -15,6 +15,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/gabriel-vasile/mimetype"
+	"github.com/klauspost/compress/zstd"
 	"github.com/mholt/archives"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -31,9 +32,12 @@ const (
 // ErrLimit is wrapped by the error for a source that is past a stated limit.
 var ErrLimit = errors.New("past a limit")
 
+// zstdInStep reads on its caller's goroutine, as the walker needs, and in the memory that zstd itself allows.
+var zstdInStep = archives.Zstd{DecoderOptions: []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128 << 20)}}
+
 var decompressors = map[string]archives.Decompressor{
 	"application/gzip":    archives.Gz{},
-	"application/zstd":    archives.Zstd{},
+	"application/zstd":    zstdInStep,
 	"application/x-xz":    archives.Xz{},
 	"application/x-bzip2": archives.Bz2{},
 }

@@ -88,10 +88,10 @@ func Millis(b []byte, unit float64) (float64, bool) {
 	total, found := 0.0, false
 	for len(b) > 0 && classes[b[0]] == digit {
 		number, scale, i := 0.0, 0.0, 0
-		for ; i < min(len(b), 30) && (classes[b[i]] == digit || b[i] == '.' && scale == 0); i++ {
+		for ; i < min(len(b), 30) && (classes[b[i]] == digit || scale == 0 && (b[i] == '.' || groupsThousands(b[i:]))); i++ {
 			if b[i] == '.' {
 				scale = 1
-			} else {
+			} else if b[i] != ',' {
 				number, scale = number*10+float64(b[i]-'0'), scale*10
 			}
 		}
@@ -114,6 +114,10 @@ func Millis(b []byte, unit float64) (float64, bool) {
 		total, found, b = total+number*written, true, b[end:]
 	}
 	return total, found
+}
+
+func groupsThousands(b []byte) bool {
+	return b[0] == ',' && len(b)-len(bytes.TrimLeft(b[1:], "0123456789")) == len(",000")
 }
 
 // unitOf returns the milliseconds in a unit of time, or 0.

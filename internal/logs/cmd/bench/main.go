@@ -24,7 +24,8 @@ type program struct {
 	name    string
 	command []string
 	times   []time.Duration
-	peak    int64 // bytes
+	cpu     time.Duration // the least of all runs
+	peak    int64         // bytes
 }
 
 func main() {
@@ -77,8 +78,8 @@ func run(kind string, megabytes int64, runs int, alone bool) error {
 	fmt.Printf("%d MB of %s, %d cores, median of %d runs\n", megabytes, kind, runtime.NumCPU(), runs)
 	for _, p := range programs {
 		seconds := p.median().Seconds()
-		fmt.Printf("%-9s %6.2f s %6.0f MB/s %5d MiB peak %6.2f times nightjar's time\n",
-			p.name, seconds, float64(megabytes)/seconds, p.peak>>20, seconds/programs[0].median().Seconds())
+		fmt.Printf("%-9s %6.2f s %6.0f MB/s %6.2f s of CPU %5d MiB peak %6.2f times nightjar's time\n",
+			p.name, seconds, float64(megabytes)/seconds, p.cpu.Seconds(), p.peak>>20, seconds/programs[0].median().Seconds())
 	}
 	return nil
 }
@@ -91,6 +92,8 @@ func (p *program) measure(home string) error {
 		return fmt.Errorf("%s: %w\n%s", p.name, err, output)
 	}
 	p.times = append(p.times, time.Since(start))
+	cpu := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	p.cpu = min(cmp.Or(p.cpu, cpu), cpu)
 	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" { // The others count in KiB.
 		peak <<= 10
