@@ -15,9 +15,9 @@ import (
 
 // chat asks through chat completions.
 func (m *Model) chat(ctx context.Context, d dialect, request agent.Request, out *assembly) error {
-	body := api.ChatCompletionRequest{Model: m.config.Model, MaxTokens: m.config.MaxOutputTokens}
+	body := api.ChatCompletionRequest{Model: m.config.Model, MaxTokens: m.config.MaxOutputTokens} // Many servers know no other.
 	if d.CompletionTokens {
-		body.MaxTokens, body.MaxCompletionTokens = 0, body.MaxTokens
+		body = api.ChatCompletionRequest{Model: m.config.Model, MaxCompletionTokens: m.config.MaxOutputTokens}
 	}
 	if t := m.config.Temperature; t != nil && !d.NoTemperature {
 		body.Temperature = max(*t, math.SmallestNonzeroFloat32) // The library leaves out a zero.
