@@ -22,9 +22,13 @@ type Part struct {
 
 // Markdown formats a model's text. Blank text gives no parts.
 func Markdown(source string) []Part {
+	return split(flatten(source))
+}
+
+func flatten(source string) (string, []entity) {
 	w := writer{source: []byte(clean(source))}
 	w.blocks(markdown.Parse(w.source), "\n\n")
-	return split(w.text.String(), w.entities)
+	return w.text.String(), w.entities
 }
 
 // Text splits literal text as Markdown does its result.
@@ -56,11 +60,7 @@ func (w *writer) node(node ast.Node) {
 	case *ast.String:
 		w.text.Write(markdown.Unescape(n.Value))
 	case *ast.Emphasis:
-		if n.Level == 1 {
-			w.wrap("<i>", "</i>", children)
-		} else {
-			w.bold(children)
-		}
+		w.emphasis(n)
 	case *gfm.Strikethrough:
 		w.wrap("<s>", "</s>", children)
 	case *ast.Link:
@@ -108,6 +108,23 @@ func (w *writer) wrap(opening, closing string, body func()) {
 	w.inside = w.inside[:len(w.inside)-1]
 	if w.entities[at].end = w.text.Len(); w.entities[at].start == w.text.Len() {
 		w.entities = w.entities[:at]
+	}
+}
+
+// emphasis gives back the stars that belong to a glob or to COUNT(*).
+func (w *writer) emphasis(n *ast.Emphasis) {
+	children := func() { w.blocks(n, "") }
+	first, isText := n.FirstChild().(*ast.Text)
+	wild := isText && bytes.IndexAny(first.Value(w.source), "/.,)") == 0
+	switch stars := strings.Repeat("*", n.Level); {
+	case wild && (n.Level == 1 || strings.HasSuffix(w.text.String(), "/")):
+		w.text.WriteString(stars)
+		children()
+		w.text.WriteString(stars)
+	case n.Level == 1:
+		w.wrap("<i>", "</i>", children)
+	default:
+		w.bold(children)
 	}
 }
 

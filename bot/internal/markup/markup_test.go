@@ -3,7 +3,9 @@ package markup_test
 import (
 	"flag"
 	"fmt"
+	"html"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -48,6 +50,8 @@ func TestMarkdown(t *testing.T) {
 		"user <*> paid <*>":                       "user &lt;*&gt; paid &lt;*&gt;",
 
 		"| Level | n |\n|---|--:|\n| **error** | 1204 |\n| warn | 7 |": "<pre>Level  n\n-----  ----\nerror  1204\nwarn   7</pre>",
+		"| Run | Risk |\n|-|-|\n| `ls -l` | |":                         "<b>Run: <code>ls -l</code></b>\nRisk: –",
+		"**/stop** ends it":                                            "<b>/stop</b> ends it",
 		"| Host | Finding |\n|-|-|\n| db | ran out of `conns` at ten past two |\n| 网关 | fine |": "<b>Host: db</b>\n" +
 			"Finding: ran out of <code>conns</code> at ten past two\n\n<b>Host: 网关</b>\nFinding: fine",
 	} {
@@ -64,6 +68,8 @@ func TestTextThatOnlyLooksLikeMarkupArrivesAsWritten(t *testing.T) {
 		"[app.log:40]: timeout",
 		"[x](javascript:alert(1)) [y](tg://user?id=1) [z](http://localhost:8080/r)",
 		"2*3*4 took ~5ms, then 8~9ms in ~/logs",
+		"ls /var/*/logs/* or src/**/a/**/b",
+		"COUNT(*) or SUM(*) of *.log and b*.txt",
 		`\\host\share matches \d+\.log`,
 		"| a | b |\n|---|---|\n| x | y | a cell too many |",
 	} {
@@ -178,6 +184,65 @@ func TestAnyTextGivesValidPartsThatLoseNothing(t *testing.T) {
 		}
 		if want := dense(strings.ToValidUTF8(source, "\uFFFD")); dense(got.String()) != want {
 			t.Fatalf("got %q, want %q", got.String(), want)
+		}
+	})
+}
+
+func TestEveryLineOfCodeThatFitsArrivesWholeAndUnaltered(t *testing.T) {
+	piece := rapid.SampledFrom([]string{" ", "\t", "a", "词", "😀", "*", "_", "`", "\\", "<b>", "&amp;", "|", "# ", "[a](http://a.example)"})
+	line := rapid.Custom(func(t *rapid.T) string {
+		text := strings.Join(rapid.SliceOfN(piece, 0, 4).Draw(t, "pieces"), "")
+		return strings.Repeat(text, rapid.SampledFrom([]int{1, 1, 20, 45}).Draw(t, "times")) + ";"
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		code := slices.Repeat(rapid.SliceOfN(line, 1, 10).Draw(t, "lines"), rapid.SampledFrom([]int{1, 30}).Draw(t, "copies"))
+		around := rapid.SampledFrom([][2]string{{"", ""}, {"> ", "> "}, {"- x\n\n  ", "  "}, {"1. x\n   ", "   "}}).Draw(t, "around")
+		source := around[0] + "```sh\n" + around[1] + strings.Join(code, "\n"+around[1]) + "\n" + around[1] + "```"
+		var got []string
+		for _, m := range accepted(t, markup.Markdown(source)) {
+			if _, block, found := strings.Cut(m.Raw, `<pre><code class="language-sh">`); found {
+				block, _, _ = strings.Cut(block, "</code></pre>")
+				got = append(got, strings.Split(html.UnescapeString(block), "\n")...)
+			}
+		}
+		if diff := cmp.Diff(code, got); diff != "" {
+			t.Fatal(diff)
+		}
+	})
+}
+
+func TestPreview(t *testing.T) {
+	const pre, end = `<pre><code class="language-sh">`, "</code></pre>"
+	line := strings.Repeat("x", 999) + "\n"
+	for source, want := range map[string]string{
+		" \n":                        "",
+		"```s":                       "",
+		"The **":                     "The",
+		"The **pool ":                "The <b>pool</b>",
+		"The **pool*":                "The <b>pool</b>",
+		"The **pool** and `":         "The <b>pool</b> and",
+		"Set **`a<b**":               "Set <b><code>a&lt;b**</code></b>",
+		"See [the docs](https://exa": "See the docs",
+		"```sh\necho `a **b":         pre + "echo `a **b" + end,
+		"```sh\nls\n``":              pre + "ls" + end,
+		"```sh\n" + strings.Repeat(line, 9) + "ls": "…\n" + pre + strings.Repeat(line, 3) + "ls" + end,
+		strings.Repeat("词", 5000):                  "…\n" + strings.Repeat("词", 1266),
+	} {
+		if got := markup.Preview(source).HTML; got != want {
+			t.Errorf("%.40q:\n got %.80q\nwant %.80q", source, got, want)
+		}
+	}
+}
+
+func TestAnyBeginningGivesAValidPreviewThatShowsItsEnd(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		source := hostile.Draw(t, "source")
+		source = source[:rapid.IntRange(0, len(source)).Draw(t, "written")]
+		if part := markup.Preview(source); part != (markup.Part{}) {
+			accepted(t, []markup.Part{part})
+		}
+		if m := accepted(t, []markup.Part{markup.Preview(source + "\n\nthe end")})[0]; !strings.HasSuffix(m.Text, "end") {
+			t.Fatalf("the end is missing from %q", m.Text)
 		}
 	})
 }

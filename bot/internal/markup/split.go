@@ -21,6 +21,8 @@ type entity struct {
 	opening, closing string
 }
 
+func (e entity) isBlock() bool { return strings.HasPrefix(e.opening, "<pre>") }
+
 // split cuts text into parts. An entity that spans a cut is closed there and reopened.
 func split(text string, entities []entity) (parts []Part) {
 	var current []entity // those that have begun; entities holds the rest
@@ -56,7 +58,7 @@ func reach(text string, from int, open, coming []entity) int {
 		}
 		tagBytes += len(e.opening)
 		full := len(open)+i == maxEntities || tagBytes > maxTagBytes
-		if full || e.end > limit && strings.HasPrefix(e.opening, "<pre>") && e.start+fit(text[e.start:]) >= e.end {
+		if full || e.end > limit && e.isBlock() && e.start+fit(text[e.start:]) >= e.end {
 			return e.start
 		}
 	}

@@ -42,12 +42,14 @@ func (w *writer) field(name, value ast.Node) {
 		w.node(name)
 		w.text.WriteString(": ")
 	}
-	w.node(value)
+	if w.node(value); !value.HasChildren() {
+		w.text.WriteString("–")
+	}
 }
 
-// grid aligns the cells. Links cannot be in one, nor characters whose width depends on the font.
+// grid aligns the cells. Links cannot be in one, nor commands, which would not copy alone,
+// nor characters whose width depends on the font.
 func (w *writer) grid(rows [][]ast.Node) (grid string, fits bool) {
-	isLink := func(e entity) bool { return e.closing == "</a>" }
 	isWide := func(r rune) bool { return r > '\u052F' } // past Latin, Greek and Cyrillic
 	texts := make([][]string, len(rows))
 	widths := make([]int, len(rows[0]))
@@ -56,8 +58,11 @@ func (w *writer) grid(rows [][]ast.Node) (grid string, fits bool) {
 			cell := writer{source: w.source}
 			cell.node(node)
 			text := cell.text.String()
+			tappable := func(e entity) bool {
+				return e.closing == "</a>" || e.closing == "</code>" && strings.Contains(text[e.start:e.end], " ")
+			}
 			widths[column] = max(widths[column], utf8.RuneCountInString(text))
-			if widths[column] > phoneColumns || slices.ContainsFunc(cell.entities, isLink) || strings.ContainsFunc(text, isWide) {
+			if widths[column] > phoneColumns || slices.ContainsFunc(cell.entities, tappable) || strings.ContainsFunc(text, isWide) {
 				return "", false
 			}
 			texts[i] = append(texts[i], text)
