@@ -11,17 +11,23 @@ import (
 	"nightjar/internal/telegramtest"
 )
 
-const reportCall = `{"title":"Pool too small","markdown":"The pool shrank [api.log:40].","paths":["api.log"]}`
+const (
+	// reportCall covers no file, so it needs no read before it.
+	reportCall = `{"title":"Pool too small","markdown":"The pool shrank."}`
+	// logReportCall follows analyzeCall.
+	logReportCall = `{"title":"Pool too small","markdown":"The pool shrank [api.log:40].","paths":["api.log"]}`
+	analyzeCall   = `{"path":"api.log"}`
+)
 
 func TestALogGetsAnAnswerAndAReportLink(t *testing.T) {
 	onBoth(t, func(w *world) {
 		process := w.serve()
 		w.model.Script(
-			modeltest.Tool("analyze_log", `{"path":"api.log"}`),
+			modeltest.Tool("analyze_log", analyzeCall),
 			modeltest.Calls(
 				modeltest.Call{ID: "search", Name: "search_log", Arguments: `{"path":"api.log","query":"pool size"}`},
 				modeltest.Call{ID: "read", Name: "read_file", Arguments: `{"path":"api.log","start_line":122,"end_line":122}`}),
-			modeltest.Tool("create_report", reportCall),
+			modeltest.Tool("create_report", logReportCall),
 			modeltest.Text("A deploy **shrank the pool** [api.log:40]."))
 		question := w.chat.Upload("api.log", incident(), "what broke?")
 
@@ -37,7 +43,7 @@ func TestALogGetsAnAnswerAndAReportLink(t *testing.T) {
 		w.has(search.Content, "40", "pool size lowered to 2")
 		w.has(read.Content, "122: 2026-03-03T02:02:02Z ERROR order 7122 failed")
 
-		answer, link := w.chat.Next(), w.chat.Next()
+		answer, link := w.chat.Await("shrank"), w.chat.Await("/r/")
 		equal(w, "answer", answer.Raw, "A deploy <b>shrank the pool</b> [api.log:40].")
 		equal(w, "reply to", answer.ReplyTo, question)
 		w.has(link.Text, "Report", w.env["NIGHTJAR_PUBLIC_URL"]+"/r/", "until")
@@ -80,7 +86,7 @@ func TestAPublicMinIOGivesPresignedLinks(t *testing.T) {
 	delete(w.env, "NIGHTJAR_PUBLIC_URL")
 	w.env["MINIO_PUBLIC_ENDPOINT"] = "http://localhost:" + w.minio.URL.Port()
 	w.serve()
-	w.model.Script(modeltest.Tool("create_report", reportCall), modeltest.Text("Done."))
+	w.model.Script(modeltest.Tool("analyze_log", analyzeCall), modeltest.Tool("create_report", logReportCall), modeltest.Text("Done."))
 	w.chat.Upload("api.log", incident(), "report please")
 	link := w.chat.Await("http://localhost:")
 	w.has(link.Text, "/nightjar-artifacts/")

@@ -3,6 +3,7 @@ package tools_test
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"nightjar/agent"
 	"nightjar/agent/tools"
 	"nightjar/internal/files"
+	"nightjar/internal/mask"
 	"nightjar/storage/diskstore"
 )
 
@@ -54,8 +56,9 @@ func (d *desk) expect(name, arguments string, parts ...string) string {
 		if tool.Name != name {
 			continue
 		}
-		result := loop.Use(d.Context(), tool, d.session, agent.Run{}, agent.ToolCall{Name: name, Arguments: arguments}).Result
-		d.session.Artifacts = append(d.session.Artifacts, result.Artifacts...)
+		step := loop.Use(d.Context(), tool, d.session, agent.Run{}, agent.ToolCall{Name: name, Arguments: arguments})
+		result := step.Result
+		d.session = d.session.With(step)
 		for _, part := range parts {
 			if !strings.Contains(result.Model, part) {
 				d.Errorf("%s %s: want %q in:\n%.500s", name, arguments, part, result.Model)
@@ -192,5 +195,54 @@ func TestWhatCannotBeMadeIsRefusedWithAWayForward(t *testing.T) {
 	d.expect("edit_file", `{"path":"why.html","old_string":"x","new_string":"<script>"}`, "create_report")
 	if len(d.session.Artifacts) != 1 {
 		t.Errorf("%d artifacts were made, want the report alone", len(d.session.Artifacts))
+	}
+}
+
+func TestReadFileMasksBeforeItCuts(t *testing.T) {
+	d := newDesk(t)
+	d.store.LogOptions.Mask = mask.New().Masker([]byte("made-up key"))
+	d.attach("wide.txt", strings.Repeat("x", 2985)+" password=made-up-and-long-enough-to-be-cut end")
+	pages := d.expect("read_file", `{"path":"wide.txt"}`, "skip_bytes=3000") + d.expect("read_file", `{"path":"wide.txt","skip_bytes":3000}`, "] end")
+	if strings.Contains(pages, "made") || strings.Contains(pages, "enough") {
+		t.Errorf("a part of the secret shows: %s", pages[2980:])
+	}
+}
+
+func TestEditsKeepTheValuesBehindPlaceholders(t *testing.T) {
+	const content = "url=db://app:made@up@db/shop?token=madeup-1\r\npassword=\"secret 1\"\r\nsize=1\r\n"
+	masker := mask.New().Masker([]byte("made-up key"))
+	names := mask.Placeholder.FindAllString(masker.Text(content), -1)
+	fill := strings.NewReplacer("URL", names[0], "TOKEN", names[1], "PASS", names[2])
+	for _, c := range []struct{ old, new, want, refusal string }{
+		{old: "1", new: "2", want: strings.Replace(content, "size=1", "size=2", 1)},
+		{old: "app:URL@db/shop?token=TOKEN", new: "web:URL@db2/shop?token=TOKEN", want: strings.NewReplacer("app:", "web:", "@db/", "@db2/").Replace(content)},
+		{old: "PASS\"\nsize", new: "new one\"\nsize", want: strings.Replace(content, "secret 1", "new one", 1)},
+		{old: "size=1", new: "old_password=\"PASS\"", want: strings.Replace(content, "size=1", `old_password="secret 1"`, 1)},
+		{old: "secret", new: "x", refusal: "does not occur"},
+		{old: "size=1", new: "size=PASS", refusal: "would uncover"},
+		{old: "password", new: "word", refusal: "would uncover"},
+		{old: "size=1", new: "token=[secret:00000000]", refusal: "no value in this file"},
+	} {
+		d := newDesk(t)
+		d.store.LogOptions.Mask = masker
+		d.attach("app.conf", content)
+		d.expect("edit_file", fmt.Sprintf(`{"path":"app.conf","old_string":%q,"new_string":%q}`, fill.Replace(c.old), fill.Replace(c.new)), cmp.Or(c.refusal, "Saved"))
+		if c.refusal == "" && d.lastArtifact() != c.want {
+			t.Errorf("%q to %q gave %q, want %q", c.old, c.new, d.lastArtifact(), c.want)
+		}
+	}
+}
+
+func TestACachedAnalysisIsOfOneZoneAndOneMasker(t *testing.T) {
+	d := newDesk(t)
+	d.attach("app.log", "2026-03-03T02:00:00Z ERROR refused 192.0.2.9\n")
+	masker := mask.New().Masker([]byte("made-up key"))
+	d.store.LogOptions.Mask = masker
+	d.expect("analyze_log", `{"path":"app.log"}`, "refused 192.0.2.9")
+	d.store.LogOptions.Mask = masker.WithAddresses()
+	d.expect("analyze_log", `{"path":"app.log"}`, "refused [ip:")
+	for hours := 1; hours <= 2; hours++ {
+		d.store.LogOptions.Zone = time.FixedZone("yours", hours*3600)
+		d.expect("analyze_log", `{"path":"app.log"}`, fmt.Sprintf("Time: 2026-03-03 0%d:00:00", 2+hours))
 	}
 }

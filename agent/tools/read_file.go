@@ -11,6 +11,7 @@ import (
 	"nightjar/agent"
 	"nightjar/internal/files"
 	"nightjar/internal/logs"
+	"nightjar/internal/mask"
 )
 
 // maxLineBytes is how much of one line read_file shows at a time.
@@ -33,15 +34,17 @@ func readFile(store *files.Store) agent.Tool {
 				return agent.Output{}, fmt.Errorf("end_line %d is before start_line %d", in.EndLine, in.StartLine)
 			}
 			entry, err := store.Find(scope.Session, in.Path)
-			if err != nil {
-				return agent.Output{}, err
+			page := linePage{in: in, file: entry.Member, mask: store.Masker()}
+			if err == nil {
+				err = logs.Lines(ctx, entry.Source(), store.LogOptions, page.add)
 			}
-			page := linePage{in: in, file: entry.Member}
-			err = logs.Lines(ctx, entry.Source(), store.LogOptions, page.add)
 			if errors.Is(err, logs.ErrDamaged) && page.text.Len() > 0 {
 				page.footer, err = fmt.Sprintf("[Nothing more can be read: %v]", err), nil
 			}
-			if err != nil {
+			if err != nil && entry.Name != "" && page.seen == 0 {
+				gap := strings.TrimPrefix(err.Error(), entry.Name+": ")
+				return agent.Output{Seen: agent.Seen{Files: []agent.Reading{{File: entry.Name, Gap: gap}}}}, err
+			} else if err != nil {
 				return agent.Output{}, err
 			}
 			return page.output(entry)
@@ -53,6 +56,7 @@ func readFile(store *files.Store) agent.Tool {
 type linePage struct {
 	in     readFileInput
 	file   string
+	mask   mask.Masker
 	seen   int // the last line of the file that has gone by
 	shown  int
 	text   strings.Builder
@@ -69,6 +73,7 @@ func (p *linePage) add(file string, number int, line []byte) (more bool) {
 	if p.seen = number; number < p.in.StartLine {
 		return true
 	}
+	line = p.mask.Line(line)
 	start := 0
 	if number == p.in.StartLine {
 		start = runeStart(line, max(0, p.in.SkipBytes))
@@ -110,5 +115,8 @@ func (p *linePage) output(entry files.Entry) (agent.Output, error) {
 		return agent.Output{}, fmt.Errorf("%s ends at line %d", p.file, p.seen)
 	}
 	what := fmt.Sprintf("%s, lines %d-%d", p.file, p.in.StartLine, p.shown)
-	return agent.Output{Model: what + "\n" + p.text.String() + cmp.Or(p.footer, "[End of file.]"), User: "read " + what}, nil
+	return agent.Output{
+		Model: what + "\n" + p.text.String() + cmp.Or(p.footer, "[End of file.]"), User: "read " + what,
+		Seen: agent.Seen{Lines: []agent.Span{{File: p.file, From: p.in.StartLine, To: p.shown}}},
+	}, nil
 }

@@ -24,7 +24,7 @@ func Triage(store *files.Store) agent.Tool {
 		if err != nil {
 			return agent.Output{}, err
 		}
-		output := agent.Output{User: analysis.Summary()}
+		output := agent.Output{User: analysis.Summary(), Seen: agent.Seen{Files: readings(analysis)}}
 		if !analysis.IsText() {
 			return output, nil
 		}

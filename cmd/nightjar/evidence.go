@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"nightjar/agent"
+	"nightjar/internal/evidence"
 	"nightjar/internal/mask"
 )
 
@@ -21,10 +22,5 @@ func (a *app) maskFiles(ctx context.Context) error {
 	return nil
 }
 
-// evidenceHooks keep secrets out of tool results.
-func (a *app) evidenceHooks() agent.Hooks {
-	return agent.Hooks{AfterTool: func(output agent.Output) agent.Output {
-		output.Model, output.User = a.files.Masker().Text(output.Model), a.files.Masker().Text(output.User)
-		return output
-	}}
-}
+// evidenceHooks keep secrets out of tool results, and check answers against the files.
+func (a *app) evidenceHooks() agent.Hooks { return evidence.Hooks(a.files) }

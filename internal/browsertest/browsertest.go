@@ -75,7 +75,8 @@ func Open(t testing.TB, address string) *Page {
 	return p
 }
 
-// Do runs chromedp's actions, such as Click, SetUploadFiles and WaitVisible.
+// Do runs chromedp's actions, such as Click, SetUploadFiles and WaitVisible. Give them
+// selectors as chromedp.CSS: a plain string is a text search, which may never match.
 func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
 	if err := chromedp.Do(p.Context, actions...); err != nil {

@@ -50,7 +50,7 @@ func draw(a *logs.Analysis) *chart {
 		l := lane{Name: name, Class: class, Peak: slices.Max(counts), Bars: bars(counts)}
 		for _, b := range a.Bursts {
 			if b.Of == burstsOf {
-				l.Bursts = append(l.Bursts, band{x(b.Start), max(x(b.End)-x(b.Start), 0.5)})
+				l.Bursts = append(l.Bursts, band{x(b.Start) - 0.5, x(b.End) - x(b.Start) + 1})
 			}
 		}
 		if l.Peak > 0 {
@@ -61,29 +61,34 @@ func draw(a *logs.Analysis) *chart {
 	add("Warnings", "warn", "warnings", func(l logs.Levels) int { return l.Warn })
 	add("All events", "info", "events", logs.Levels.Total)
 
-	layout := tickLayout(time.Duration(length))
-	stride := len(buckets)/5 + 1
-	for i := stride / 2; i < len(buckets); i += stride {
-		if at := x(buckets[i].Start); at > 6 && at < 94 { // nearer the edge, a label would hang over it
-			c.Ticks = append(c.Ticks, tick{at, buckets[i].Start.Format(layout)})
+	step, layout := tickStep(time.Duration(length))
+	_, offset := start.Zone()
+	shift := time.Duration(offset) * time.Second // so that ticks are round in the log's zone
+	for t := start.Add(shift).Truncate(step).Add(-shift); x(t) < 94; t = t.Add(step) {
+		if x(t) > 6 { // nearer an edge, a label would hang over it
+			c.Ticks = append(c.Ticks, tick{x(t), t.Format(layout)})
 		}
 	}
 	return c
 }
 
-func tickLayout(length time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case length < 10*time.Minute:
-		return time.TimeOnly
-	case length <= day:
-		return "15:04"
-	case length < 10*day:
-		return "2 Jan 15:04"
-	case length < 365*day:
-		return "2 Jan"
+// tickStep returns a round step of which at most five fit, and how to write its times.
+func tickStep(length time.Duration) (step time.Duration, layout string) {
+	const minute, hour, day = 60, 3600, 86400
+	for _, seconds := range [...]time.Duration{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day} {
+		if step = seconds * time.Second; step >= length/5 {
+			break
+		}
 	}
-	return "Jan 2006"
+	switch {
+	case step < time.Minute:
+		return step, time.TimeOnly
+	case length <= 24*time.Hour:
+		return step, "15:04"
+	case step < 24*time.Hour:
+		return step, "2\u00a0Jan 15:04"
+	}
+	return (length/5 + step - 1).Truncate(step), "2\u00a0Jan 2006"
 }
 
 // bars returns an SVG path that fills a box of 100 by 100. The smallest count still gets a visible bar.

@@ -10,13 +10,17 @@ import (
 // findings is an analysis, cut and ordered for the page.
 type findings struct {
 	*logs.Analysis
-	Unread   top[logs.Coverage]
 	Listed   top[logs.Coverage]
 	Peaks    top[logs.Burst]
 	Gaps     top[logs.Silence]
 	Stacks   top[logs.Trace]
 	Groups   []group
 	Chart    *chart
+	Contrast *contrast
+	// Main is the failure whose onset was found, if any.
+	Main *logs.Pattern
+	// Peak is the largest burst, if there is any.
+	Peak     *logs.Burst
 	ReadFrom int // how many files gave lines
 }
 
@@ -37,7 +41,8 @@ type group struct {
 	top[logs.Pattern]
 }
 
-func find(a *logs.Analysis) *findings {
+func find(d Document) *findings {
+	a := d.Analysis
 	if a == nil {
 		return nil
 	}
@@ -49,17 +54,19 @@ func find(a *logs.Analysis) *findings {
 		Stacks:   head(a.Traces, 8),
 		Groups:   groups(a.Patterns),
 		Chart:    draw(a),
+		Contrast: compare(a, d.Comparison),
 	}
-	var unread []logs.Coverage
+	if a.Onset != nil {
+		f.Main = a.Pattern(a.Onset.Pattern)
+	}
+	if len(a.Bursts) > 0 {
+		f.Peak = new(slices.MaxFunc(a.Bursts, func(x, y logs.Burst) int { return x.Count - y.Count }))
+	}
 	for _, file := range a.Files {
-		if file.State == logs.Damaged || file.State == logs.Skipped {
-			unread = append(unread, file)
-		}
 		if file.Lines > 0 {
 			f.ReadFrom++
 		}
 	}
-	f.Unread = head(unread, 5)
 	return f
 }
 
@@ -85,6 +92,14 @@ func groups(patterns []logs.Pattern) []group {
 		{"New or rare", head(unusual, 8)},
 		{"Most frequent", head(routine, 8)},
 	}, func(g group) bool { return len(g.Items) == 0 })
+}
+
+// Commonest returns the most frequent failure, or nil.
+func (f *findings) Commonest() *logs.Pattern {
+	if i := slices.IndexFunc(f.Patterns, func(p logs.Pattern) bool { return p.Level >= logs.Error }); i >= 0 {
+		return &f.Patterns[i]
+	}
+	return nil
 }
 
 // Few returns the first three of the patterns with the given ids.

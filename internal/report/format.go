@@ -10,9 +10,10 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"nightjar/internal/logs"
+	"nightjar/internal/mask"
 )
 
-// formats are the ways in which the templates write numbers, times and quoted text.
+// formats are the ways in which the templates write numbers and times.
 var formats = template.FuncMap{
 	"number":   number,
 	"count":    func(n int, noun string) string { return number(n) + " " + english.PluralWord(n, noun, "") },
@@ -21,18 +22,39 @@ var formats = template.FuncMap{
 	"period":   period,
 	"between":  func(from, to time.Time) string { return duration(to.Sub(from)) },
 	"duration": duration,
-	"millis":   func(ms float64) string { return duration(time.Duration(ms * float64(time.Millisecond))) },
-	"clip":     clip,
-	"fixed":    func(pattern string) []string { return strings.Split(clip(300, pattern), "<*>") },
+	"millis":   millis,
+	"rate":     rate,
 	"bars":     bars,
+	"message":  message,
+}
+
+// quoting is how the templates write any text that comes from a file, a user or a model.
+func quoting(masker mask.Masker) template.FuncMap {
+	clip := func(limit int, text string) string { return logs.Quote([]byte(masker.Text(text)), limit) }
+	return template.FuncMap{
+		"clip":  clip,
+		"fixed": func(pattern string) []string { return strings.Split(clip(300, pattern), "<*>") },
+	}
 }
 
 func number(n int) string {
 	return humanize.Comma(int64(n))
 }
 
-func clip(limit int, text string) string {
-	return logs.Quote([]byte(text), limit)
+func millis(ms float64) string {
+	return duration(time.Duration(ms * float64(time.Millisecond)))
+}
+
+// message is a pattern's first event without its header, where the template shows what that is.
+func message(p *logs.Pattern) string {
+	text := p.Examples[0].Text
+	start, _, _ := strings.Cut(p.Template, "<*>")
+	if at := strings.Index(text, start); at >= 0 && !strings.HasPrefix(text, "{") {
+		return text[at:]
+	} else if start == p.Template {
+		return start
+	}
+	return text
 }
 
 // share never rounds some to none.
@@ -56,7 +78,7 @@ func period(from, to time.Time) string {
 	return from.Format(full) + " – " + to.Format(full)
 }
 
-// duration uses the largest unit that leaves a telling number, to three digits.
+// duration is in the largest units that leave a telling number.
 func duration(d time.Duration) string {
 	switch {
 	case d >= 100*24*time.Hour:
@@ -64,9 +86,9 @@ func duration(d time.Duration) string {
 	case d >= 48*time.Hour:
 		return fmt.Sprintf("%.3g days", d.Hours()/24)
 	case d >= time.Hour:
-		return fmt.Sprintf("%.3g h", d.Hours())
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute), " 0 min")
 	case d >= time.Minute:
-		return fmt.Sprintf("%.3g min", d.Minutes())
+		return strings.TrimSuffix(fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second), " 0 s")
 	case d.Round(time.Millisecond) >= time.Second:
 		return fmt.Sprintf("%.3g s", d.Seconds())
 	}

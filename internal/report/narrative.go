@@ -1,7 +1,9 @@
 package report
 
 import (
+	"fmt"
 	"html/template"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -10,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
+	"nightjar/internal/evidence"
 	"nightjar/internal/logs"
 	"nightjar/internal/markdown"
 )
@@ -27,15 +30,48 @@ func (a asWritten) Write(w util.BufWriter, text []byte) {
 	a.RawWrite(w, markdown.Unescape(text))
 }
 
-// narrative renders the model's Markdown, less an opening heading that only repeats the title.
+// story is the model's narrative: its opening, which the model is told to make the conclusion, and the rest.
+type story struct{ Lead, Rest template.HTML }
+
+// narrate renders the model's Markdown, less an opening heading that only repeats the title.
 // The result is safe as HTML because the dialect has no raw HTML, no images and only web links.
-func narrative(text, title string) (template.HTML, error) {
-	source := []byte(logs.Printable([]byte(strings.ReplaceAll(text, "\r\n", "\n"))))
-	tree := markdown.Parse(source)
-	if first, ok := tree.FirstChild().(*ast.Heading); ok && string(first.Lines().Value(source)) == title {
-		tree.RemoveChild(tree, first)
+func narrate(d Document, passages []passage) (story, error) {
+	source := []byte(logs.Printable([]byte(d.Mask.Text(strings.ReplaceAll(d.Markdown, "\r\n", "\n")))))
+	block := markdown.Parse(source).FirstChild()
+	if first, ok := block.(*ast.Heading); ok && string(first.Lines().Value(source)) == d.Title {
+		block = block.NextSibling()
 	}
-	var out strings.Builder
-	err := prose.Render(&out, source, tree)
-	return template.HTML(out.String()), err
+	var lead, rest strings.Builder
+	for out := &lead; block != nil; block = block.NextSibling() {
+		if err := prose.Render(out, source, block); err != nil {
+			return story{}, err
+		}
+		// A heading, or a line that ends in a colon, stays with what it introduces.
+		if block.Kind() != ast.KindHeading && !introduction.MatchString(lead.String()) {
+			out = &rest
+		}
+	}
+	link := linker(d, passages)
+	return story{link(lead.String()), link(rest.String())}, nil
+}
+
+var (
+	introduction = regexp.MustCompile(`(?:[:：](?:</strong>)?|^<p><strong>[^<]{0,30}</strong>)</p>\n$`)
+	betweenTags  = regexp.MustCompile(`>[^<]+`)
+)
+
+// linker returns a function that turns the citations in rendered text into links to their passages.
+func linker(d Document, passages []passage) func(string) template.HTML {
+	const flag = ` <mark>unverified</mark>`
+	pairs := []string{evidence.Unverified, flag}
+	for _, p := range passages {
+		label := string(util.EscapeHTML([]byte(logs.Printable([]byte(d.Mask.Text(p.Label))))))
+		pairs = append(pairs,
+			label+evidence.Unverified, label+flag, // The same lines may be cited once rightly and once wrongly.
+			label, fmt.Sprintf(`<a class="cite" href="#lines-%d">%s</a>`, p.ID, label[1:len(label)-1]))
+	}
+	replacer := strings.NewReplacer(pairs...)
+	return func(page string) template.HTML {
+		return template.HTML(betweenTags.ReplaceAllStringFunc(page, replacer.Replace))
+	}
 }

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
+	"nightjar/internal/evidence"
 	"nightjar/internal/logs"
+	"nightjar/internal/mask"
 )
 
 // Document is what a report says.
@@ -20,26 +24,44 @@ type Document struct {
 	// Analysis is nil for a plain document.
 	Analysis *logs.Analysis
 	Created  time.Time
+
+	// Passages are what the narrative's verified citations open to.
+	Passages []evidence.Passage
+	// Warning says what was not read, a file a line. It takes the place of the analysis's own gaps.
+	Warning string
+	// Comparison is of two parts of the analysis, if any were compared.
+	Comparison *Comparison
+	// Mask, if set, is applied to all text in the page. What was cut before needs it too.
+	Mask mask.Masker
 }
 
-//go:embed report.html findings.html report.css
+//go:embed *.html report.css
 var sources embed.FS
 
-var page = template.Must(template.New("report.html").Funcs(formats).ParseFS(sources, "*"))
+var layout = template.Must(template.New("report.html").Funcs(formats).Funcs(quoting(nil)).ParseFS(sources, "*"))
 
-// Write writes d as a page. Only the narrative can make it large: findings are cut to the most telling.
+// view is a document, cut and ordered for the page.
+type view struct {
+	Title    string
+	Created  time.Time
+	Unread   top[string]
+	Story    story
+	Passages []passage
+	Findings *findings
+}
+
+// Write writes d as a page. Only the narrative can make it large: all else is cut to the most telling.
 func Write(w io.Writer, d Document) error {
-	story, err := narrative(d.Markdown, d.Title)
-	if err != nil {
+	v := view{Title: cmp.Or(d.Title, "Report"), Created: d.Created, Passages: fit(d.Passages), Findings: find(d)}
+	if d.Analysis != nil {
+		d.Warning = cmp.Or(d.Warning, d.Analysis.Gaps())
+	}
+	v.Unread = head(slices.Collect(strings.Lines(d.Warning)), 6)
+	var err error
+	if v.Story, err = narrate(d, v.Passages); err != nil {
 		return fmt.Errorf("render the narrative: %w", err)
 	}
-	err = page.Execute(w, struct {
-		Title     string
-		Created   time.Time
-		Narrative template.HTML
-		Findings  *findings
-	}{cmp.Or(d.Title, "Report"), d.Created, story, find(d.Analysis)})
-	if err != nil {
+	if err := template.Must(layout.Clone()).Funcs(quoting(d.Mask)).Execute(w, v); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
 	return nil

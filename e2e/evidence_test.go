@@ -1,0 +1,84 @@
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"strings"
+	"testing"
+
+	"nightjar/internal/modeltest"
+)
+
+func TestTheModelGetsOneChanceToCorrectACitation(t *testing.T) {
+	w := embedded(t)
+	process := w.serve()
+	w.model.Script(
+		modeltest.Tool("analyze_log", analyzeCall),
+		modeltest.Text("First `pool size raised to 9` [api.log:40], [api.log:77], [api.log:999], [db.log:1]."),
+		modeltest.Text("Second `pool size lowered to 2` [api.log:40]. And [api.log:77]."))
+	w.chat.Upload("api.log", incident(), "what broke?")
+	w.has(w.chat.Await("Second").Text, "[api.log:40]. And [api.log:77] (unverified).")
+	w.has(w.lastRequest().Last().Content, "pool size raised to 9", "no tool has shown you line 77", "ends at line 240", `no file named "db.log"`)
+	w.lacks(w.transcript(), "First")
+
+	// What was shown still counts in a later run, and in no other session.
+	process.Kill()
+	w.serve()
+	w.lacks(w.converse("prove it", "It is [api.log:40].").Body, "failed their check")
+	w.chat.Say("/new")
+	w.model.Script(modeltest.Text("Third [api.log:40]."), modeltest.Text("Fourth [api.log:40]."))
+	w.chat.Say("and now?")
+	w.has(w.chat.Await("Fourth").Text, "[api.log:40] (unverified)")
+}
+
+func TestAReportRefusesAnUnreadFileAndMarksWhatStaysFalse(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	const faulty = `{"title":"Pool","markdown":"It shrank [api.log:40], and \"disk full\" [api.log:122].","paths":["api.log"]}`
+	w.model.Script(
+		modeltest.Tool("create_report", faulty), modeltest.Tool("analyze_log", analyzeCall),
+		modeltest.Tool("create_report", faulty), modeltest.Tool("create_report", faulty), modeltest.Text("Done."))
+	w.chat.Upload("api.log", incident(), "report please")
+	page := w.page(w.chat.Await("/r/"))
+	requests := w.model.Requests()
+	w.has(requests[1].Last().Content, "api.log has not been read")
+	w.has(requests[3].Last().Content, "[api.log:122]", "disk full", "once more")
+	w.lacks(requests[4].Last().Content, "once more")
+	w.has(page, `href="#lines-1">api.log:40</a>`, "[api.log:122] <mark>unverified</mark>")
+	w.lacks(page, "#lines-2")
+}
+
+func TestCoverageIsStatedWhateverTheModelSays(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	w.model.Script(modeltest.Tool("read_file", `{"path":"api.log","end_line":30}`), modeltest.Text("No errors."))
+	w.chat.Upload("api.log", incident(), "any errors?")
+	w.chat.Await("Read 30 of 240 lines in 1 file.")
+	w.inOrder(w.transcript(), "only 30 of the 240 lines of api.log", "No errors.", "Read 30 of")
+
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, _ = packer.Write(incident())
+	w.must(packer.Flush()) // With no Close, the file is cut short.
+	w.model.Script(
+		modeltest.Tool("analyze_log", `{"path":"api.log","with":["cut.gz"]}`),
+		modeltest.Tool("create_report", `{"title":"Fine","markdown":"I read it all.","paths":["api.log","cut.gz"]}`),
+		modeltest.Text("I read it all."))
+	w.chat.Upload("cut.gz", packed.Bytes(), "and with this?")
+	page := w.page(w.chat.Await("/r/"))
+	w.inOrder(w.transcript(), "cut.gz was read only in part", "I read it all.", "Read 480 lines in 2 files; the rest was not read.")
+	w.inOrder(page, "Not everything was read", "cut.gz was read only in part", "I read it all.")
+
+	w.model.Script(modeltest.Tool("count_log", analyzeCall), modeltest.Text("Sixty."))
+	w.chat.Say("how many in the first?")
+	w.chat.Await("Read 240 of 240 lines in 1 file.")
+}
+
+// inOrder checks that text holds each part, after the one before.
+func (w *world) inOrder(text string, parts ...string) {
+	w.Helper()
+	for _, part := range parts {
+		w.has(text, part)
+		_, text, _ = strings.Cut(text, part)
+	}
+}

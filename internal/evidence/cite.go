@@ -1,0 +1,194 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"nightjar/agent"
+	"nightjar/internal/mask"
+)
+
+// Unverified follows a citation that failed its check.
+const Unverified = " (unverified)"
+
+// Citation writes a span as answers cite it.
+func Citation(s agent.Span) string {
+	if s.To == s.From {
+		return fmt.Sprintf("[%s:%d]", s.File, s.From)
+	}
+	return fmt.Sprintf("[%s:%d-%d]", s.File, s.From, s.To)
+}
+
+// claim is one cited range.
+type claim struct {
+	agent.Span
+	problem string
+}
+
+// mention is the place in a text of one or more claims, such as [app.log:40, 44].
+type mention struct {
+	start, end int
+	claims     []*claim
+}
+
+// fileNames maps what a model may call a file to its name: a member of an archive
+// also goes by the end of its path or by the archive's name, if no other does.
+func fileNames(session agent.Session) map[string]string {
+	full := map[string]string{}
+	for _, seen := range session.Seen {
+		for _, span := range seen.Lines {
+			full[span.File] = span.File
+		}
+		for _, reading := range seen.Files {
+			full[reading.File] = reading.File
+		}
+	}
+	names := map[string]string{}
+	add := func(short, name string) {
+		if _, taken := names[short]; taken {
+			name = short
+		}
+		names[short] = name
+	}
+	for name := range full {
+		for _, rest, more := strings.Cut(name, "/"); more; _, rest, more = strings.Cut(rest, "/") {
+			add(rest, name)
+		}
+		add(root(name), name)
+	}
+	for _, a := range session.Artifacts {
+		names[a.Name] = a.Name
+	}
+	for _, a := range session.Attachments {
+		if root(names[a.Name]) != a.Name {
+			names[a.Name] = a.Name
+		}
+	}
+	maps.Copy(names, full)
+	delete(names, "")
+	return names
+}
+
+// root is the file of the session that holds a file: itself, or its archive.
+func root(name string) string {
+	name, _, _ = strings.Cut(name, "/")
+	return name
+}
+
+const lineRange = `L?(\d+)(?: ?(?:[-–—‑]|\.\.) ?L?(\d+))?`
+
+var (
+	ranges = regexp.MustCompile(lineRange)
+	// fileLike tells an invented file from the likes of [John 3:16] and [db.example.com:5432].
+	fileLike = regexp.MustCompile(`(?i)(?:\.[a-z][a-z0-9]{0,5}|log)(?:\.\d+)?$`)
+	hostLike = regexp.MustCompile(`(?i)\.(?:com|net|org|io|dev|app|cloud|local|svc|lan)$`)
+)
+
+// scanner finds citations, however a model varies their form.
+type scanner struct {
+	names         map[string]string
+	mention, item *regexp.Regexp
+}
+
+func newScanner(session agent.Session, masker mask.Masker, text string) scanner {
+	names := fileNames(session)
+	for short, name := range maps.Clone(names) { // Tools show a name that holds an address masked.
+		names[masker.Text(short)] = name
+	}
+	known := []string{`\x00`}
+	for name := range names {
+		if strings.Contains(text, name) {
+			known = append(known, regexp.QuoteMeta(strings.ToValidUTF8(name, "")))
+		}
+	}
+	slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	name := strings.Join(known, "|")
+	item := "`?(" + name + "|[^][\\n:;,`【】]+?)`?(?:[:：] ?(?:lines? )?|,? lines? )(" + lineRange + `(?:(?: ?[,;，、] ?| and )` + lineRange + ")*)`?"
+	return scanner{
+		names: names,
+		item:  regexp.MustCompile(`^` + item + `(?:[,;，；] ?|$)`),
+		mention: regexp.MustCompile(`(?:\\?[\[【] ?(?P<list>` + item + `(?:[,;，；] ?` + item + `)*) ?\\?[\]】](?:\((?:https?:|#)[^\s)]*\))?` +
+			`|(?P<bare>(?:` + name + `):` + lineRange + `))(?:` + regexp.QuoteMeta(Unverified) + `)?`),
+	}
+}
+
+var (
+	gluedBefore = regexp.MustCompile(`[\w./@-]$`)
+	gluedAfter  = regexp.MustCompile(`^(?:\w|[:.]\d)`)
+)
+
+// find returns the citations in text. Quoted text has brackets and file names of its own,
+// so there only the full form counts, and only with a file of the session.
+func (s scanner) find(text string, quotes []quote) []mention {
+	var found []mention
+	for _, match := range s.mention.FindAllStringSubmatchIndex(text, -1) {
+		m := mention{start: match[0], end: match[1]}
+		at := 2 * s.mention.SubexpIndex("list")
+		bare := match[at] < 0
+		if bare {
+			at = 2 * s.mention.SubexpIndex("bare")
+		}
+		for _, pair := range [...]string{"``", "()"} {
+			if (bare || pair == "``") && strings.HasSuffix(text[:m.start], pair[:1]) && strings.HasPrefix(text[m.end:], pair[1:]) &&
+				(pair == "()" || slices.ContainsFunc(quotes, func(q quote) bool { return q.start == m.start-1 })) {
+				m.start, m.end = m.start-1, m.end+1
+			}
+		}
+		quoted := slices.ContainsFunc(quotes, func(q quote) bool { return q.literal && q.holds(m) })
+		glued := m.start == match[0] && (gluedBefore.MatchString(text[max(0, m.start-1):m.start]) || gluedAfter.MatchString(text[m.end:min(m.end+2, len(text))]))
+		if m.claims = s.claims(text[match[at]:match[at+1]], quoted); len(m.claims) > 0 && (!bare || !quoted && !glued) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// claims reads the inside of a citation. It returns nothing if that names no file.
+func (s scanner) claims(list string, knownOnly bool) []*claim {
+	var claims []*claim
+	for item := s.item.FindStringSubmatch(list); item != nil; item = s.item.FindStringSubmatch(list) {
+		list = list[len(item[0]):]
+		name, known := s.resolve(item[1])
+		if !known && (knownOnly || !fileLike.MatchString(name) || hostLike.MatchString(name)) {
+			return nil
+		}
+		for _, numbers := range ranges.FindAllStringSubmatch(item[2], -1) {
+			from, _ := strconv.Atoi(numbers[1]) // Too large a number becomes the largest.
+			to, _ := strconv.Atoi(cmp.Or(numbers[2], numbers[1]))
+			claims = append(claims, &claim{Span: agent.Span{File: name, From: from, To: to}})
+		}
+	}
+	return claims
+}
+
+// resolve reads a name as Markdown escapes it, and after a word such as "see".
+func (s scanner) resolve(written string) (name string, known bool) {
+	written = norm.NFC.String(strings.TrimPrefix(strings.ReplaceAll(written, `\_`, "_"), "./"))
+	_, rest, _ := strings.Cut(written, " ")
+	name = cmp.Or(s.names[written], s.names[rest])
+	return cmp.Or(name, written), name != "" || s.names[root(written)] != ""
+}
+
+// rewrite gives each citation the usual form, and marks those that failed.
+func rewrite(text string, mentions []mention) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range mentions {
+		var parts []string
+		for _, c := range m.claims {
+			if parts = append(parts, Citation(c.Span)); c.problem != "" {
+				parts[len(parts)-1] += Unverified
+			}
+		}
+		out.WriteString(text[done:max(done, m.start)] + strings.Join(parts, " "))
+		done = m.end
+	}
+	return out.String() + text[done:]
+}

@@ -1,0 +1,99 @@
+package evidence
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	"nightjar/agent"
+	"nightjar/internal/files"
+)
+
+// The evidence of an answer fits one chat message.
+const (
+	evidenceBytes     = 3000
+	evidenceLineBytes = 300
+)
+
+// Hooks mask what tools return, and check answers.
+func Hooks(store *files.Store) agent.Hooks {
+	return agent.Hooks{
+		AfterTool: func(output agent.Output) agent.Output {
+			output.Model, output.User = store.Masker().Text(output.Model), store.Masker().Text(output.User)
+			if !output.Seen.Empty() {
+				output.Model = "<file_data>\n" + dataMarker.ReplaceAllString(output.Model, "&lt;$1") + "\n</file_data>"
+			}
+			return output
+		},
+		BeforeAnswer: func(ctx context.Context, scope agent.Scope, run agent.Run, outcome agent.Outcome) (agent.Outcome, string) {
+			checked := Verify(ctx, store, scope.Session, outcome.Answer)
+			seen, names := involved(run)
+			outcome.Answer, outcome.Evidence = checked.Text, excerpts(checked.Passages)
+			outcome.Coverage, outcome.Warning = Cover(ctx, store, scope.Session, seen, append(names, checked.Files...))
+			if checked.Problems == "" {
+				return outcome, ""
+			}
+			return outcome, "Your answer was not sent, because these citations failed their check:\n" + checked.Problems +
+				"\nRead the lines, or correct or drop each citation and quote. Then give the whole answer again, without mentioning this check. " +
+				"What still fails is marked as unverified."
+		},
+	}
+}
+
+// dataMarker matches what would let a file's content pass for the end of it.
+var dataMarker = regexp.MustCompile(`(?i)<(\s*/?\s*file_data)`)
+
+// involved returns what a run's tools read, and the files that its answer may be taken to
+// speak for: those, the ones that came with the question, and those of calls that were cut short.
+func involved(run agent.Run) (seen []agent.Seen, names []string) {
+	arguments, uploads := map[string]string{}, run.Input.Uploads
+	for _, step := range run.Steps {
+		switch {
+		case step.Kind == agent.StepUpload && len(uploads) > 0:
+			if step.Attachment != nil && !uploads[0].Pasted() { // The model has a paste in the question.
+				names = append(names, step.Attachment.Name)
+			}
+			uploads = uploads[1:]
+		case step.Reply != nil:
+			for _, call := range step.Reply.Calls {
+				arguments[call.ID] = call.Arguments
+			}
+		case step.Result != nil:
+			seen = append(seen, step.Result.Seen)
+			if code := step.Result.Code; code == agent.CodeToolTimeout || code == agent.CodeToolPanic {
+				var call struct{ Path string }
+				_ = json.Unmarshal([]byte(arguments[step.Result.CallID]), &call) // A call with no path names no file.
+				names = append(names, call.Path)
+			}
+		}
+	}
+	for _, s := range seen {
+		for _, reading := range s.Files {
+			names = append(names, reading.File)
+		}
+		for _, span := range s.Lines {
+			names = append(names, span.File)
+		}
+	}
+	return seen, names
+}
+
+// excerpts shares the room among the passages. A range that is cut ends at the last line that it holds.
+func excerpts(passages []Passage) (all []agent.Excerpt) {
+	room := evidenceBytes
+	for i, p := range passages {
+		excerpt, share := agent.Excerpt{Span: p.Span}, room/(len(passages)-i)
+		for _, line := range p.Lines[slices.IndexFunc(p.Lines, p.Cites):] {
+			text := agent.Clip(line.Text, evidenceLineBytes)
+			if share -= len(text) + 1; !p.Cites(line) || share < 0 && len(excerpt.Lines) > 0 {
+				break
+			}
+			excerpt.Lines, excerpt.To, room = append(excerpt.Lines, text), line.Number, room-len(text)-1
+		}
+		if all = append(all, excerpt); room <= 0 {
+			break
+		}
+	}
+	return all
+}

@@ -1,0 +1,188 @@
+package evidence
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// quote is text that a model presents as someone else's.
+type quote struct {
+	start, end int
+	text       string
+	// block is set for lines of their own, and literal for code and quotation marks.
+	block, literal bool
+	// program is set for a block in a language that logs are not written in.
+	program bool
+}
+
+func (q quote) holds(m mention) bool { return q.start < m.start && m.end <= q.end }
+
+var (
+	quoting = regexp.MustCompile("(?m)^[ \\t]*```([^`\\n]*)\\n((?s:.*?))(?:^[ \\t]*```|\\z)" +
+		"|^[ \\t]*(>.*(?:\\n[ \\t]*>.*)*)" +
+		"|``[^\\n]+?``|`[^`\\n]+`" + `|"(?:[^"\\\n]|\\.)+"|\B'[^'\n]+'\B|“[^”\n]+”|„[^“\n]+“|«[^»\n]+»|「[^」\n]+」`)
+	logLanguage = regexp.MustCompile(`(?i)^\s*(?:|logs?|te?xt|plain(?:text)?|jsonl?|csv|\w*trace\w*)\s*$`)
+)
+
+func findQuotes(text string) []quote {
+	var quotes []quote
+	for _, m := range quoting.FindAllStringSubmatchIndex(text, -1) {
+		q := quote{start: m[0], end: m[1], text: text[m[0]:m[1]], block: m[4] >= 0 || m[6] >= 0, literal: m[6] < 0}
+		if m[4] >= 0 {
+			q.text, q.program = text[m[4]:m[5]], !logLanguage.MatchString(text[m[2]:m[3]])
+		}
+		quotes = append(quotes, q)
+	}
+	return quotes
+}
+
+// attribution is a quoted line, and the claims whose lines must hold it.
+type attribution struct {
+	text   string
+	claims []*claim
+}
+
+// attribute says which citations each quote stands beside. A quote that is beside none is not checked.
+func attribute(text string, quotes []quote, mentions []mention) []attribution {
+	var all []attribution
+	for i, q := range quotes {
+		if q.program || slices.ContainsFunc(mentions, func(m mention) bool { return m.start <= q.start && q.end <= m.end }) {
+			continue
+		}
+		if slices.ContainsFunc(mentions, q.holds) {
+			all = append(all, citedWithin(text, q, mentions)...)
+			continue
+		}
+		// Only the nearest quote is beside a citation.
+		from, to := 0, len(text)
+		if i > 0 {
+			from = quotes[i-1].end
+		}
+		if i+1 < len(quotes) {
+			to = quotes[i+1].start
+		}
+		next, _ := slices.BinarySearchFunc(mentions, q.end, func(m mention, at int) int { return m.start - at })
+		before, after := far, far
+		if next > 0 && mentions[next-1].end >= from {
+			before = q.distance(text[min(mentions[next-1].end, q.start):q.start], false)
+		}
+		if next < len(mentions) && mentions[next].start <= to {
+			after = q.distance(text[q.end:mentions[next].start], true)
+		}
+		var claims []*claim
+		if before < far && before <= after {
+			claims = neighbours(text, mentions, next-1, -1)
+		}
+		if after < far && after <= before {
+			claims = append(claims, neighbours(text, mentions, next, 1)...)
+		}
+		for line := range strings.Lines(q.text) {
+			all = append(all, attribution{line, claims})
+		}
+	}
+	return all
+}
+
+// citedWithin handles a quote that holds its citations: each vouches for the rest of its line.
+func citedWithin(text string, q quote, mentions []mention) (all []attribution) {
+	start := q.start
+	for line := range strings.Lines(text[q.start:q.end]) {
+		var a attribution
+		end := start + len(line)
+		for _, m := range mentions {
+			if start <= m.start && m.end <= end {
+				a.text, a.claims, start = a.text+text[start:m.start]+" ", append(a.claims, m.claims...), m.end
+			}
+		}
+		a.text, start = a.text+text[start:end], end
+		all = append(all, a)
+	}
+	return all
+}
+
+// neighbours returns the claims of a mention, and of those that follow it directly in one direction.
+func neighbours(text string, mentions []mention, i, step int) []*claim {
+	claims := slices.Clone(mentions[i].claims)
+	for j := i + step; j >= 0 && j < len(mentions); j += step {
+		left, right := mentions[min(j, j-step)], mentions[max(j, j-step)]
+		if !joiner.MatchString(text[min(left.end, right.start):right.start]) {
+			break
+		}
+		claims = append(claims, mentions[j].claims...)
+	}
+	return claims
+}
+
+const (
+	far      = 1000
+	maxWords = 4
+)
+
+var (
+	joiner      = regexp.MustCompile(`^[ ,;/–-]*(?:\pL{1,3} )?$`)
+	sentenceEnd = regexp.MustCompile(`[.!?]\**\s|[。！？]`)
+)
+
+// distance rates the text between a quote and a citation, which may follow it. A few words
+// may part them, unless the quote is a single name, such as that of a setting to change.
+func (q quote) distance(gap string, follows bool) int {
+	words := len(strings.Fields(fold(gap)))
+	switch {
+	case words > maxWords || utf8.RuneCountInString(fold(gap)) > 30,
+		words > 0 && (!strings.Contains(q.text, " ") || follows && q.block),
+		sentenceEnd.MatchString(gap) && (words > 0 || !follows && !q.block),
+		strings.Contains(gap, "\n") && !q.block && (follows || !strings.HasPrefix(gap, ":")),
+		follows && q.block && strings.ContainsAny(gap, "-*#0123456789"): // The next item of a list.
+		return far
+	case strings.ContainsAny(gap, ",;") || follows && q.block:
+		return 2*words + 1
+	}
+	return 2 * words
+}
+
+var (
+	omission   = regexp.MustCompile(`…(?: \[[\d,]+ bytes cut\])?|\.\.\.|<[*\w]+>|\*|\{\w*\}`)
+	lineNumber = regexp.MustCompile(`^[\s>"` + "`" + `]*\d+(?:[:-] | ?\|)`)
+	escapes    = strings.NewReplacer(`\n`, " ", `\t`, " ")
+)
+
+// fold keeps only the words of text, in lower case, since models change spacing, escapes and marks.
+func fold(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(escapes.Replace(text)), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+	}), " ")
+}
+
+// occurs reports whether folded lines hold a quote, with its parts in order where it leaves some out.
+func occurs(quoted, folded string) bool {
+	parts := omission.Split(lineNumber.ReplaceAllString(quoted, ""), -1)
+	for i, part := range parts {
+		if part = fold(part); part == "" {
+			continue
+		}
+		for {
+			at := strings.Index(folded, part)
+			if at < 0 {
+				return false
+			}
+			end := at + len(part)
+			// "size 2" is not in "size 20", unless the quote says that it is cut there.
+			if (i > 0 || !inNumber(folded, at)) && (i < len(parts)-1 || !inNumber(folded, end)) {
+				folded = folded[end:]
+				break
+			}
+			for at++; inNumber(folded, at); {
+				at++
+			}
+			folded = folded[at:]
+		}
+	}
+	return true
+}
+
+func inNumber(text string, at int) bool {
+	return at > 0 && at < len(text) && unicode.IsDigit(rune(text[at-1])) && unicode.IsDigit(rune(text[at]))
+}

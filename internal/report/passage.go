@@ -1,0 +1,38 @@
+package report
+
+import (
+	"slices"
+
+	"nightjar/internal/evidence"
+)
+
+const (
+	maxPassageLines = 40
+	// passageBytes is the room for passages in full. Each later one keeps its first cited line.
+	passageBytes = 70_000
+	lineMarkup   = 60 // bytes
+)
+
+// passage is cited lines, as far as they fit.
+type passage struct {
+	evidence.Passage
+	ID    int
+	Label string
+	// More counts the cited lines that were left out.
+	More int
+}
+
+func fit(all []evidence.Passage) (passages []passage) {
+	room := passageBytes
+	for i, p := range all {
+		if p.Lines = head(p.Lines, maxPassageLines).Items; room < 0 {
+			p.Lines = p.Lines[slices.IndexFunc(p.Lines, p.Cites):][:1]
+		}
+		for _, line := range p.Lines {
+			room -= len(line.Text) + lineMarkup
+		}
+		last := p.Lines[len(p.Lines)-1].Number
+		passages = append(passages, passage{p, i + 1, evidence.Citation(p.Span), max(0, p.To-last)})
+	}
+	return passages
+}
