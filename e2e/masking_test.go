@@ -77,5 +77,5 @@ func TestAddressesAreMaskedInOneReportOrEverywhere(t *testing.T) {
 	w.chat.Await("Again.")
 	result := w.lastRequest().Last().Content
 	w.lacks(result, addresses...)
-	w.has(result, mask.Placeholder.FindString(private[strings.Index(private, "<h1"):])+" cannot reach")
+	w.has(result, mask.Placeholder.FindString(private)+" cannot reach")
 }

@@ -59,6 +59,9 @@ func kindOf(word []byte) kind {
 			return e.kind
 		}
 	}
+	if bytes.HasSuffix(word, []byte("_KEY")) { // In lower case it is more often the key of a row or a cache.
+		return opaque
+	}
 	return ordinary
 }
 
@@ -67,6 +70,8 @@ var (
 	separator = regexp.MustCompile(`^(?:\\*["']\]?)?(?:[ \t]*(?:=>|:[=-]|[=:])[ \t]*|%3[dD]|>| )(\[?\\*["']|\[?)`)
 	scheme    = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*[ ])`)
 	nextPair  = regexp.MustCompile(`^[&;,](?:$|[\s"']|[\w.-]+[=:])`)
+	// fieldEnd matches what follows a whole value, as opposed to the first word of a sentence.
+	fieldEnd = regexp.MustCompile(`^(?:\s*$|[)}]| +#|[,;] ?[\w.-]+[=:]| [\w.-]+=)`)
 	// blank matches values that hide nothing: words for absence, masks and variables.
 	blank = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|undefined|empty|missing|required|expired|invalid|valid|` +
 		`redacted|filtered|masked|hidden|string|str|[*x•?|>=-]+|…|%[sv]|\$[{(].*|(?-i:\$[A-Z_]+)|\{\{.*|\{\w*\}?|<[^>]*>?.?|\[(?:secret|email|ip):.*)$`)
@@ -101,14 +106,14 @@ func (k kind) value(line []byte, i, j int) (start, end int) {
 	value := line[start:end]
 	quoted := len(quote) > 0
 	loose := !quoted && !flag && bytes.HasSuffix(between, []byte(" "))
-	last := spaceBytes.skip(line, end) == len(line)
 	switch {
 	case len(value) == 0, blank.Match(value), k == token && len(value) < 6, k == opaque && len(value) < 16:
 	case k == header && (len(value) < 6 || isProse(value)):
 	case k == cookie && bytes.IndexByte(value, '=') < 0:
 	case (k != password || loose) && !quoted && code.Match(value):
 	case value[0] == '/' && bytes.EqualFold(line[i:j], []byte("pwd")): // The working directory.
-	case loose && isProse(value) && (k != password || !last):
+	case loose && isProse(value) && (k != password || !fieldEnd.Match(window(line, end, 40))):
+	case loose && line[start-1] == '[': // A citation, or the next field of a header.
 	case !quoted && value[0] == '{':
 	case !quoted && string(between) == "= " && bytes.IndexByte(value, '=') > 0: // The next pair, after an empty value.
 	default:

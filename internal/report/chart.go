@@ -75,8 +75,8 @@ func draw(a *logs.Analysis) *chart {
 // tickStep returns a round step of which at most five fit, and how to write its times.
 func tickStep(length time.Duration) (step time.Duration, layout string) {
 	const minute, hour, day = 60, 3600, 86400
-	for _, seconds := range [...]time.Duration{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day} {
-		if step = seconds * time.Second; step >= length/5 {
+	for _, seconds := range [...]int{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day} {
+		if step = time.Duration(seconds) * time.Second; step >= length/5 {
 			break
 		}
 	}

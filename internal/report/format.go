@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"html/template"
+	"regexp"
 	"strings"
 	"time"
 
@@ -28,12 +29,17 @@ var formats = template.FuncMap{
 	"message":  message,
 }
 
+// variedPlaceholder is what a pattern makes of masked values that differ.
+var variedPlaceholder = regexp.MustCompile(`\[(?:secret|email|ip):<\*>\]?`)
+
 // quoting is how the templates write any text that comes from a file, a user or a model.
 func quoting(masker mask.Masker) template.FuncMap {
 	clip := func(limit int, text string) string { return logs.Quote([]byte(masker.Text(text)), limit) }
 	return template.FuncMap{
 		"clip":  clip,
-		"fixed": func(pattern string) []string { return strings.Split(clip(300, pattern), "<*>") },
+		"fixed": func(pattern string) []string {
+			return strings.Split(variedPlaceholder.ReplaceAllString(clip(300, pattern), "<*>"), "<*>")
+		},
 	}
 }
 
