@@ -16,8 +16,8 @@ type Blobs interface {
 	Put(ctx context.Context, key string, content io.Reader) error
 	// Open returns ErrNotFound if the key is absent. The blob is good until ctx ends.
 	Open(ctx context.Context, key string) (Blob, error)
-	// DeleteFolder removes every blob whose key starts with folder and a slash.
-	DeleteFolder(ctx context.Context, folder string) error
+	// DeletePrefix removes every blob whose key starts with prefix.
+	DeletePrefix(ctx context.Context, prefix string) error
 }
 
 // Blob is an open file.

@@ -49,6 +49,8 @@ type Batch struct {
 	Expect map[string]string
 	// Ops are applied in order.
 	Ops []Op
+	// Replicate makes the commit fail unless a replica has it too, where the store has one.
+	Replicate bool
 }
 
 // OpKind says what an Op does, and which of its fields it uses.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -49,6 +50,14 @@ func Update(ctx context.Context, records Records, change func(*Tx) error) error 
 	}
 }
 
+// Do is Update for a change that cannot fail.
+func Do(ctx context.Context, records Records, change func(*Tx)) error {
+	return Update(ctx, records, func(tx *Tx) error {
+		change(tx)
+		return nil
+	})
+}
+
 // commit repeats the same batch after an error, since the reply may be all that was lost.
 func (tx *Tx) commit() error {
 	pause := backoff.NewExponentialBackOff()
@@ -62,6 +71,9 @@ func (tx *Tx) commit() error {
 	}, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(commitPatience))
 	return err
 }
+
+// Replicate makes the transaction's commit outlive a failover; see Batch.Replicate.
+func (tx *Tx) Replicate() { tx.batch.Replicate = true }
 
 // Publish sends a hint to the topic's subscribers when the transaction commits.
 func (tx *Tx) Publish(topic, message string) {
@@ -150,6 +162,17 @@ func (l List[T]) Push(tx *Tx, id string, ttl time.Duration, values ...T) {
 		tx.ok(l.key(id), err)
 		tx.write(Op{Kind: OpPush, Key: l.key(id), Value: data, TTL: ttl})
 	}
+}
+
+// Replace makes values the whole list.
+func (l List[T]) Replace(tx *Tx, id string, ttl time.Duration, values []T) {
+	l.Delete(tx, id)
+	l.Push(tx, id, ttl, values...)
+}
+
+// DeleteFunc removes the items for which unwanted is true.
+func (l List[T]) DeleteFunc(tx *Tx, id string, ttl time.Duration, unwanted func(T) bool) {
+	l.Replace(tx, id, ttl, slices.DeleteFunc(l.All(tx, id), unwanted))
 }
 
 // DropFirst removes the first item.

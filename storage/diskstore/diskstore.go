@@ -62,9 +62,13 @@ func (s *Store) Open(_ context.Context, key string) (storage.Blob, error) {
 	return file, nil
 }
 
-// DeleteFolder implements storage.Blobs.
-func (s *Store) DeleteFolder(_ context.Context, folder string) error {
-	return s.root.RemoveAll(folder)
+// DeletePrefix implements storage.Blobs.
+func (s *Store) DeletePrefix(_ context.Context, prefix string) error {
+	names, err := fs.Glob(s.root.FS(), prefix+"*")
+	for _, name := range names {
+		err = errors.Join(err, s.root.RemoveAll(name))
+	}
+	return err
 }
 
 // Sweep removes the files that are past their retention, and the folders that

@@ -151,9 +151,9 @@ func (s *Store) Open(ctx context.Context, key string) (storage.Blob, error) {
 	return nil, fmt.Errorf("%s: %w", key, err)
 }
 
-// DeleteFolder implements storage.Blobs.
-func (s *Store) DeleteFolder(ctx context.Context, folder string) error {
-	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: folder + "/", Recursive: true}) {
+// DeletePrefix implements storage.Blobs.
+func (s *Store) DeletePrefix(ctx context.Context, prefix string) error {
+	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
 		if object.Err != nil {
 			return object.Err
 		}

@@ -10,6 +10,7 @@
 -- A script that fails keeps its earlier writes. Redis checks for free memory
 -- only at a script's first write, so that one is the marker.
 if redis.call('EXISTS', KEYS[1]) == 1 then
+  redis.call('PEXPIRE', KEYS[1], ARGV[1]) -- A write, for WAIT to wait for.
   return 1
 end
 local expected = tonumber(ARGV[2])

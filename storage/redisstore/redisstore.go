@@ -25,14 +25,15 @@ var commitScript = redis.NewScript(commitSource)
 
 // Store is a storage.Records.
 type Store struct {
-	client redis.UniversalClient
-	prefix string
+	client   redis.UniversalClient
+	prefix   string
+	replicas replicas
 }
 
 // Open connects and checks the data's format. Every key starts with
 // "nightjar:{tag}:", so bots can share a server and a script's keys share a slot.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	client, err := config.client()
+	client, err := config.client(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +83,22 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 			return fmt.Errorf("%s: %w", op.Key, err)
 		}
 	}
-	applied, err := commitScript.Run(ctx, s.client, call.keys, call.args).Bool()
-	if err == nil && !applied {
+	run := s.run
+	if batch.Replicate {
+		run = s.runReplicated
+	}
+	applied, err := run(ctx, call)
+	switch {
+	case redis.IsOOMError(err):
+		return fmt.Errorf("redis is out of memory; raise its maxmemory, or shorten NIGHTJAR_SESSION_RETENTION: %w", err)
+	case err == nil && !applied:
 		return storage.ErrConflict
 	}
 	return err
+}
+
+func (s *Store) run(ctx context.Context, call scriptCall) (bool, error) {
+	return commitScript.Run(ctx, s.client, call.keys, call.args).Bool()
 }
 
 // scriptCall holds the keys and arguments that commit.lua describes.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -138,6 +139,10 @@ func column[T string | []byte](rows *sql.Rows, err error) ([]T, error) {
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if len(batch.Expect) == 0 && !slices.ContainsFunc(batch.Ops, func(op storage.Op) bool { return op.Kind != storage.OpPublish }) {
+		s.hub.publish(batch.Ops) // Hints alone need no disk.
+		return nil
 	}
 	tx, err := s.db.Begin()
 	if err != nil {

@@ -57,14 +57,15 @@ func Blobs(t *testing.T, store, other storage.Blobs) {
 			equal(t, "found", found, false)
 		}
 	})
-	t.Run("deleting a folder touches no other, nor the other bucket", func(t *testing.T) {
-		for _, key := range []string{"a/1", "a/2", "ab/1"} {
+	t.Run("deleting by prefix touches no other key, nor the other bucket", func(t *testing.T) {
+		for _, key := range []string{"a/1", "a/2", "ab/1", "c/1", "c/1.md", "c/2"} {
 			must(t, store.Put(t.Context(), key, strings.NewReader("x")))
 			must(t, other.Put(t.Context(), key, strings.NewReader("x")))
 		}
-		must(t, store.DeleteFolder(t.Context(), "a"))
-		must(t, store.DeleteFolder(t.Context(), "absent"))
-		for key, want := range map[string]bool{"a/1": false, "a/2": false, "ab/1": true} {
+		for _, prefix := range []string{"a/", "c/1", "absent/"} {
+			must(t, store.DeletePrefix(t.Context(), prefix))
+		}
+		for key, want := range map[string]bool{"a/1": false, "a/2": false, "ab/1": true, "c/1": false, "c/1.md": false, "c/2": true} {
 			_, found := read(t, store, key)
 			equal(t, key+" found", found, want)
 			_, found = read(t, other, key)
