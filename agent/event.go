@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 	"time"
@@ -11,15 +12,18 @@ type EventKind string
 
 // The events of a run, in the order in which they can come.
 const (
-	EventRunStart   EventKind = "run_start"
-	EventModelStart EventKind = "model_start"
-	EventModelDelta EventKind = "model_delta"
-	EventModelEnd   EventKind = "model_end"
-	EventToolStart  EventKind = "tool_start"
-	EventToolEnd    EventKind = "tool_end"
+	EventRunStart     EventKind = "run_start"
+	EventModelStart   EventKind = "model_start"
+	EventModelDelta   EventKind = "model_delta"
+	EventModelEnd     EventKind = "model_end"
+	EventToolStart    EventKind = "tool_start"
+	EventToolProgress EventKind = "tool_progress"
+	EventToolEnd      EventKind = "tool_end"
 	// EventRunEnd says that this worker has left the run. If the run is not
 	// over, another worker continues it.
 	EventRunEnd EventKind = "run_end"
+	// EventCompaction has a Step for one turn of the summariser, and the run that led to it.
+	EventCompaction EventKind = "compaction"
 )
 
 // Event is live news of a run. Listeners must not change what it points to.
@@ -35,6 +39,27 @@ type Event struct {
 	// Step is the model's turn, or the tool call, that ended. A turn that
 	// failed has a Failure and is not part of the run's transcript.
 	Step *Step
+	// Request is what the model is asked, in the turn that starts.
+	Request  *Request
+	Progress Progress
+}
+
+// Passing reports whether the event is of use only to someone who is watching.
+func (e Event) Passing() bool { return e.Kind == EventModelDelta || e.Kind == EventToolProgress }
+
+// Progress is how far a tool has read a file.
+type Progress struct {
+	File    string
+	Percent int
+}
+
+type progressKey struct{}
+
+// Announce reports progress for the tool call that ctx belongs to, if any.
+func (p Progress) Announce(ctx context.Context) {
+	if announce, ok := ctx.Value(progressKey{}).(func(Progress)); ok && ctx.Err() == nil {
+		announce(p)
+	}
 }
 
 // TraceFact is a record for whoever debugs a run. The model never sees one.
@@ -64,6 +89,8 @@ const (
 type Events struct {
 	queues  []chan Event
 	drained chan struct{}
+	// mu keeps Emit, which a tool may call after its run has ended, off closed queues.
+	mu sync.RWMutex
 }
 
 // Listen starts a goroutine for each listener. Close ends them.
@@ -101,8 +128,10 @@ func (e *Events) Emit(run Run, event Event) {
 		return
 	}
 	event.Time, event.Run = time.Now(), &run
+	e.mu.RLock()
+	defer e.mu.RUnlock()
 	for _, queue := range e.queues {
-		if event.Kind == EventModelDelta && len(queue) > listenerBacklog/2 {
+		if event.Passing() && len(queue) > listenerBacklog/2 {
 			continue
 		}
 		select {
@@ -112,11 +141,14 @@ func (e *Events) Emit(run Run, event Event) {
 	}
 }
 
-// Close gives the listeners a moment to catch up. No Emit may follow it.
+// Close gives the listeners a moment to catch up. Later events are dropped.
 func (e *Events) Close() {
+	e.mu.Lock()
 	for _, queue := range e.queues {
 		close(queue)
 	}
+	e.queues = nil
+	e.mu.Unlock()
 	select {
 	case <-e.drained:
 	case <-time.After(listenerGrace):

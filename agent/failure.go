@@ -12,6 +12,9 @@ type Code string
 // CodeCancelled marks a model or tool call that was ended from outside.
 const CodeCancelled Code = "cancelled"
 
+// CodeEarlyStop marks, in a trace, a reply that promises work but calls no tool.
+const CodeEarlyStop Code = "early_stop"
+
 // The ways in which a run fails.
 const (
 	CodeNoModel       Code = "no_model"
@@ -26,6 +29,9 @@ const (
 	CodeEmptyAnswer   Code = "empty_answer"
 	CodeRunTimeout    Code = "run_timeout"
 	CodeUploadFailed  Code = "upload_failed"
+	CodeTooBig        Code = "upload_too_big"
+	CodeLongSummary   Code = "long_summary"
+	CodeDailyCap      Code = "daily_cap"
 	CodeOutOfAttempts Code = "attempts_exhausted"
 )
 
@@ -36,6 +42,7 @@ const (
 	CodeToolFailed     Code = "tool_failed"
 	CodeToolTimeout    Code = "tool_timeout"
 	CodeToolPanic      Code = "tool_panic"
+	CodeDenied         Code = "denied"
 	CodeUnknownOutcome Code = "unknown_outcome"
 )
 
@@ -43,6 +50,8 @@ const (
 type Failure struct {
 	Code  Code   `json:"code"`
 	Cause string `json:"cause"`
+	// File names the upload that it is about, if any.
+	File string `json:"file,omitempty"`
 
 	// Retryable says that the same request may succeed later: after RetryAfter,
 	// if the provider named a time.
@@ -65,8 +74,8 @@ func (f *Failure) Outcome() Outcome {
 	return Outcome{Reason: ReasonFailed, Failure: f}
 }
 
-// asFailure returns the Failure in err, or else makes one with the given code.
-func asFailure(err error, code Code) *Failure {
+// AsFailure returns the Failure in err, or else makes one with the given code.
+func AsFailure(err error, code Code) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}

@@ -2,12 +2,13 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
 )
 
-// Limits bound a run. All must be positive.
+// Limits bound a run. All but Window must be positive.
 type Limits struct {
 	// Steps is how many turns the model gets with tools.
 	Steps int
@@ -17,15 +18,18 @@ type Limits struct {
 	ModelSilence time.Duration
 	// Tool bounds one tool call.
 	Tool time.Duration
+	// Window is the model's context window in tokens, or zero for no bound.
+	Window int
 }
 
 // Loop asks the model and runs its tools until there is an answer. One Loop
 // serves any number of runs at once.
 type Loop struct {
-	// Model is nil if there is none, and then every run fails with CodeNoModel.
-	Model  Model
+	Models Models
 	Tools  []Tool
-	Limits Limits
+	// MoreTools, if set, returns those that can come and go.
+	MoreTools func() []Tool
+	Limits    Limits
 	// SystemPrompt replaces the built-in prompt, unless empty.
 	SystemPrompt string
 	Events       *Events
@@ -39,24 +43,30 @@ type Recorder func(run Run, step Step) error
 const (
 	lastTurnInstruction = "The step limit is reached and no more tools can be used. " +
 		"Answer now from what you have found, and say what you could not check."
-	blankInstruction = "Your last reply was empty. Give the user your answer now."
+	blankInstruction  = "Your last reply was empty. Give the user your answer now."
+	repeatInstruction = "You keep making the same call and getting the same result. Do something else, or answer."
+	blindInstruction  = "The pictures could not be shown to you, and the user has been told. Do not guess what they hold."
+
+	// A call that is made this often earns a warning, and then the last turn.
+	warnRepeats, maxRepeats = 3, 5
 )
 
 // Run continues run from its last step, and returns how it should end. A
 // *Failure that is the cause of ctx, as after WithRunLimit, is such an ending.
-// An error means that ctx was cancelled or a step was not recorded: the run is
-// then not this caller's to end.
+// An error means that ctx was cancelled, a step was not recorded or the run must
+// wait (ErrApproval): it is then not this caller's to end.
 func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Recorder) (Outcome, error) {
-	if l.Model == nil {
-		return Failf(CodeNoModel, "no model is set up (the owner sets OPENAI_API_KEY and OPENAI_MODEL)").Outcome(), nil
-	}
 	messages := l.prompt(session, *run, time.Now())
-	interrupted := run.ActiveToolCall
+	interrupted, budget := run.ActiveToolCall, l.Limits.budget()
 
 	for ctx.Err() == nil {
 		var step Step
 		if call, ok := run.PendingCall(); ok {
-			step = l.Use(ctx, l.toolFor(call, call.ID == interrupted), session, *run, call)
+			refusal := l.vet(session, *run, call, call.ID == interrupted)
+			if errors.Is(refusal, ErrApproval) {
+				return Outcome{}, refusal
+			}
+			step = l.Use(ctx, l.toolFor(call, refusal), session, *run, call)
 			session = session.With(step)
 		} else if outcome, ok := conclusion(*run); ok {
 			outcome, objection := l.check(ctx, session, *run, outcome)
@@ -68,8 +78,8 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 			step = Step{Kind: StepInstruction, Started: time.Now(), Instruction: text}
 		} else {
 			var err error
-			if step, err = l.turn(ctx, run, messages); err != nil && ctx.Err() == nil {
-				return asFailure(err, CodeModelDown).Outcome(), nil
+			if step, err = l.turn(ctx, run, messages, &budget); err != nil && ctx.Err() == nil {
+				return AsFailure(err, CodeModelDown).Outcome(), nil
 			}
 		}
 		if ctx.Err() != nil {
@@ -80,7 +90,7 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 			return Outcome{}, err
 		}
 	}
-	if failure := asFailure(context.Cause(ctx), CodeCancelled); failure.Code != CodeCancelled {
+	if failure := AsFailure(context.Cause(ctx), CodeCancelled); failure.Code != CodeCancelled {
 		return failure.Outcome(), nil
 	}
 	return Outcome{}, context.Cause(ctx)
@@ -90,21 +100,6 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 func (l *Loop) WithRunLimit(ctx context.Context, run Run) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, l.Limits.Run-run.Spent(),
 		Failf(CodeRunTimeout, "it ran past the time limit of %s", l.Limits.Run))
-}
-
-// turn asks the model, offering tools unless it has been told to do without.
-func (l *Loop) turn(ctx context.Context, run *Run, messages []Message) (Step, error) {
-	request := Request{Messages: messages, Steps: run.Steps, Tools: l.Tools}
-	last := instructed(*run, lastTurnInstruction)
-	if last {
-		request.Tools = nil
-	}
-	step, err := l.ask(ctx, run, request)
-	if err == nil && last {
-		reply := *step.Reply
-		reply.Calls, step.Reply = nil, &reply
-	}
-	return step, err
 }
 
 // conclusion returns the run's outcome if the model has just answered, or has
@@ -125,25 +120,15 @@ func conclusion(run Run) (Outcome, bool) {
 	return outcome, true
 }
 
-// check puts an answer to the hook, whose objection counts once a run.
-func (l *Loop) check(ctx context.Context, session Session, run Run, outcome Outcome) (Outcome, string) {
-	if l.Hooks.BeforeAnswer == nil || outcome.Failure != nil {
-		return outcome, ""
-	}
-	outcome, objection := l.Hooks.BeforeAnswer(ctx, Scope{Session: session, RunID: run.ID}, run, outcome)
-	if slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Kind == StepObjection }) {
-		objection = ""
-	}
-	return outcome, objection
-}
-
 // dueInstruction returns what the model must be told before its next turn, if anything.
 func (l *Loop) dueInstruction(run Run) string {
-	switch {
+	switch repeats := run.repeats(); {
 	case lastReply(run) != nil:
 		return blankInstruction
-	case run.Iterations >= l.Limits.Steps && !instructed(run, lastTurnInstruction):
+	case (run.Iterations >= l.Limits.Steps || repeats >= maxRepeats) && !instructed(run, lastTurnInstruction):
 		return lastTurnInstruction
+	case repeats >= warnRepeats && !instructed(run, repeatInstruction):
+		return repeatInstruction
 	}
 	return ""
 }

@@ -95,7 +95,7 @@ func inBubble(t *testing.T, turns []turn, test func(*fixture)) {
 		f := &fixture{T: t, model: &script{turns: turns}, run: agent.Run{ID: "run", Input: agent.Input{Text: "go"}}}
 		f.record = func(agent.Run, agent.Step) error { return nil }
 		f.loop = agent.Loop{
-			Model:  f.model,
+			Models: agent.Models{Default: f.model},
 			Tools:  []agent.Tool{agent.NewReadOnlyTool("look", "", obey), agent.NewTool("act", "", obey)},
 			Limits: agent.Limits{Steps: 3, Run: 10 * time.Minute, ModelSilence: time.Minute, Tool: 2 * time.Minute},
 		}

@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -13,6 +15,27 @@ type Model interface {
 	// arrives, with "" if that is not text for the user, and returns promptly
 	// once ctx ends. An error that is a *Failure says whether to try again.
 	Stream(ctx context.Context, request Request, delta func(text string)) (Reply, error)
+}
+
+// Models are those that a loop can use. Any may be nil; with no Default, every
+// run fails with CodeNoModel.
+type Models struct {
+	Default Model
+	// Named are those that an input can ask for.
+	Named map[string]Model
+	// Vision takes the runs that have pictures.
+	Vision Model
+	// Fallback takes over a run whose model has failed.
+	Fallback Model
+}
+
+var errNoModel = Failf(CodeNoModel, "no model is set up (the owner sets OPENAI_API_KEY and OPENAI_MODEL)")
+
+func (m Models) choose(run Run) Model {
+	if len(run.Images) > 0 && m.Vision != nil {
+		return m.Vision
+	}
+	return cmp.Or(m.Named[run.Input.Model], m.Default)
 }
 
 // Request is everything that the model sees for one turn.
@@ -62,16 +85,61 @@ const (
 	firstRetryWait = 500 * time.Millisecond
 	// maxRetryAfter is the longest wait that is better than telling the user.
 	maxRetryAfter = time.Minute
+	maxShrinks    = 2
 )
 
-// ask gets the model's next turn, trying again while that is worthwhile.
-func (l *Loop) ask(ctx context.Context, run *Run, request Request) (Step, error) {
-	started := time.Now()
+// turn gets the run's next reply, from a smaller request or the fallback model
+// if need be. A budget that it has to lower stays lowered.
+func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, budget *int) (Step, error) {
+	model := l.Models.choose(*run)
+	if model == nil {
+		return Step{}, errNoModel
+	}
+	whole := Request{Messages: messages, Steps: run.Steps, Tools: l.tools(), Images: run.Images}
+	last := instructed(*run, lastTurnInstruction)
+	if last {
+		whole.Tools = nil
+	}
+	if instructed(*run, blindInstruction) {
+		whole.Images = nil
+	}
+	fallback := l.Models.Fallback != nil && slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Fallback })
+
+	for started, shrinks := time.Now(), 0; ; {
+		if fallback {
+			model = l.Models.Fallback
+		}
+		request := whole.fit(*budget)
+		step, err := l.ask(ctx, run, model, request)
+		if err == nil {
+			if last {
+				reply := *step.Reply
+				reply.Calls, step.Reply = nil, &reply
+			}
+			step.Started, step.Duration, step.Fallback = started, time.Since(started), fallback
+			return step, nil
+		}
+		switch failure := AsFailure(err, CodeModelDown); {
+		case ctx.Err() != nil:
+			return Step{}, err
+		case failure.Code == CodeNoVision && len(whole.Images) > 0:
+			return Step{Kind: StepInstruction, Started: started, Instruction: blindInstruction, Failure: failure}, nil
+		case failure.Code == CodeOverflow && shrinks < maxShrinks:
+			*budget, shrinks = request.size()*3/5, shrinks+1
+		case l.Models.Fallback != nil && !fallback:
+			fallback = true
+		default:
+			return Step{}, err
+		}
+	}
+}
+
+// ask gets one model's reply, trying again while that is worthwhile.
+func (l *Loop) ask(ctx context.Context, run *Run, model Model, request Request) (Step, error) {
 	for try := 1; ; try++ {
-		step := l.attempt(ctx, run, request)
+		step := l.attempt(ctx, run, model, request)
 		failure := step.Failure
 		if failure == nil {
-			step.Started, step.Duration = started, time.Since(started)
 			return step, nil
 		}
 		if !failure.Retryable || try == modelTries || failure.RetryAfter > maxRetryAfter {
@@ -87,7 +155,7 @@ func (l *Loop) ask(ctx context.Context, run *Run, request Request) (Step, error)
 }
 
 // attempt calls the model once, and gives up when it falls silent.
-func (l *Loop) attempt(ctx context.Context, run *Run, request Request) Step {
+func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Request) Step {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(l.Limits.ModelSilence, func() {
@@ -96,8 +164,8 @@ func (l *Loop) attempt(ctx context.Context, run *Run, request Request) Step {
 	defer silence.Stop()
 
 	step := Step{Kind: StepModel, Started: time.Now()}
-	l.Events.Emit(*run, Event{Kind: EventModelStart})
-	reply, err := l.Model.Stream(ctx, request, func(text string) {
+	l.Events.Emit(*run, Event{Kind: EventModelStart, Request: &request})
+	reply, err := model.Stream(ctx, request, func(text string) {
 		silence.Reset(l.Limits.ModelSilence)
 		if text != "" {
 			l.Events.Emit(*run, Event{Kind: EventModelDelta, Delta: text})
@@ -109,9 +177,9 @@ func (l *Loop) attempt(ctx context.Context, run *Run, request Request) Step {
 		reply.Calls = identify(*run, reply.Calls)
 		step.Reply = &reply
 	case ctx.Err() != nil:
-		step.Failure = asFailure(context.Cause(ctx), CodeCancelled)
+		step.Failure = AsFailure(context.Cause(ctx), CodeCancelled)
 	default:
-		step.Failure = asFailure(err, CodeModelDown)
+		step.Failure = AsFailure(err, CodeModelDown)
 	}
 	l.Events.Emit(*run, Event{Kind: EventModelEnd, Step: new(step)})
 	return step

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -21,6 +20,8 @@ const promptFiles = 20
 // the start of the prompt stays the same for the provider's cache.
 type situation struct {
 	Now         string         `json:"now"`
+	Memories    []string       `json:"remembered,omitempty"`
+	Summary     string         `json:"earlier_conversation,omitempty"`
 	Attachments []promptedFile `json:"attachments,omitempty"`
 	Artifacts   []promptedFile `json:"artifacts,omitempty"`
 	MoreFiles   bool           `json:"older_files_not_listed,omitempty"`
@@ -34,9 +35,11 @@ type promptedFile struct {
 }
 
 func (l *Loop) prompt(session Session, run Run, now time.Time) []Message {
-	artifacts := LatestVersions(session.Artifacts)
+	artifacts, zone := LatestVersions(session.Artifacts), run.Input.Location()
 	s := situation{
-		Now:       now.Format("Monday 2006-01-02 15:04 MST"),
+		Now:       now.In(zone).Format("Monday 2006-01-02 15:04 -07:00 ") + zone.String(),
+		Memories:  session.Memories,
+		Summary:   session.Summary,
 		MoreFiles: max(len(session.Attachments), len(artifacts)) > promptFiles,
 		Digest:    session.Digest,
 	}
@@ -51,30 +54,4 @@ func (l *Loop) prompt(session Session, run Run, now time.Time) []Message {
 
 	messages := append([]Message{{RoleSystem, cmp.Or(l.SystemPrompt, defaultPrompt)}}, session.Messages...)
 	return append(messages, Message{RoleUser, fmt.Sprintf("<context_data>%s</context_data>\n\n%s", data, run.question())})
-}
-
-// question is the user's text, followed by the names of the files that came with it.
-func (r Run) question() string {
-	lines := []string{r.Input.Text}
-	for i, upload := range r.Input.Uploads {
-		switch stored := i < len(r.Steps) && r.Steps[i].Attachment != nil; {
-		case stored && upload.Pasted():
-			lines = append(lines, fmt.Sprintf("[This text is also kept as %q]", r.Steps[i].Attachment.Name))
-		case stored:
-			lines = append(lines, fmt.Sprintf("[Attached: %q]", r.Steps[i].Attachment.Name))
-		case !upload.Pasted():
-			lines = append(lines, fmt.Sprintf("[Sent but not received, so unread: %q]", upload.Name))
-		}
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
-}
-
-// Exchange is what an ended run leaves in history. A run without an answer
-// leaves a neutral line that reads as no instruction; one that never started
-// leaves nothing.
-func (r Run) Exchange() []Message {
-	if r.Started.IsZero() {
-		return nil
-	}
-	return []Message{{RoleUser, r.question()}, {RoleAssistant, cmp.Or(r.Answer, "(This was not finished.)")}}
 }

@@ -8,13 +8,16 @@ import (
 // Status is where a run stands:
 //
 //	queued -> running -> completed | failed | stopped
-//	queued -> stopped
+//	running <-> waiting_approval
+//	queued, waiting_approval -> stopped
+//	queued -> completed, by steering the active run
 type Status string
 
 // The statuses of a run.
 const (
 	StatusQueued    Status = "queued"
 	StatusRunning   Status = "running"
+	StatusWaiting   Status = "waiting_approval"
 	StatusCompleted Status = "completed"
 	StatusFailed    Status = "failed"
 	StatusStopped   Status = "stopped"
@@ -30,27 +33,9 @@ const (
 	ReasonTimeout  StopReason = "timeout"
 	ReasonFailed   StopReason = "failed"
 	ReasonAborted  StopReason = "aborted"
+	// ReasonMerged ends a queued run whose input the active run took over.
+	ReasonMerged StopReason = "merged"
 )
-
-// Input is what the user sent.
-type Input struct {
-	Text    string   `json:"text"`
-	Uploads []Upload `json:"uploads,omitempty"`
-	// ReplyTo says where the outcome goes, in the channel's own notation.
-	ReplyTo string `json:"reply_to,omitempty"`
-}
-
-// Upload is a file that is still with the channel. Fetching it is a run's first step.
-type Upload struct {
-	// Source is the channel's handle on the file. It is empty for a paste,
-	// whose content is the input's own text.
-	Source string `json:"source"`
-	Name   string `json:"name"`
-	Size   int64  `json:"size"`
-}
-
-// Pasted reports whether the upload is the input's text, kept as a file too.
-func (u Upload) Pasted() bool { return u.Source == "" }
 
 // Run is one execution, from a submitted input to its ending.
 type Run struct {
@@ -72,6 +57,8 @@ type Run struct {
 
 	// Steps is the run's transcript and timeline. It is stored as a list.
 	Steps []Step `json:"-"`
+	// Images are the pictures among the uploads. No later run is shown them.
+	Images []Image `json:"-"`
 }
 
 // Outcome is how a run ended.
@@ -95,7 +82,7 @@ type StepKind string
 
 // The kinds of step.
 const (
-	// StepUpload has an Attachment, or a Failure that names the file.
+	// StepUpload has an Attachment, a Transcript, or a Failure that names the file.
 	StepUpload StepKind = "upload"
 	// StepModel has a Reply.
 	StepModel StepKind = "model"
@@ -105,6 +92,8 @@ const (
 	StepInstruction StepKind = "instruction"
 	// StepObjection has an Instruction that says what is wrong with an answer.
 	StepObjection StepKind = "objection"
+	// StepApproval has a Decision.
+	StepApproval StepKind = "approval"
 	// StepTriage has a Result that the log engine gave in place of the model.
 	StepTriage StepKind = "triage"
 )
@@ -120,12 +109,26 @@ type Step struct {
 	Reply       *Reply      `json:"reply,omitempty"`
 	Result      *ToolResult `json:"result,omitempty"`
 	Instruction string      `json:"instruction,omitempty"`
+	Transcript  string      `json:"transcript,omitempty"`
+	Decision    *Decision   `json:"decision,omitempty"`
+	// Known says that the session had the Attachment already.
+	Known bool `json:"known,omitempty"`
+	// Fallback says that the Reply is the fallback model's.
+	Fallback bool `json:"fallback,omitempty"`
+}
+
+// Decision settles whether a call may run.
+type Decision struct {
+	CallID  string `json:"call_id"`
+	Allowed bool   `json:"allowed"`
+	// By is the user who decided, or empty if nobody did in time.
+	By string `json:"by,omitempty"`
 }
 
 // Attachments returns the files that the step brought into the session.
 func (s Step) Attachments() []Attachment {
 	switch {
-	case s.Attachment != nil:
+	case s.Attachment != nil && !s.Known:
 		return []Attachment{*s.Attachment}
 	case s.Result != nil:
 		return s.Result.Attachments
@@ -147,7 +150,7 @@ func (r *Run) Add(step Step) {
 func (r *Run) End(outcome Outcome) {
 	r.Outcome, r.Ended, r.ActiveToolCall = outcome, time.Now(), ""
 	switch outcome.Reason {
-	case ReasonFinished, ReasonMaxSteps:
+	case ReasonFinished, ReasonMaxSteps, ReasonMerged:
 		r.Status = StatusCompleted
 	case ReasonAborted:
 		r.Status = StatusStopped
@@ -161,11 +164,36 @@ func (r Run) Over() bool { return !r.Ended.IsZero() }
 
 // PendingUpload returns the first upload that has no step yet.
 func (r Run) PendingUpload() (Upload, bool) {
-	// Uploads are the first steps, one each.
-	if len(r.Steps) < len(r.Input.Uploads) {
-		return r.Input.Uploads[len(r.Steps)], true
+	if done := len(r.uploadSteps()); done < len(r.Input.Uploads) {
+		return r.Input.Uploads[done], true
 	}
 	return Upload{}, false
+}
+
+// uploadSteps returns a step for each upload so far, in their order.
+func (r Run) uploadSteps() []Step {
+	return slices.DeleteFunc(slices.Clone(r.Steps), func(s Step) bool { return s.Kind != StepUpload })
+}
+
+func (r Run) scope(session Session) Scope {
+	return Scope{Session: session, RunID: r.ID, Input: r.Input}
+}
+
+// repeats counts how often the most repeated call has had one and the same result.
+func (r Run) repeats() (most int) {
+	calls, counts := map[string]ToolCall{}, map[[3]string]int{}
+	for _, step := range r.Steps {
+		if step.Reply != nil {
+			for _, call := range step.Reply.Calls {
+				calls[call.ID] = call
+			}
+		} else if result := step.Result; result != nil {
+			key := [3]string{result.Tool, calls[result.CallID].Arguments, result.Model}
+			counts[key]++
+			most = max(most, counts[key])
+		}
+	}
+	return most
 }
 
 // PendingCall returns the first call of the model's last turn that has no result yet.
@@ -199,7 +227,7 @@ func (r Run) Attachments() []Attachment {
 	return stored
 }
 
-// LostUploads says which files were not stored, unless that is why the run failed.
+// LostUploads says which files went unread, unless that is why the run failed.
 func (r Run) LostUploads() []*Failure {
 	var lost []*Failure
 	for _, step := range r.Steps {

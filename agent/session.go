@@ -15,6 +15,10 @@ type Session struct {
 	ID        string `json:"id"`
 	Title     string `json:"title"`
 	ActiveRun string `json:"active_run"`
+	// Summary stands for the messages that compaction took out of history.
+	Summary string `json:"summary,omitempty"`
+	// Grants are the calls that need no approval in this session.
+	Grants []Grant `json:"grants,omitempty"`
 
 	// Messages is the history: user and assistant text, alternating.
 	Messages []Message `json:"-"`
@@ -24,6 +28,15 @@ type Session struct {
 	Artifacts   []Artifact   `json:"-"`
 	// Seen is what tools have read, in this run and earlier ones.
 	Seen []Seen `json:"-"`
+	// Memories are what the user asked to have kept, in any session of the chat.
+	Memories []string `json:"-"`
+}
+
+// Grant lets one user's runs call a tool, on one target if the tool has such.
+type Grant struct {
+	User   string `json:"user"`
+	Tool   string `json:"tool"`
+	Target string `json:"target,omitempty"`
 }
 
 // With returns the session with all that a step adds to it.
@@ -78,6 +91,15 @@ type Attachment struct {
 	File
 	OriginalName string `json:"original_name"`
 	Summary      string `json:"summary"`
+	// Key is that of the upload.
+	Key string `json:"key,omitempty"`
+	// TextSize is the size of the text that was extracted from it, as from a PDF.
+	TextSize int64 `json:"text_size,omitempty"`
+}
+
+// Picture reports whether the attachment is of a type that models can look at.
+func (a Attachment) Picture() bool {
+	return slices.Contains([]string{"image/jpeg", "image/png", "image/webp", "image/gif"}, a.MediaType)
 }
 
 // ArtifactKind says what an Artifact is for.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -28,14 +29,17 @@ type Tool struct {
 	Schema      json.RawMessage
 	// ReadOnly says that a call can safely run again after a crash.
 	ReadOnly bool
-
-	run func(ctx context.Context, scope Scope, arguments string) (Output, error)
+	// Target, if set, names what a call acts on, such as a host. A grant covers one target.
+	Target func(arguments string) string
+	// Run makes one call, with the arguments as the model wrote them.
+	Run func(ctx context.Context, scope Scope, arguments string) (Output, error)
 }
 
 // Scope is all that a tool may see: one session, on behalf of one run.
 type Scope struct {
 	Session Session
 	RunID   string
+	Input   Input
 }
 
 // Output is what a tool returns.
@@ -57,6 +61,24 @@ type ToolCall struct {
 	RunID     string `json:"run_id"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+}
+
+// Shown is the call's arguments for someone who must approve them: indented, and
+// with each character that would not be seen written as its code.
+func (c ToolCall) Shown() string {
+	var indented bytes.Buffer
+	if json.Indent(&indented, []byte(c.Arguments), "", "  ") != nil {
+		indented.WriteString(c.Arguments)
+	}
+	var shown strings.Builder
+	for _, r := range indented.String() {
+		if r == '\n' || unicode.IsPrint(r) {
+			shown.WriteRune(r)
+		} else {
+			fmt.Fprintf(&shown, `\u%04x`, r)
+		}
+	}
+	return shown.String()
 }
 
 // ToolStatus says whether a call did its work.
@@ -117,7 +139,7 @@ func NewTool[In any](name, description string, run func(context.Context, Scope, 
 // NewRawTool makes a tool whose schema is known only at run time. It gets its
 // arguments as the model wrote them.
 func NewRawTool(name, description string, schema json.RawMessage, run func(context.Context, Scope, string) (Output, error)) Tool {
-	return Tool{Name: name, Description: description, Schema: schema, run: run}
+	return Tool{Name: name, Description: description, Schema: schema, Run: run}
 }
 
 // NewReadOnlyTool is NewTool for a tool that changes nothing.
@@ -160,7 +182,7 @@ func (t Tool) call(ctx context.Context, scope Scope, arguments string) (Output, 
 				err = Failf(CodeToolPanic, "the tool crashed on this input")
 			}
 		}()
-		output, err = t.run(ctx, scope, arguments)
+		output, err = t.Run(ctx, scope, arguments)
 	}()
 	select {
 	case <-done:
@@ -169,20 +191,33 @@ func (t Tool) call(ctx context.Context, scope Scope, arguments string) (Output, 
 		}
 	case <-ctx.Done():
 	}
-	return Output{}, asFailure(context.Cause(ctx), CodeCancelled)
+	return Output{}, AsFailure(context.Cause(ctx), CodeCancelled)
 }
 
-// toolFor returns the tool that a call names, or else one that says why it cannot
-// run. An interrupted call is one that an earlier worker may have begun.
-func (l *Loop) toolFor(call ToolCall, interrupted bool) Tool {
-	refusal := Failf(CodeUnknownTool, "there is no such tool")
-	if i := slices.IndexFunc(l.Tools, func(t Tool) bool { return t.Name == call.Name }); i >= 0 {
-		if !interrupted || l.Tools[i].ReadOnly {
-			return l.Tools[i]
+// Tool returns the tool of a name, if the loop has one.
+func (l *Loop) Tool(name string) (Tool, bool) {
+	for _, tool := range l.tools() {
+		if tool.Name == name {
+			return tool, true
 		}
-		refusal = Failf(CodeUnknownOutcome, "interrupted by a restart, so the outcome is unknown; check before you repeat it")
 	}
-	return Tool{run: func(context.Context, Scope, string) (Output, error) { return Output{}, refusal }}
+	return Tool{}, false
+}
+
+func (l *Loop) tools() []Tool {
+	if l.MoreTools == nil {
+		return l.Tools
+	}
+	return slices.Concat(l.Tools, l.MoreTools())
+}
+
+// toolFor returns the tool that a call names, or else one that gives the refusal.
+func (l *Loop) toolFor(call ToolCall, refusal error) Tool {
+	tool, _ := l.Tool(call.Name)
+	if refusal != nil {
+		tool.Run = func(context.Context, Scope, string) (Output, error) { return Output{}, refusal }
+	}
+	return tool
 }
 
 // Use makes one call within the tool limit. Whatever happens to the tool, the
@@ -194,7 +229,8 @@ func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, cal
 		Failf(CodeToolTimeout, "not done after %s; ask for less", l.Limits.Tool))
 	defer cancel()
 
-	output, err := tool.call(ctx, Scope{Session: session, RunID: run.ID}, call.Arguments)
+	ctx = context.WithValue(ctx, progressKey{}, func(p Progress) { l.Events.Emit(run, Event{Kind: EventToolProgress, Call: &call, Progress: p}) })
+	output, err := tool.call(ctx, run.scope(session), call.Arguments)
 	step.Duration, step.Result = time.Since(step.Started), new(l.newResult(call, output, err))
 	l.Events.Emit(run, Event{Kind: EventToolEnd, Call: &call, Step: new(step)})
 	return step
@@ -203,7 +239,7 @@ func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, cal
 func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
 	result := ToolResult{CallID: call.ID, Tool: call.Name, Status: ToolOK}
 	if err != nil {
-		failure := asFailure(err, CodeToolFailed)
+		failure := AsFailure(err, CodeToolFailed)
 		result.Status, result.Code = ToolFailed, failure.Code
 		output = Output{
 			Model: fmt.Sprintf("Error (%s): %s", failure.Code, failure.Cause),

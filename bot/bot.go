@@ -6,17 +6,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"net/http"
+	"net/url"
 	"time"
 
 	api "github.com/go-telegram/bot"
+	"golang.org/x/sync/errgroup"
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/access"
 	"nightjar/bot/internal/outbox"
 	"nightjar/bot/internal/telegram"
+	"nightjar/internal/files"
 	"nightjar/internal/leader"
+	"nightjar/internal/schedule"
+	"nightjar/internal/usage"
+	"nightjar/internal/web"
 	"nightjar/storage"
 )
 
@@ -31,18 +37,26 @@ type Config struct {
 	Token string
 	// APIURL is Telegram's if empty.
 	APIURL string
-	// AllowedUsers starts with the owner. If it is empty, see PairingLink.
-	AllowedUsers []int64
+	// WebhookURL, if set, is where Telegram sends updates in place of being polled.
+	WebhookURL    *url.URL
+	WebhookSecret string
+	// Allowed holds the ids of users, the owner first, and of groups. With no user, see PairingLink.
+	Allowed []int64
 
 	// Runner configures the runner of the bot's sessions.
 	Runner runner.Config
 	// Holder names this process among those that share the records.
 	Holder string
+	// Models names those that a chat can choose, the default first.
+	Models []string
+	Meter  usage.Meter
 
-	// Link adds a link for an artifact to a transaction. If it returns
-	// no address, the file itself is sent, from Open.
-	Link func(*storage.Tx, agent.Artifact) (address string, expires time.Time)
-	Open func(context.Context, agent.Artifact) (storage.Blob, error)
+	Files     *files.Store
+	MaxUpload int64
+	// PublicURL is the start of links. Without one, Presign makes them; if
+	// it returns no address, the file itself is sent.
+	PublicURL *url.URL
+	Presign   func(agent.Artifact) (address string, expires time.Time)
 }
 
 // Bot serves one Telegram bot. Any number of them can share their stores.
@@ -70,7 +84,7 @@ func New(ctx context.Context, config Config) (*Bot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reach Telegram: %w", err)
 	}
-	b := &Bot{config: config, records: config.Runner.Records, telegram: client, access: config.AllowedUsers, username: me.Username}
+	b := &Bot{config: config, records: config.Runner.Records, telegram: client, access: config.Allowed, username: me.Username}
 	b.runner = runner.New(config.Runner, channel{b})
 	return b, nil
 }
@@ -81,36 +95,54 @@ func (b *Bot) Username() string { return b.username }
 // PairingLink returns a link that makes whoever opens it the owner, once and
 // within a day. It returns "" if the bot has an owner.
 func (b *Bot) PairingLink(ctx context.Context) (link string, err error) {
-	err = storage.Update(ctx, b.records, func(tx *storage.Tx) error {
-		if link = b.access.Invite(tx); link != "" {
-			link = "https://t.me/" + b.username + "?start=" + link
+	err = storage.Do(ctx, b.records, func(tx *storage.Tx) {
+		if link = ""; b.access.Owner(tx) == 0 {
+			link = b.invitation(tx)
 		}
-		return nil
 	})
 	return link, err
+}
+
+func (b *Bot) invitation(tx *storage.Tx) string {
+	return "https://t.me/" + b.username + "?start=" + b.access.Invite(tx)
+}
+
+// Mount adds the bot's routes: its links, its upload page and any webhook. The
+// webhook takes updates until ctx ends.
+func (b *Bot) Mount(ctx context.Context, mux *http.ServeMux) {
+	c := b.config
+	web.MountLinks(mux, b.records, c.Files)
+	if c.PublicURL != nil {
+		web.Uploads{Records: b.records, Files: c.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Allowed: b.stillAllowed, Submit: b.uploaded}.Mount(mux)
+	}
+	if c.WebhookURL != nil { // At any path, since a proxy may rewrite it.
+		mux.HandleFunc("POST /", func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(b.hook(ctx, w, r)) })
+	}
 }
 
 // Serve runs the bot until ctx ends. Then intake stops, runs finish or are
 // handed over, and what they said is sent.
 func (b *Bot) Serve(ctx context.Context) error {
-	var duties sync.WaitGroup
-	defer duties.Wait()
-	ctx, stopIntake := context.WithCancel(ctx)
-	defer stopIntake()
+	duties, ctx := errgroup.WithContext(ctx)
 	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSending()
 
 	// Two roles, so that a process that is shutting down can give up polling at
 	// once and still send.
-	sender := &outbox.Sender{Role: b.role("sender"), Telegram: b.telegram, Open: b.config.Open}
-	duties.Go(func() { sender.Role.Serve(sending, sender.Serve) })
-	duties.Go(func() { b.role("poller").Serve(ctx, b.poll) })
-
-	err := b.runner.Serve(ctx)
-	flush, cancel := context.WithTimeout(sending, flushTime)
-	defer cancel()
-	sender.Flush(flush)
-	return err
+	sender := &outbox.Sender{Role: b.role("sender"), Telegram: b.telegram, Open: b.config.Files.OpenArtifact}
+	duties.Go(func() error { sender.Role.Serve(sending, sender.Serve); return nil })
+	duties.Go(func() error { b.role("poller").Serve(ctx, b.listen); return nil })
+	duties.Go(func() error { return schedule.Serve(ctx, b.records, b.fire) })
+	duties.Go(func() error { return b.config.Files.ServeDiscards(ctx, b.records) })
+	duties.Go(func() error {
+		defer stopSending()
+		err := b.runner.Serve(ctx)
+		flush, cancel := context.WithTimeout(sending, flushTime)
+		defer cancel()
+		sender.Flush(flush)
+		return err
+	})
+	return duties.Wait()
 }
 
 func (b *Bot) role(name string) leader.Role {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"slices"
 
 	"github.com/cenkalti/backoff/v5"
+	api "github.com/go-telegram/bot"
 
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
@@ -15,10 +17,14 @@ import (
 )
 
 const (
-	// maxDownload is Telegram's limit for bots.
+	// maxDownload is the limit for bots, which only a local Bot API server lifts.
 	maxDownload   = 20 << 20
 	downloadTries = 3
+	// maxAnswerParts is how many messages an answer may take before it comes as a file.
+	maxAnswerParts = 5
 )
+
+var errTooBig = agent.Failf(agent.CodeTooBig, "it is too big for a bot to download")
 
 // channel is the bot as its runner sees it.
 type channel struct{ *Bot }
@@ -26,51 +32,100 @@ type channel struct{ *Bot }
 func (channel) Name() string { return "telegram" }
 
 func (c channel) Fetch(ctx context.Context, upload agent.Upload) (io.ReadCloser, error) {
-	if upload.Size > maxDownload {
-		return nil, errors.New(string(notices.TooBig(upload.Size, maxDownload)))
-	}
-	content, err := backoff.Retry(ctx, func() (io.ReadCloser, error) { return c.telegram.Download(ctx, upload.Source) },
-		backoff.WithMaxTries(downloadTries))
-	if err != nil && ctx.Err() == nil {
+	content, err := backoff.Retry(ctx, func() (io.ReadCloser, error) {
+		content, err := c.telegram.Download(ctx, upload.Source)
+		if upload.Size > maxDownload && errors.Is(err, api.ErrorBadRequest) {
+			err = backoff.Permanent(errTooBig)
+		}
+		return content, err
+	}, backoff.WithMaxTries(downloadTries))
+	switch {
+	case errors.Is(err, errTooBig):
+		return nil, errTooBig
+	case err != nil && ctx.Err() == nil:
 		slog.Warn("a download failed", "error", err)
-		err = errors.New("the download from Telegram failed. Please send it again")
+		return nil, errors.New("the download from Telegram failed")
 	}
 	return content, err
 }
 
-func (c channel) Ended(tx *storage.Tx, run agent.Run) {
-	var group []outbox.Entry
-	say := func(notice agent.Notice) { group = append(group, outbox.Notice(notice)...) }
+func (c channel) Recorded(tx *storage.Tx, run agent.Run, step agent.Step) {
+	var text notices.Text
+	switch call, _ := run.PendingCall(); {
+	case step.Transcript != "":
+		text = notices.Heard.With(step.Transcript)
+	case step.Decision != nil && step.Decision.By == "":
+		text = notices.Unanswered.With(call.Name)
+	default:
+		return
+	}
+	p := placeOf(tx, run.Input)
+	group := p.text(text)
+	group[0].Silent = true
+	p.reply(group)
+}
 
-	for _, failure := range run.LostUploads() {
-		say(notices.UploadFailed(failure))
+func (c channel) Parked(tx *storage.Tx, run agent.Run) {
+	p := placeOf(tx, run.Input)
+	p.reply(c.approvalRequest(p, run).Ending(run.ID))
+}
+
+func (c channel) Ended(tx *storage.Tx, run agent.Run) {
+	p := placeOf(tx, run.Input)
+	var group outbox.Group
+	unread := run.LostUploads()
+	tooBig := run.Failure != nil && run.Failure.Code == agent.CodeTooBig
+	if tooBig {
+		unread = slices.Insert(unread, 0, run.Failure)
+	}
+	for _, failure := range unread {
+		group = group.Then(p.text(notices.Unread(run, failure)))
+	}
+	if slices.ContainsFunc(unread, func(f *agent.Failure) bool { return f.Code == agent.CodeTooBig }) {
+		if c.runner.Hold(tx, run.SessionID, run.Input.Text); run.Input.Text != "" {
+			group = group.Then(p.text(notices.KeptAsking))
+		}
+		group = group.Then(c.uploadLink(p, run.SessionID, run.Input))
 	}
 	switch {
-	case run.Findings() != "":
-		say(notices.EngineOnly(run))
+	case tooBig:
 	case run.Failure != nil:
-		say(notices.Failed(run))
+		group = group.Then(p.text(notices.Failed(run))).With(row(p.button(notices.Retry, verbRetry, run.ID)))
+	case run.Input.Task == agent.TaskCompact:
+		group = p.text(notices.Compacted)
 	default:
-		say(agent.Notice(run.Warning))
-		group = append(group, outbox.Answer(run.Answer)...)
-		say(agent.Notice(run.Coverage))
-	}
-	if run.Truncated {
-		say(notices.Truncated)
-	} else if run.Reason == agent.ReasonMaxSteps {
-		say(notices.StepLimit)
+		group = answer(p, group, run)
 	}
 
-	to, sentFile := outbox.AddressOf(run), false
-	for _, artifact := range run.Artifacts() {
-		if address, expires := c.config.Link(tx, artifact); address != "" {
-			say(notices.Link(artifact, address, expires))
-		} else {
-			group, sentFile = append(group, outbox.Entry{Artifact: &artifact}), true
-		}
+	made := run.Artifacts()
+	for _, artifact := range made {
+		group = append(group, c.deliver(p, artifact)...)
 	}
-	if sentFile && to.Chat == c.access.Owner(tx) && once(tx, "how-to-link", 0) {
-		say(notices.HowToLink)
+	if slices.Reverse(made); len(made) > 0 {
+		p.shelve(append(made, p.delivered()...))
 	}
-	outbox.Push(tx, to, group...)
+	p.reply(group.Ending(run.ID))
+}
+
+// answer adds a run's answer to a group, between what the runtime says about it.
+func answer(p place, group outbox.Group, run agent.Run) outbox.Group {
+	body := outbox.Markdown(run.Answer)
+	if len(body) == 0 { // Markup with no text in it.
+		body = p.text(notices.Verbatim(run.Answer))
+	}
+	var file outbox.Group
+	if len(body) > maxAnswerParts {
+		failure := p.text(notices.NotSent.With("answer.md"))
+		body, file = body[:1].Then(p.text(notices.LongAnswer)), outbox.Group{{FileName: "answer.md", Plain: run.Answer, Instead: &failure[0]}}
+	}
+	group = group.Then(p.text(notices.Verbatim(run.Warning))).Then(body)
+	if run.Truncated {
+		group = group.Then(p.text(notices.Truncated))
+	} else if run.Reason == agent.ReasonMaxSteps {
+		group = group.Then(p.text(notices.StepLimit))
+	}
+	if group = group.Then(p.text(notices.Verbatim(run.Coverage))); len(run.Evidence) > 0 {
+		group = group.With(row(p.button(notices.Evidence, verbEvidence, run.ID)))
+	}
+	return append(group, file...)
 }

@@ -8,6 +8,42 @@ import (
 	"nightjar/bot/internal/notices"
 )
 
+// commands is by name. None waits for a run.
+var commands = map[string]func(in incoming, argument string){
+	"start":     func(in incoming, _ string) { in.say(notices.Start()) },
+	"help":      func(in incoming, _ string) { in.say(notices.Help(in.isOwner())) },
+	"status":    func(in incoming, _ string) { in.say(notices.Status(in.runner.Work(in.tx, in.session()))) },
+	"stop":      incoming.stop,
+	"new":       incoming.newSession,
+	"sessions":  incoming.listSessions,
+	"forget":    incoming.askToForget,
+	"compact":   incoming.compact,
+	"files":     incoming.listFiles,
+	"upload":    incoming.offerUpload,
+	"timezone":  incoming.timezone,
+	"model":     incoming.model,
+	"usage":     incoming.usage,
+	"memory":    incoming.listMemories,
+	"schedules": incoming.listSchedules,
+	"invite":    ownerOnly(incoming.invite),
+	"people":    ownerOnly(incoming.listPeople),
+	"allow":     incoming.allowGroup,
+}
+
+// ownerOnly keeps a command to the owner, in private.
+func ownerOnly(command func(incoming, string)) func(incoming, string) {
+	return func(in incoming, argument string) {
+		switch {
+		case !in.isOwner():
+			in.say(notices.OwnerOnly)
+		case !in.private():
+			in.say(notices.PrivateOnly)
+		default:
+			command(in, argument)
+		}
+	}
+}
+
 var commandPattern = regexp.MustCompile(`(?s)^\s*/(\w+)(?:@(\w+))?(?:[\s,!]+(.*)|\.?)$`)
 
 // parseCommand returns a command's name, in lower case, or "" if text is not a
@@ -20,49 +56,22 @@ func parseCommand(text, username string) (name, argument string) {
 	return strings.ToLower(match[1]), strings.TrimSpace(match[3])
 }
 
-// command carries out a command, and reports whether it was one. None waits for a run.
+// command carries out a command, and reports whether it was one.
 func (in incoming) command(name, argument string) bool {
-	switch name {
-	case "start", "help":
-		in.say(notices.Help())
-	case "status":
-		session, _ := in.runner.Current(in.tx, in.conversation())
-		in.say(notices.Status(in.runner.Work(in.tx, session)))
-	case "stop":
-		if !in.stop() {
-			in.say(notices.Idle)
-		}
-	case "new":
-		in.stop()
-		session := in.runner.Open(in.tx, in.conversation())
-		in.say(notices.NewSession)
-		if argument != "" && in.message.Document == nil {
-			_, _, _ = in.runner.Submit(in.tx, session, agent.Input{Text: argument, ReplyTo: in.address().String()}) // Its queue is empty.
-		}
-	default:
-		if name == "" || argument != "" { // Such as "/tmp is full".
-			return false
-		}
-		in.say(notices.UnknownCommand)
+	if command, known := commands[name]; known {
+		command(in, argument)
+		return true
 	}
+	if name == "" || argument != "" { // Such as "/tmp is full".
+		return false
+	}
+	in.say(notices.UnknownCommand)
 	return true
 }
 
-// stop ends the conversation's work and says so. It reports whether there was any.
-func (in incoming) stop() bool {
-	session, _ := in.runner.Current(in.tx, in.conversation())
-	stopped := in.runner.Stop(in.tx, session)
-	if len(stopped) > 0 {
-		in.say(notices.Stopped(stopped))
-	}
-	return len(stopped) > 0
+// ask submits a text that came by way of a command or a button.
+func (in incoming) ask(text string, task agent.Task) {
+	input := in.input()
+	input.Text, input.Task = text, task
+	in.enqueue(in.tx, input)
 }
-
-// stopPattern is a stop phrase, then a break. A mark that joins words, as in
-// "stop.sh", "stop-words" or "stop:8080", is no break.
-var stopPattern = regexp.MustCompile(`(?i)^\s*(?:` +
-	`(?:(?:please|ok|okay|no|wait)[,\s]+)?(?:stop|cancel|abort|halt)(?:\s+(?:it|that|this|now|please|stop))*` +
-	`|(?:请|先|快)*(?:停+|停止|停下来?|暂停|取消)(?:一下|下)?吧?` +
-	`)[\t\p{Zs}]*(?:$|[\r\n,;!?…，。；：！？、～—–\p{So}]|[.:~-]+(?:$|[^\w/.:-])|\.\.)`)
-
-func isStopPhrase(text string) bool { return stopPattern.MatchString(text) }

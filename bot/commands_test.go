@@ -16,8 +16,8 @@ func TestStopPhrases(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			if isStopPhrase(text) != want {
-				t.Errorf("isStopPhrase(%q) should be %v", text, want)
+			if _, got := parseStop(text); got != want {
+				t.Errorf("parseStop(%q) should be %v", text, want)
 			}
 		}
 	}

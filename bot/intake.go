@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-telegram/bot/models"
 
 	"nightjar/agent"
-	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/schedule"
 	"nightjar/storage"
 )
 
@@ -29,98 +27,153 @@ const (
 	strangerLife = 30 * 24 * time.Hour
 )
 
-// once reports whether this is the first time for a key, within life.
+// once reports whether this is the first time for a key, within life of the last.
 func once(tx *storage.Tx, key string, life time.Duration) bool {
 	_, seen := marks.Get(tx, key)
-	if !seen {
-		marks.Put(tx, key, struct{}{}, life)
-	}
+	marks.Put(tx, key, struct{}{}, life)
 	return !seen
 }
 
 // accept commits an update's repeat key together with all of its effects, and
 // returns its id. It waits on the store and on nothing else.
 func (b *Bot) accept(ctx context.Context, raw json.RawMessage) (int64, error) {
-	// In two steps, so that a message that does not decode still has its id.
-	var update struct {
-		ID      int64           `json:"update_id"`
-		Message json.RawMessage `json:"message"`
-	}
-	var message models.Message
-	odd := json.Unmarshal(raw, &update) != nil || json.Unmarshal(update.Message, &message) != nil || message.From == nil
-
-	var fresh bool
-	err := storage.Update(ctx, b.records, func(tx *storage.Tx) error {
-		fresh = once(tx, fmt.Sprintf("update:%d:%d", b.telegram.ID(), update.ID), repeatLife)
-		if fresh && !odd && message.Chat.Type == models.ChatTypePrivate {
-			incoming{b, tx, &message}.handle()
+	var update models.Update
+	if json.Unmarshal(raw, &update) != nil {
+		var bare struct {
+			ID int64 `json:"update_id"`
 		}
-		return nil
+		_ = json.Unmarshal(raw, &bare) // With no id either, there is nothing to confirm.
+		update = models.Update{ID: bare.ID}
+	}
+	var odd bool
+	err := storage.Do(ctx, b.records, func(tx *storage.Tx) {
+		tx.Replicate()
+		odd = once(tx, fmt.Sprintf("update:%d:%d", b.telegram.ID(), update.ID), repeatLife) && !b.route(tx, update)
 	})
-	if err == nil && fresh && odd {
+	if err == nil && odd {
 		slog.Warn("skipped an update of unknown shape", "update", update.ID)
 	}
 	return update.ID, err
 }
 
-// incoming is one message, within the transaction that takes it in.
+// route carries out an update, and reports whether it knew its shape.
+func (b *Bot) route(tx *storage.Tx, update models.Update) bool {
+	message, stop := cmp.Or(update.Message, update.EditedMessage), update.StoppedMessageGeneration
+	switch {
+	case update.CallbackQuery != nil:
+		return b.tap(tx, update.CallbackQuery)
+	case stop != nil:
+		b.incoming(tx, outbox.Address{Chat: stop.Chat.ID, Thread: stop.MessageThreadID}, models.User{ID: stop.Chat.ID}).stopDraft(stop.DraftID)
+	case message == nil || message.From == nil || message.Chat.ID == 0:
+		return false
+	case message.MigrateToChatID != 0:
+		migrate(tx, message.Chat.ID, message.MigrateToChatID)
+	case message.MigrateFromChatID != 0:
+		migrate(tx, message.MigrateFromChatID, message.Chat.ID)
+	default:
+		from := *message.From
+		if message.SenderChat != nil { // From is then a stand-in that many people share.
+			from = models.User{FirstName: message.SenderChat.Title}
+		}
+		if in := b.incoming(tx, addressOf(message), from); update.Message != nil {
+			in.receive(message)
+		} else if in.allowed() {
+			in.edit(message)
+		}
+	}
+	return true
+}
+
+// addressOf returns where an answer to a message goes. Replies carry a thread id even outside topics.
+func addressOf(message *models.Message) outbox.Address {
+	to := outbox.Address{Chat: message.Chat.ID, ReplyTo: message.ID}
+	if message.IsTopicMessage {
+		to.Thread = message.MessageThreadID
+	}
+	return to
+}
+
+// incoming is what one person did, within the transaction that takes it in.
 type incoming struct {
 	*Bot
-	tx      *storage.Tx
-	message *models.Message
+	place
+	// user is zero for someone who writes in a chat's name.
+	user int64
+	name string
+	// title is the group's.
+	title string
 }
 
-func (in incoming) handle() {
-	text := cmp.Or(in.message.Text, in.message.Caption)
-	name, argument := parseCommand(text, in.username)
-	user := in.message.From.ID
-	if !in.access.Allows(in.tx, user) {
-		if name == "start" && in.access.Pair(in.tx, user, argument) {
-			in.say(notices.Paired + "\n\n" + notices.Help())
-		} else if once(in.tx, fmt.Sprint("stranger:", user), strangerLife) {
-			in.say(notices.Stranger(user))
+func (b *Bot) incoming(tx *storage.Tx, to outbox.Address, from models.User) incoming {
+	return incoming{Bot: b, place: newPlace(tx, to, notices.LanguageOf(from.LanguageCode)), user: from.ID, name: nameOf(from)}
+}
+
+func nameOf(user models.User) string { return strings.TrimSpace(user.FirstName + " " + user.LastName) }
+
+func (in incoming) allowed() bool { return in.allows(in.tx, in.to.Chat) }
+
+func (in incoming) isOwner() bool { return in.user != 0 && in.user == in.access.Owner(in.tx) }
+
+// manages reports whether the person may change what belongs to the whole chat.
+func (in incoming) manages() bool { return in.private() || in.isOwner() }
+
+// owns reports whether the person may undo what a user did.
+func (in incoming) owns(user string) bool {
+	return in.user != 0 && user == idText(in.user) || in.isOwner()
+}
+
+func (in incoming) controls(run agent.Run) bool { return in.owns(run.Input.User) }
+
+// session returns the conversation's, or "" if it has none.
+func (in incoming) session() string {
+	if id, found := in.runner.Current(in.tx, in.conversation()); found {
+		return id
+	}
+	return ""
+}
+
+func (in incoming) receive(message *models.Message) {
+	in.title = message.Chat.Title
+	heard := in.read(message)
+	name, argument := parseCommand(heard.words, in.username)
+	_, known := commands[name]
+	addressed := in.private() || known || heard.addressed
+
+	switch {
+	case message.LeftChatMember != nil:
+		schedule.Delete(in.tx, in.home, func(e schedule.Entry) bool { return e.Input.User == idText(message.LeftChatMember.ID) })
+	case isService(message):
+	case !in.allowed() && (name != "allow" || !in.isOwner()):
+		if addressed {
+			in.turnAway(name, argument)
 		}
-		return
-	}
-
-	// Words that steer the bot never reach the model; a file sent with them does.
-	steered := in.command(name, argument) || isStopPhrase(text) && in.stop()
-	input := agent.Input{ReplyTo: in.address().String()}
-	if !steered {
-		input.Text = text
-	}
-	switch document := in.message.Document; {
-	case document != nil:
-		input.Uploads = []agent.Upload{{Source: document.FileID, Name: cmp.Or(document.FileName, "file"), Size: document.FileSize}}
-		in.submit(input)
-	case steered || in.message.PinnedMessage != nil:
-	case strings.TrimSpace(in.message.Text) != "":
-		in.submit(input)
+	case addressed && (in.command(name, argument) || in.stopPhrase(heard.words)):
+		// Words that steer the bot never reach the model; a file sent with them does.
+		if heard.Text = ""; heard.File != "" {
+			in.submit(heard.piece)
+		}
+	case !addressed && (heard.unread != "" || commandPattern.MatchString(heard.words)):
+	case !addressed:
+		in.overhear(heard.piece)
 	default:
-		in.say(notices.Unreadable)
+		in.take(heard)
 	}
 }
 
-func (in incoming) submit(input agent.Input) {
-	_, ahead, err := in.runner.Submit(in.tx, in.runner.Continue(in.tx, in.conversation()), input)
-	if errors.Is(err, runner.ErrQueueFull) {
-		in.reply(notices.QueueFull(len(ahead.Queued)))
-	} else if ahead.Active != nil {
-		in.reply(notices.Queued(ahead))
+// take submits what can be read of a message, and tells both user and model of what cannot.
+func (in incoming) take(heard heard) {
+	if heard.unread != "" {
+		notice := notices.Unreadable
+		if heard.unread == unreadVoice {
+			notice = notices.Deaf
+		}
+		in.reply(in.text(notice))
+		in.runner.Note(in.tx, in.runner.Continue(in.tx, in.conversation()), "the user sent "+heard.unread+", which could not be read")
 	}
-}
-
-func (in incoming) conversation() string { return strconv.FormatInt(in.message.Chat.ID, 10) }
-
-func (in incoming) address() outbox.Address {
-	return outbox.Address{Chat: in.message.Chat.ID, ReplyTo: in.message.ID}
-}
-
-func (in incoming) say(notice agent.Notice) {
-	outbox.Push(in.tx, outbox.Address{Chat: in.message.Chat.ID}, outbox.Notice(notice)...)
-}
-
-// reply is say for a notice that must show which message it is about.
-func (in incoming) reply(notice agent.Notice) {
-	outbox.Push(in.tx, in.address(), outbox.Notice(notice)...)
+	switch {
+	case heard.Text != "" || len(heard.Uploads) > 0:
+		in.submit(heard.piece)
+	case heard.unread == "": // A mention and nothing else.
+		in.say(notices.Start())
+	}
 }

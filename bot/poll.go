@@ -2,8 +2,13 @@ package bot
 
 import (
 	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net/http"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -12,16 +17,42 @@ import (
 
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/telegram"
+	"nightjar/storage"
 )
 
-// updateKinds is what intake acts on.
-var updateKinds = []string{"message"}
+const (
+	// polls has one record, so that every replica can tell how intake fares.
+	polls        storage.Table[goodPoll] = "poll"
+	pollKey                              = "last"
+	notePollFrom                         = 5 * time.Second
 
-// poll takes updates until ctx ends. An update is confirmed, by the next poll's
-// offset, only after it has been committed.
-func (b *Bot) poll(ctx context.Context) {
-	var offset int64
+	maxUpdateBytes = 2 << 20
+	hookTimeout    = 30 * time.Second
+)
+
+type goodPoll struct {
+	At time.Time `json:"at"`
+}
+
+// updateKinds is what intake acts on.
+var updateKinds = []string{"message", "edited_message", "callback_query", models.AllowedUpdateStoppedMessageGeneration}
+
+// LastPoll returns when any replica last had a poll answered and stored, to
+// within a few seconds, or the zero time.
+func LastPoll(tx *storage.Tx) time.Time {
+	last, _ := polls.Get(tx, pollKey)
+	return last.At
+}
+
+// listen has updates come in until ctx ends, by webhook or by polling. An update
+// is confirmed, by the next poll's offset, only after it has been committed.
+func (b *Bot) listen(ctx context.Context) {
 	persist(ctx, func() error { return b.register(ctx) })
+	if b.config.WebhookURL != nil {
+		<-ctx.Done()
+	}
+	var offset int64
+	var noted time.Time
 	for ctx.Err() == nil {
 		persist(ctx, func() error {
 			updates, err := b.telegram.Poll(ctx, offset, updateKinds)
@@ -37,24 +68,57 @@ func (b *Bot) poll(ctx context.Context) {
 				}
 				offset = max(offset, id+1)
 			}
-			return nil
+			if time.Since(noted) < notePollFrom {
+				return nil
+			}
+			noted = time.Now()
+			return storage.Do(ctx, b.records, func(tx *storage.Tx) { polls.Put(tx, pollKey, goodPoll{noted}, 0) })
 		})
 	}
 }
 
-// register ends any webhook, which would block polling, and sets the command menu.
-func (b *Bot) register(ctx context.Context) error {
+// hook takes one update from Telegram, and returns 200 only once it is committed.
+func (b *Bot) hook(serving context.Context, w http.ResponseWriter, r *http.Request) (status int) {
+	if subtle.ConstantTimeCompare([]byte(r.Header.Get("X-Telegram-Bot-Api-Secret-Token")), []byte(b.config.WebhookSecret)) == 0 {
+		return http.StatusUnauthorized
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(hookTimeout)) // Without one, the read just waits.
+	raw, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxUpdateBytes))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return http.StatusRequestEntityTooLarge
+	} else if err != nil || !json.Valid(raw) {
+		return http.StatusBadRequest
+	}
+	if err = serving.Err(); err == nil {
+		_, err = b.accept(r.Context(), raw)
+	}
+	if err != nil {
+		slog.Warn("an update was not taken in; Telegram will send it again", "error", err)
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusOK
+}
+
+// register sets the webhook, or ends any since it would block polling, and sets the command menu.
+func (b *Bot) register(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, telegram.CallTimeout)
 	defer cancel()
-	if _, err := b.telegram.DeleteWebhook(ctx, &api.DeleteWebhookParams{}); err != nil {
-		return err
+	if c := b.config; c.WebhookURL != nil {
+		_, err = b.telegram.SetWebhook(ctx, &api.SetWebhookParams{URL: c.WebhookURL.String(), SecretToken: c.WebhookSecret, AllowedUpdates: updateKinds})
+	} else {
+		_, err = b.telegram.DeleteWebhook(ctx, &api.DeleteWebhookParams{})
 	}
-	var menu []models.BotCommand
-	for _, command := range notices.Commands {
-		menu = append(menu, models.BotCommand{Command: command.Name, Description: command.Description})
+	if err != nil {
+		return fmt.Errorf("set up the webhook or polling: %w", err)
 	}
-	if _, err := b.telegram.SetMyCommands(ctx, &api.SetMyCommandsParams{Commands: menu}); err != nil && ctx.Err() == nil {
-		slog.Warn("the command menu was not set", "error", err)
+	for _, language := range []notices.Language{"", notices.Chinese} {
+		menu := api.SetMyCommandsParams{LanguageCode: string(language)}
+		for _, command := range notices.Menu {
+			menu.Commands = append(menu.Commands, models.BotCommand{Command: command.Name, Description: string(command.Text.In(language))})
+		}
+		if _, err := b.telegram.SetMyCommands(ctx, &menu); err != nil && ctx.Err() == nil {
+			slog.Warn("the command menu was not set", "error", err)
+		}
 	}
 	return nil
 }

@@ -138,8 +138,9 @@ func TestRedisHoldsHistoryQueueAndActiveRunAsNativeTypes(t *testing.T) {
 	session := w.redis.CLI("HGET", prefix+fmt.Sprint("conversation:telegram:", owner), "session")
 	equal(w, "active run", w.redis.CLI("HGET", prefix+"session:"+session, "active_run"), active)
 	equal(w, "queue length", w.redis.CLI("LLEN", prefix+"queue:"+session), "1")
+	first := w.redis.CLI("LINDEX", prefix+"runs:"+session, "0")
 	equal(w, "history", w.redis.CLI("LRANGE", prefix+"history:"+session, "0", "-1"),
-		`{"role":"user","content":"hello"}`+"\n"+`{"role":"assistant","content":"Hi."}`)
+		`{"role":"user","content":"hello","run":`+first+"}\n"+`{"role":"assistant","content":"Hi.","run":`+first+"}")
 }
 
 func TestOnlyAllowedUsersGetIn(t *testing.T) {
@@ -182,11 +183,11 @@ func TestWhatCannotBeActedOnIsSaidSo(t *testing.T) {
 	w := embedded(t)
 	w.env["NIGHTJAR_MAX_QUEUED"] = "1"
 	w.serve()
-	w.chat.Send(`"photo":[{"file_id":"p","file_unique_id":"p","width":1,"height":1}],"caption":"look"`)
+	w.chat.Send(`"dice":{"emoji":"🎲","value":6}`)
 	w.has(w.chat.Next().Text, "haven't read")
 	w.chat.Say("/frobnicate")
 	w.has(w.chat.Next().Text, "/help")
-	w.has(w.converse("/tmp is full", "Clean it.").Last().Content, "/tmp is full")
+	w.has(w.converse("/tmp is full", "Clean it.").Last().Content, "/tmp is full", "could not be read")
 
 	w.model.Script(modeltest.Stall(""))
 	w.chat.Say("one")
@@ -202,6 +203,6 @@ func TestAtTheStepLimitTheAnswerIsSaidToBePartial(t *testing.T) {
 	w.model.Script(modeltest.Tool("list_files", `{}`), modeltest.Tool("list_files", `{}`))
 	last := w.converse("go on for ever", "So far, nothing.")
 	equal(w, "tools on the last turn", len(last.Tools), 0)
-	w.has(w.chat.Next().Text, "partial")
+	w.has(w.transcript(), "So far, nothing.\n\nThis answer is partial")
 	w.lacks(said(w.converse("and now?", "Still nothing.")), "step limit", "partial")
 }

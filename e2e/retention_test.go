@@ -51,5 +51,5 @@ func (w *world) expireAttachments() {
 	bucket, err := miniostore.Open(w.Context(), miniostore.Config{Endpoint: w.minio.URL, AccessKey: w.minio.AccessKey, SecretKey: w.minio.SecretKey}, name, time.Hour)
 	w.must(err)
 	_, session, _ := strings.Cut(w.redis.CLI("keys", "*attachments:*"), "attachments:")
-	w.must(bucket.DeleteFolder(w.Context(), session))
+	w.must(bucket.DeletePrefix(w.Context(), session+"/"))
 }

@@ -24,7 +24,7 @@ func TestStopEndsWhateverTheRunIsDoing(t *testing.T) {
 		streaming := w.model.Next()
 		w.chat.Say("behind it")
 		w.chat.Await("Queued")
-		stop("“stream”", "dropped 1 queued message", "“behind it”")
+		stop("“stream”", "dropped 1 message from the queue", "“behind it”")
 		<-streaming.Closed
 
 		w.model.Script(modeltest.Fail(429, `{"error":{"message":"slow down"}}`, 55*time.Second))

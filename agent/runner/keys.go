@@ -15,8 +15,8 @@ const (
 	// By session id. Whoever writes one of the lists also writes the session or its active run.
 	sessions    storage.Table[head]            = "session"
 	queues      storage.List[string]           = "queue"
-	histories   storage.List[agent.Message]    = "history"
-	digests     storage.List[string]           = "digest"
+	histories   storage.List[said]             = "history"
+	digests     storage.List[finding]          = "digest"
 	attachments storage.List[agent.Attachment] = "attachments"
 	artifacts   storage.List[agent.Artifact]   = "artifacts"
 	seen        storage.List[agent.Seen]       = "seen"
@@ -30,12 +30,13 @@ const (
 	voidTopic = "void"
 )
 
-// A session that never falls idle keeps this many of each.
+// A session that never falls idle keeps this many of each, and a conversation this many sessions.
 const (
-	maxDigest = 20
-	maxFiles  = 500
-	maxSeen   = 300
-	maxRuns   = 10_000
+	maxDigest   = 20
+	maxFiles    = 500
+	maxSeen     = 300
+	maxRuns     = 10_000
+	maxSessions = 20
 )
 
 // sessionLists is what shares a session's lifetime.
@@ -46,14 +47,45 @@ var sessionLists = []interface {
 
 type conversation struct {
 	Session string `json:"session"`
+	// Earlier are the sessions that it pointed at before, the latest first.
+	Earlier []string `json:"earlier,omitempty"`
 }
 
 // head is a session's record.
 type head struct {
 	agent.Session
-	// Lease is the token of the worker that has the active run, until LeaseUntil.
+	Chat string `json:"chat,omitempty"`
+	// Lease is the token of the worker that has the active run. No other may take it until LeaseUntil.
 	Lease      string    `json:"lease,omitempty"`
 	LeaseUntil time.Time `json:"lease_until,omitzero"`
+	// Steering are the queued runs that the active one takes over at its next step.
+	Steering []string `json:"steering,omitempty"`
+	// Question waits, until QuestionUntil, for a file that comes with none.
+	Question      string    `json:"question,omitempty"`
+	QuestionUntil time.Time `json:"question_until,omitzero"`
+	// Revision counts the rewrites of history, so that a summary of what is gone is not kept.
+	Revision int `json:"revision,omitempty"`
+}
+
+// said is a message of history, and finding a line of the digest. Each names
+// its run, so that what came of a wrong file can be taken back.
+type (
+	said struct {
+		agent.Message
+		Run string `json:"run"`
+	}
+	finding struct {
+		Text string `json:"text"`
+		Run  string `json:"run"`
+	}
+)
+
+func messagesOf(history []said) []agent.Message {
+	messages := make([]agent.Message, len(history))
+	for i, entry := range history {
+		messages[i] = entry.Message
+	}
+	return messages
 }
 
 // dueKey holds each session with an active run, due when it next needs a worker.
@@ -63,3 +95,9 @@ func (r *Runner) dueKey() string { return "due:" + r.channel.Name() }
 func (r *Runner) wakeTopic() string { return "wake:" + r.channel.Name() }
 
 func (r *Runner) conversationKey(id string) string { return r.channel.Name() + ":" + id }
+
+func (r *Runner) putSession(tx *storage.Tx, session head) {
+	sessions.Put(tx, session.ID, session, r.config.Retention)
+}
+
+func (r *Runner) putRun(tx *storage.Tx, run agent.Run) { runs.Put(tx, run.ID, run, r.config.Retention) }

@@ -1,10 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,7 +16,6 @@ const (
 	maxAttempts = 5
 	// finalWriteTimeout bounds the writes that must outlive a cancelled context.
 	finalWriteTimeout = 10 * time.Second
-	maxDigestLine     = 600
 )
 
 var errLeaseLost = errors.New("the run was stopped, or taken by another worker")
@@ -29,53 +27,84 @@ type lease struct {
 	sessionID, token string
 }
 
-func (r *Runner) newLease(sessionID string) lease { return lease{r, sessionID, rand.Text()} }
-
-// claim takes the session's active run, unless there is none or another worker has it.
-func (l lease) claim(ctx context.Context) (session agent.Session, run agent.Run, claimed bool, err error) {
-	err = l.update(ctx, func(tx *storage.Tx) error {
-		claimed = false
-		current, found := sessions.Get(tx, l.sessionID)
-		if !found { // It expired while nothing was serving it.
-			tx.Unschedule(l.dueKey(), l.sessionID)
+// claim takes the session's active run once it is due. It returns nil if there is
+// none, or another worker has it.
+func (l lease) claim(ctx context.Context) (*job, error) {
+	for {
+		var j *job
+		var early time.Duration
+		if err := l.do(ctx, func(tx *storage.Tx) { j, early = l.take(tx) }); err != nil {
+			return nil, err
+		} else if early <= 0 {
+			return j, nil
 		}
-		if current.ActiveRun == "" || time.Now().Before(current.LeaseUntil) {
-			return nil
+		select {
+		case <-time.After(early):
+		case <-ctx.Done():
+			return nil, ctx.Err()
 		}
-		if run, found = Load(tx, current.ActiveRun); !found {
-			l.advance(tx, current)
-			return nil
-		}
-		if run.Attempts == maxAttempts {
-			l.finishIn(tx, current, &run, agent.Failf(agent.CodeOutOfAttempts, "it was interrupted %d times", maxAttempts).Outcome())
-			return nil
-		}
-		if run.Attempts++; run.Status == agent.StatusQueued {
-			run.Status, run.Started = agent.StatusRunning, time.Now()
-		}
-		l.putRun(tx, run)
-		l.extend(tx, current)
-
-		session, claimed = current.Session, true
-		session.Messages, session.Digest = histories.Range(tx, session.ID, -l.historyLimit(), -1), digests.All(tx, session.ID)
-		session.Attachments, session.Artifacts = attachments.All(tx, session.ID), artifacts.All(tx, session.ID)
-		session.Seen = seen.All(tx, session.ID)
-		return nil
-	})
-	return session, run, claimed && err == nil, err
+	}
 }
 
-func (l lease) extend(tx *storage.Tx, session head) {
-	session.Lease, session.LeaseUntil = l.token, time.Now().Add(l.config.Lease)
-	l.putSession(tx, session)
-	tx.Schedule(l.dueKey(), session.ID, session.LeaseUntil)
+func (l lease) take(tx *storage.Tx) (_ *job, early time.Duration) {
+	session, found := sessions.Get(tx, l.sessionID)
+	if !found { // It expired while nothing was serving it.
+		tx.Unschedule(l.dueKey(), l.sessionID)
+	}
+	if session.ActiveRun == "" || time.Now().Before(session.LeaseUntil) {
+		return nil, 0
+	}
+	run, found := Load(tx, session.ActiveRun)
+	switch early = time.Until(run.Input.Due); {
+	case !found:
+		l.advance(tx, session)
+		return nil, 0
+	case early > 0:
+		return nil, early
+	case run.Attempts == maxAttempts:
+		l.finish(tx, session, &run, agent.Failf(agent.CodeOutOfAttempts, "it was interrupted %d times", maxAttempts).Outcome())
+		return nil, 0
+	case run.Status == agent.StatusQueued:
+		run.Status, run.Started, run.Input = agent.StatusRunning, time.Now(), l.prepare(session.answered(run.Input))
+		session.Title = cmp.Or(session.Title, Title(run.Input))
+	case run.Status == agent.StatusWaiting:
+		run = l.decided(tx, run, "", false)
+	}
+	run.Attempts++
+	j := &job{l, l.load(tx, session.Session, run.Input), run}
+	pending, _ := run.PendingCall()
+	run.ActiveToolCall = pending.ID // To any later worker, this one may have begun it.
+	l.putStatus(tx, run)
+	l.extend(tx, session)
+	return j, 0
+}
+
+func (l lease) extend(tx *storage.Tx, session head) { l.reserve(tx, session, l.token, l.config.Lease) }
+
+// reserve keeps workers without the token off the session for a while.
+func (r *Runner) reserve(tx *storage.Tx, session head, token string, while time.Duration) {
+	session.Lease, session.LeaseUntil = token, time.Now().Add(while)
+	r.putSession(tx, session)
+	tx.Schedule(r.dueKey(), session.ID, session.LeaseUntil)
+}
+
+type leaseKey struct{}
+
+// Commit is how a tool writes records, given its context. Nothing is written if
+// its run has been stopped, or has passed to another worker.
+func Commit(ctx context.Context, change func(*storage.Tx)) error {
+	l, ok := ctx.Value(leaseKey{}).(lease)
+	if !ok {
+		return errLeaseLost
+	}
+	return l.write(ctx, func(tx *storage.Tx, _ head) { change(tx) })
 }
 
 // write commits a change if the lease is still held.
 func (l lease) write(ctx context.Context, change func(*storage.Tx, head)) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finalWriteTimeout)
 	defer cancel()
-	return l.update(ctx, func(tx *storage.Tx) error {
+	return storage.Update(ctx, l.config.Records, func(tx *storage.Tx) error {
 		session, _ := sessions.Get(tx, l.sessionID)
 		if session.Lease != l.token {
 			return errLeaseLost
@@ -104,50 +133,11 @@ func (l lease) keep(ctx context.Context, lost context.CancelCauseFunc) {
 	}
 }
 
-// record stores a step, together with what it adds to the session.
-func (l lease) record(ctx context.Context, run agent.Run, step agent.Step) error {
-	return l.write(ctx, func(tx *storage.Tx, _ head) {
-		id, ttl := l.sessionID, l.config.Retention
-		l.putRun(tx, run)
-		steps.Push(tx, run.ID, ttl, step)
-		if added := step.Attachments(); len(added) > 0 {
-			attachments.Push(tx, id, ttl, added...)
-			attachments.KeepLast(tx, id, maxFiles)
-		}
-		if step.Result != nil && !step.Result.Seen.Empty() {
-			seen.Push(tx, id, ttl, step.Result.Seen)
-			seen.KeepLast(tx, id, maxSeen)
-		}
-		if step.Result != nil && len(step.Result.Artifacts) > 0 {
-			artifacts.Push(tx, id, ttl, step.Result.Artifacts...)
-			artifacts.KeepLast(tx, id, maxFiles)
-		}
-		if line := digestLine(step); line != "" {
-			digests.Push(tx, id, ttl, agent.Clip(strings.Join(strings.Fields(line), " "), maxDigestLine))
-			digests.KeepLast(tx, id, maxDigest)
-		}
-	})
-}
-
-func digestLine(step agent.Step) string {
-	switch {
-	case step.Result != nil:
-		return step.Result.Tool + ": " + step.Result.User
-	case step.Failure != nil:
-		return "upload: " + step.Failure.Cause
-	}
-	return ""
-}
-
-// finish commits the ending, its history, its delivery and the next run's turn as one.
-func (l lease) finish(ctx context.Context, run *agent.Run, outcome agent.Outcome) error {
-	return l.write(ctx, func(tx *storage.Tx, session head) { l.finishIn(tx, session, run, outcome) })
-}
-
-func (l lease) finishIn(tx *storage.Tx, session head, run *agent.Run, outcome agent.Outcome) {
+// finish writes the ending, its history, its delivery and the next run's turn.
+func (l lease) finish(tx *storage.Tx, session head, run *agent.Run, outcome agent.Outcome) {
 	l.end(tx, run, outcome)
-	l.channel.Ended(tx, *run)
 	l.advance(tx, session)
+	l.channel.Ended(tx, *run)
 }
 
 // handBack frees the run for another worker at once, and does not count the attempt.

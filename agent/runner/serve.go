@@ -37,9 +37,12 @@ func (r *Runner) Serve(ctx context.Context) error {
 		}
 		workers.Go(func() {
 			defer func() { <-slots }()
-			if err := r.work(working, sessionID); err != nil {
-				slog.Error("a run was interrupted, and will be continued", "session", sessionID, "error", err)
+			run, err := r.work(working, sessionID)
+			if err != nil {
+				slog.Error("a run was interrupted, and will be continued", "session", sessionID, "run", run.ID, "error", err)
+				return
 			}
+			r.Tidy(ctx, run)
 		})
 	}
 	defer time.AfterFunc(r.config.Grace, handOver).Stop()
@@ -61,25 +64,28 @@ func (r *Runner) heedStops(ctx context.Context) error {
 	return nil
 }
 
-// Await works on one run's session until that run has ended, and returns it.
-// It is for a process that serves nobody else.
+// Await works on one run's session until that run has ended or the active one
+// needs approval, and returns whichever it is. It is for a process that serves nobody else.
 func (r *Runner) Await(ctx context.Context, run agent.Run) (agent.Run, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	err := r.heedStops(ctx)
 	for id, sessionID := run.ID, run.SessionID; err == nil; {
-		if err = r.work(ctx, sessionID); err != nil {
+		if _, err = r.work(ctx, sessionID); err != nil {
 			break
 		}
-		err = r.update(ctx, func(tx *storage.Tx) error {
+		err = storage.Update(ctx, r.config.Records, func(tx *storage.Tx) error {
 			current, found := Load(tx, id)
 			if !found {
 				return errors.New("the session was deleted meanwhile")
 			}
+			if active := r.Work(tx, sessionID).Active; !current.Over() && active != nil && active.Status == agent.StatusWaiting {
+				current = *active
+			}
 			run = current
 			return nil
 		})
-		if run.Over() {
+		if run.Over() || run.Status == agent.StatusWaiting {
 			break
 		}
 		select {

@@ -1,10 +1,7 @@
 package runner
 
 import (
-	"cmp"
-	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,15 +9,6 @@ import (
 	"nightjar/agent"
 	"nightjar/storage"
 )
-
-// A text this long, in this many lines, is also kept as a file that tools can examine.
-const (
-	pasteBytes = 1000
-	pasteLines = 10
-)
-
-// ErrQueueFull says that Config.MaxQueued runs are waiting already.
-var ErrQueueFull = errors.New("the session's queue is full")
 
 // Current returns the session that a conversation points at, if it has one.
 func (r *Runner) Current(tx *storage.Tx, conversationID string) (sessionID string, found bool) {
@@ -35,7 +23,7 @@ func (r *Runner) Current(tx *storage.Tx, conversationID string) (sessionID strin
 func (r *Runner) Open(tx *storage.Tx, conversationID string) (sessionID string) {
 	session := head{Session: agent.Session{ID: uuid.NewString()}}
 	r.putSession(tx, session)
-	conversations.Put(tx, r.conversationKey(conversationID), conversation{session.ID}, r.config.Retention)
+	r.Switch(tx, conversationID, session.ID)
 	return session.ID
 }
 
@@ -45,26 +33,36 @@ func (r *Runner) Continue(tx *storage.Tx, conversationID string) (sessionID stri
 	if !found {
 		return r.Open(tx, conversationID)
 	}
-	conversations.Put(tx, r.conversationKey(conversationID), conversation{sessionID}, r.config.Retention)
+	r.Switch(tx, conversationID, sessionID)
 	return sessionID
 }
 
-// Work is what a session has in hand.
-type Work struct {
-	// Active is the run whose turn it is, with its steps, or nil.
-	Active *agent.Run
-	// Queued holds the ids of the runs behind it, in order.
-	Queued []string
+// Switch points a conversation at a session. It does not stop the one that it leaves.
+func (r *Runner) Switch(tx *storage.Tx, conversationID, sessionID string) {
+	key := r.conversationKey(conversationID)
+	c, _ := conversations.Get(tx, key)
+	if left, _ := sessions.Get(tx, c.Session); left.Title != "" {
+		c.Earlier = slices.Insert(c.Earlier, 0, left.ID)
+	}
+	c.Earlier = slices.DeleteFunc(c.Earlier, func(id string) bool { return id == sessionID })
+	conversations.Put(tx, key, conversation{sessionID, c.Earlier[:min(len(c.Earlier), maxSessions-1)]}, r.config.Retention)
 }
 
-// Work returns what a session has in hand.
-func (r *Runner) Work(tx *storage.Tx, sessionID string) Work {
-	session, _ := sessions.Get(tx, sessionID)
-	if session.ActiveRun == "" {
-		return Work{}
+// Sessions returns those of a conversation in which something was said, without
+// their lists, the most recently used first.
+func (r *Runner) Sessions(tx *storage.Tx, conversationID string) (all []agent.Session) {
+	c, _ := conversations.Get(tx, r.conversationKey(conversationID))
+	for _, id := range append([]string{c.Session}, c.Earlier...) {
+		if session, _ := sessions.Get(tx, id); session.Title != "" {
+			all = append(all, session.Session)
+		}
 	}
-	active, _ := Load(tx, session.ActiveRun)
-	return Work{Active: &active, Queued: queues.All(tx, sessionID)}
+	return all
+}
+
+// Attachments returns a session's, oldest first.
+func Attachments(tx *storage.Tx, sessionID string) []agent.Attachment {
+	return attachments.All(tx, sessionID)
 }
 
 // Load returns a run with its steps.
@@ -76,128 +74,62 @@ func Load(tx *storage.Tx, runID string) (agent.Run, bool) {
 	return run, found
 }
 
-// Live reports whether a run exists and has not ended.
+// Live reports whether a run exists and is being worked on.
 func Live(tx *storage.Tx, runID string) bool {
-	run, found := runs.Get(tx, runID)
-	return found && !run.Over()
+	run, _ := runs.Get(tx, runID)
+	return run.Status == agent.StatusRunning
 }
 
-// Submit adds a run to a session that Open or Continue returned, and says what is ahead of it.
-func (r *Runner) Submit(tx *storage.Tx, sessionID string, input agent.Input) (agent.Run, Work, error) {
-	ahead := r.Work(tx, sessionID)
-	if ahead.Active != nil && len(ahead.Queued) >= r.config.MaxQueued {
-		return agent.Run{}, ahead, ErrQueueFull
+// Recent returns a session's last n runs, without their steps, the newest first.
+func Recent(tx *storage.Tx, sessionID string, n int) (recent []agent.Run) {
+	for _, id := range slices.Backward(sessionRuns.Range(tx, sessionID, -n, -1)) {
+		if run, found := runs.Get(tx, id); found {
+			recent = append(recent, run)
+		}
 	}
-	if len(input.Text) >= pasteBytes && strings.Count(input.Text, "\n") >= pasteLines-1 {
-		input.Uploads = append(slices.Clip(input.Uploads), agent.Upload{Name: "paste.txt", Size: int64(len(input.Text))})
-	}
-	run := agent.Run{ID: uuid.NewString(), SessionID: sessionID, Input: input, Status: agent.StatusQueued, Submitted: time.Now()}
-	r.putRun(tx, run)
-	sessionRuns.Push(tx, sessionID, r.config.Retention, run.ID)
-	sessionRuns.KeepLast(tx, sessionID, maxRuns)
+	return recent
+}
 
-	session, _ := sessions.Get(tx, sessionID)
-	session.Title = cmp.Or(session.Title, Title(input))
-	if ahead.Active == nil {
-		r.activate(tx, session, run.ID)
-	} else {
-		queues.Push(tx, sessionID, r.config.Retention, run.ID)
+// questionLife is how long a held question waits for its file.
+const questionLife = time.Hour
+
+// Hold keeps a question for the session's next file, in case that comes with none.
+func (r *Runner) Hold(tx *storage.Tx, sessionID, question string) {
+	if session, found := sessions.Get(tx, sessionID); found {
+		session.Question, session.QuestionUntil = question, time.Now().Add(questionLife)
 		r.putSession(tx, session)
 	}
-	return run, ahead, nil
 }
 
-// Title is an input in a few words, on one line.
-func Title(input agent.Input) string {
-	text := input.Text
-	if strings.TrimSpace(text) == "" && len(input.Uploads) > 0 {
-		text = input.Uploads[0].Name
+// answered returns the input with the held question, if that is its place. Any file ends the wait.
+func (h *head) answered(input agent.Input) agent.Input {
+	if len(input.Uploads) > 0 && input.Uploads[0].Kind == "" {
+		if input.Text == "" && time.Now().Before(h.QuestionUntil) {
+			input.Text = h.Question
+		}
+		h.Question, h.QuestionUntil = "", time.Time{}
 	}
-	return agent.Clip(strings.Join(strings.Fields(agent.Clip(text, 500)), " "), 60)
+	return input
 }
 
-// Stop ends a session's queued runs and its active one. Once it commits, the
-// worker can record nothing more. It returns the runs that it ended, the active
-// one first.
-func (r *Runner) Stop(tx *storage.Tx, sessionID string) []agent.Run {
-	work := r.Work(tx, sessionID)
-	if work.Active == nil {
-		return nil
+// Note tells a session's later runs of something that happened outside any run.
+func (r *Runner) Note(tx *storage.Tx, sessionID, text string) {
+	if session, found := sessions.Get(tx, sessionID); found {
+		keep(r, tx, agent.Run{SessionID: sessionID}, digests, maxDigest, finding{Text: text})
+		r.putSession(tx, session)
 	}
-	stopped := []agent.Run{*work.Active}
-	for _, id := range work.Queued {
-		run, _ := runs.Get(tx, id)
-		stopped = append(stopped, run)
-	}
-	for i := range stopped {
-		r.end(tx, &stopped[i], agent.Outcome{Reason: agent.ReasonAborted})
-	}
-	queues.Delete(tx, sessionID)
-	session, _ := sessions.Get(tx, sessionID)
-	tx.Publish(voidTopic, session.Lease)
-	r.activate(tx, session, "")
-	return stopped
 }
 
-// Forget stops a session and deletes it, with its history and its runs. It
-// returns the ids of those, for whoever else keeps something about them.
-func (r *Runner) Forget(tx *storage.Tx, sessionID string) (runIDs []string) {
-	r.Stop(tx, sessionID)
-	runIDs = sessionRuns.All(tx, sessionID)
-	for _, id := range runIDs {
-		runs.Delete(tx, id)
-		steps.Delete(tx, id)
+// load adds its lists to a session's record.
+func (r *Runner) load(tx *storage.Tx, session agent.Session, input agent.Input) agent.Session {
+	session.Messages = messagesOf(histories.Range(tx, session.ID, -r.historyLimit(), -1))
+	for _, line := range digests.All(tx, session.ID) {
+		session.Digest = append(session.Digest, line.Text)
 	}
-	for _, list := range sessionLists {
-		list.Delete(tx, sessionID)
-	}
-	sessions.Delete(tx, sessionID)
-	return runIDs
-}
-
-// activate makes it a run's turn, or nobody's if runID is empty, and voids any lease.
-func (r *Runner) activate(tx *storage.Tx, session head, runID string) {
-	session.ActiveRun, session.Lease, session.LeaseUntil = runID, "", time.Time{}
-	r.putSession(tx, session)
-	if runID == "" {
-		tx.Unschedule(r.dueKey(), session.ID)
-		return
-	}
-	tx.Schedule(r.dueKey(), session.ID, time.Now())
-	tx.Publish(r.wakeTopic(), session.ID)
-}
-
-// advance hands the session to the first run in its queue, if there is one.
-func (r *Runner) advance(tx *storage.Tx, session head) {
-	next := ""
-	for _, id := range queues.Range(tx, session.ID, 0, 0) {
-		next = id
-		queues.DropFirst(tx, session.ID)
-	}
-	r.activate(tx, session, next)
-}
-
-// end writes a run's ending, and what it leaves in history.
-func (r *Runner) end(tx *storage.Tx, run *agent.Run, outcome agent.Outcome) {
-	run.End(outcome)
-	r.putRun(tx, *run)
-	exchange := run.Exchange()
-	if exchange == nil {
-		return
-	}
-	histories.Push(tx, run.SessionID, r.config.Retention, exchange...)
-	histories.KeepLast(tx, run.SessionID, r.historyLimit())
-	steps.KeepFor(tx, run.ID, r.config.Retention)
-	for _, list := range sessionLists {
-		list.KeepFor(tx, run.SessionID, r.config.Retention)
-	}
+	session.Attachments, session.Artifacts = attachments.All(tx, session.ID), artifacts.All(tx, session.ID)
+	session.Seen, session.Memories = seen.All(tx, session.ID), r.recall(tx, input)
+	return session
 }
 
 // historyLimit is even, so that history always starts with a question.
 func (r *Runner) historyLimit() int { return r.config.MaxMessages / 2 * 2 }
-
-func (r *Runner) putSession(tx *storage.Tx, session head) {
-	sessions.Put(tx, session.ID, session, r.config.Retention)
-}
-
-func (r *Runner) putRun(tx *storage.Tx, run agent.Run) { runs.Put(tx, run.ID, run, r.config.Retention) }

@@ -2,12 +2,11 @@ package runner
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,43 +14,48 @@ import (
 	"nightjar/storage"
 )
 
-// work takes a session's active run, if it is free, as far as it can. If ctx
-// ends first, the run is handed back.
-func (r *Runner) work(parent context.Context, sessionID string) error {
-	l := r.newLease(sessionID)
+var errSteered = errors.New("the run has more input")
+
+// work takes a session's active run, if it is free, as far as it can, and returns
+// it if it did. If ctx ends first, the run is handed back.
+func (r *Runner) work(parent context.Context, sessionID string) (agent.Run, error) {
+	l := lease{r, sessionID, rand.Text()}
 	var renewal sync.WaitGroup
 	defer renewal.Wait()
-	ctx, cancel := context.WithCancelCause(parent)
+	ctx, cancel := context.WithCancelCause(context.WithValue(parent, leaseKey{}, l))
 	// Known before the claim, so that no stop can fall between the two.
 	r.held.add(l.token, cancel)
 	defer r.held.void(l.token)
 
-	session, run, claimed, err := l.claim(ctx)
-	if !claimed {
+	j, err := l.claim(ctx)
+	if j == nil {
 		if ctx.Err() != nil {
-			return nil
+			err = nil
 		}
-		return err
+		return agent.Run{}, err
 	}
 	renewal.Go(func() { l.keep(ctx, cancel) })
 	events := r.config.Loop.Events
-	events.Emit(run, agent.Event{Kind: agent.EventRunStart})
+	events.Emit(j.run, agent.Event{Kind: agent.EventRunStart})
 
-	outcome, err := l.execute(ctx, session, &run)
+	outcome, err := j.execute(ctx)
+	ended := err == nil
 	switch {
-	case err == nil:
-		err = l.finish(ctx, &run, outcome)
+	case ended:
+		err = l.write(ctx, func(tx *storage.Tx, session head) { l.finish(tx, session, &j.run, outcome) })
+	case errors.Is(err, agent.ErrApproval):
+		err = l.park(ctx, j.run)
 	case ctx.Err() != nil:
 		err = l.handBack(ctx)
 	}
-	if err != nil {
-		run = r.stored(ctx, run)
+	if !ended || err != nil {
+		j.run = r.stored(ctx, j.run)
 	}
-	events.Emit(run, agent.Event{Kind: agent.EventRunEnd})
+	events.Emit(j.run, agent.Event{Kind: agent.EventRunEnd})
 	if errors.Is(err, errLeaseLost) {
-		return nil
+		return agent.Run{}, nil
 	}
-	return err
+	return j.run, err
 }
 
 // stored returns what became of a run that this worker did not end.
@@ -59,80 +63,103 @@ func (r *Runner) stored(ctx context.Context, run agent.Run) agent.Run {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finalWriteTimeout)
 	defer cancel()
 	run.Status, run.Outcome, run.Ended = agent.StatusRunning, agent.Outcome{}, time.Time{}
-	_ = r.update(ctx, func(tx *storage.Tx) error { // If the store is down, the run is simply not over.
+	_ = r.do(ctx, func(tx *storage.Tx) { // If the store is down, the run is simply not over.
 		if current, found := Load(tx, run.ID); found {
 			run = current
 		}
-		return nil
 	})
 	return run
 }
 
-// execute fetches the uploads, runs the loop, and falls back on the log engine.
-// Its results are those of agent.Loop.Run.
-func (l lease) execute(ctx context.Context, session agent.Session, run *agent.Run) (agent.Outcome, error) {
-	limited, cancel := l.config.Loop.WithRunLimit(ctx, *run)
+// job is a run in the hands of a worker.
+type job struct {
+	lease
+	session agent.Session
+	run     agent.Run
+}
+
+// execute takes the run to its outcome, and falls back on the log engine. Its
+// results are those of agent.Loop.Run.
+func (j *job) execute(ctx context.Context) (outcome agent.Outcome, err error) {
+	limited, cancel := j.config.Loop.WithRunLimit(ctx, j.run)
 	defer cancel()
-	add := func(step agent.Step) error {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		run.Add(step)
-		return l.record(ctx, *run, step)
+	for err = errSteered; errors.Is(err, errSteered); {
+		outcome, err = j.proceed(ctx, limited)
 	}
-
-	for upload, ok := run.PendingUpload(); ok; upload, ok = run.PendingUpload() {
-		step := l.receive(limited, session, run.Input.Text, upload)
-		if err := add(step); err != nil {
-			return agent.Outcome{}, err
-		}
-		session = session.With(step)
+	if failure, ok := errors.AsType[*agent.Failure](err); ok && ctx.Err() == nil {
+		outcome, err = failure.Outcome(), nil
 	}
-	if len(run.Input.Uploads) > 0 && !run.Input.Uploads[0].Pasted() && len(run.Attachments()) == 0 {
-		return run.Steps[0].Failure.Outcome(), nil
-	}
-
-	outcome, err := l.config.Loop.Run(limited, session, run, func(run agent.Run, step agent.Step) error {
-		return l.record(ctx, run, step)
-	})
-	reported := slices.ContainsFunc(run.Artifacts(), func(a agent.Artifact) bool { return a.Kind == agent.KindReport })
-	if outcome.Failure != nil && len(run.Attachments()) > 0 && !reported {
-		err = add(l.triage(ctx, session, *run))
+	reported := slices.ContainsFunc(j.run.Artifacts(), func(a agent.Artifact) bool { return a.Kind == agent.KindReport })
+	logs := slices.DeleteFunc(j.run.Attachments(), agent.Attachment.Picture)
+	if outcome.Failure != nil && len(logs) > 0 && !reported {
+		err = j.add(ctx, j.triage(ctx, logs))
 	}
 	return outcome, err
 }
 
-func (l lease) receive(ctx context.Context, session agent.Session, text string, upload agent.Upload) agent.Step {
-	step := agent.Step{Kind: agent.StepUpload, Started: time.Now()}
-	var attachment agent.Attachment
-	var err error
-	content := io.NopCloser(strings.NewReader(text))
-	if !upload.Pasted() {
-		content, err = l.channel.Fetch(ctx, upload)
+// proceed receives the uploads and runs the loop. Steps are recorded under ctx,
+// and taken under limited.
+func (j *job) proceed(ctx, limited context.Context) (_ agent.Outcome, err error) {
+	for upload, ok := j.run.PendingUpload(); ok; upload, ok = j.run.PendingUpload() {
+		if err := j.add(ctx, j.receive(limited, j.session, j.run.Input.Text, upload)); err != nil {
+			return agent.Outcome{}, err
+		}
 	}
-	if err == nil {
-		defer content.Close()
-		attachment, err = l.config.Files.Attach(ctx, session, upload.Name, content)
+	// A question about files of which none came is not worth answering.
+	if uploads := j.run.Input.Uploads; len(uploads) > 0 && !uploads[0].Pasted() &&
+		!slices.ContainsFunc(j.run.Steps, func(s agent.Step) bool { return s.Failure == nil }) {
+		return agent.Outcome{}, j.run.Steps[0].Failure
 	}
-	if step.Duration = time.Since(step.Started); err == nil {
-		step.Attachment = &attachment
-		return step
+	if err := j.admit(ctx, j.run.Input); err != nil {
+		return agent.Outcome{}, err
 	}
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
+	if j.run.Input.Task == agent.TaskCompact {
+		return agent.Outcome{Reason: agent.ReasonFinished}, j.compact(limited, j.run, false, func(all []agent.Message) int { return len(all) })
 	}
-	step.Failure = agent.Failf(agent.CodeUploadFailed, "%q was not stored or read: %v", upload.Name, err)
-	return step
+	if j.run.Images, err = j.pictures(limited, j.run); err != nil {
+		return agent.Outcome{}, err
+	}
+	return j.config.Loop.Run(limited, j.session, &j.run, func(_ agent.Run, step agent.Step) error {
+		if err := j.record(ctx, step); err != nil || step.Kind != agent.StepTool || j.run.ActiveToolCall != "" {
+			return err
+		}
+		return j.admit(ctx, j.run.Input)
+	})
 }
 
-func (l lease) triage(ctx context.Context, session agent.Session, run agent.Run) agent.Step {
+func (j *job) add(ctx context.Context, step agent.Step) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	j.run.Add(step)
+	return j.record(ctx, step)
+}
+
+// record stores the step that was just added to the run. Between turns it also
+// takes over the runs that steer, and then returns errSteered.
+func (j *job) record(ctx context.Context, step agent.Step) error {
+	j.session = j.session.With(step)
+	run, steered := j.run, false
+	err := j.write(ctx, func(tx *storage.Tx, session head) {
+		j.putStep(tx, j.run, step)
+		if steered = len(session.Steering) > 0 && j.run.ActiveToolCall == "" && step.Kind != agent.StepTriage; steered {
+			run = j.takeOver(tx, session, j.run)
+		}
+	})
+	if err == nil && steered {
+		j.run, err = run, errSteered
+	}
+	return err
+}
+
+func (j *job) triage(ctx context.Context, logs []agent.Attachment) agent.Step {
 	var paths []string
-	for _, attachment := range run.Attachments() {
+	for _, attachment := range logs {
 		paths = append(paths, attachment.Name)
 	}
 	encoded, _ := json.Marshal(paths) // Strings always encode.
-	call := agent.ToolCall{ID: "triage", RunID: run.ID, Name: l.config.Triage.Name, Arguments: fmt.Sprintf(`{"paths":%s}`, encoded)}
-	step := l.config.Loop.Use(ctx, l.config.Triage, session, run, call)
+	call := agent.ToolCall{ID: "triage", RunID: j.run.ID, Name: j.config.Triage.Name, Arguments: fmt.Sprintf(`{"paths":%s}`, encoded)}
+	step := j.config.Loop.Use(ctx, j.config.Triage, j.session, j.run, call)
 	step.Kind = agent.StepTriage
 	return step
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +20,7 @@ type fetchURLInput struct {
 // FetchURL returns the fetch_url tool. It is not read-only, since a link may work once or set something off.
 func FetchURL(store *files.Store, allowPrivate bool) agent.Tool {
 	client := fetch.New(allowPrivate)
-	return agent.NewTool("fetch_url",
+	tool := agent.NewTool("fetch_url",
 		fmt.Sprintf("Fetch a URL. A web page (up to %d MB) comes back as Markdown; scripts are not run. "+
 			"A log or any other file (up to %d MB) is saved to the session's files, for the other tools to read.", fetch.MaxPageMB, fetch.MaxFileMB),
 		func(ctx context.Context, scope agent.Scope, in fetchURLInput) (agent.Output, error) {
@@ -46,6 +47,12 @@ func FetchURL(store *files.Store, allowPrivate bool) agent.Tool {
 				Attachments: []agent.Attachment{file},
 			}, nil
 		})
+	tool.Target = func(arguments string) string {
+		var in fetchURLInput
+		_ = json.Unmarshal([]byte(arguments), &in) // A call that names no host fetches nothing.
+		return fetch.Host(in.URL)
+	}
+	return tool
 }
 
 // fetchedPage shows a page. One that is too long is also saved, so that the rest can be read.

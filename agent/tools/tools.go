@@ -3,6 +3,8 @@
 package tools
 
 import (
+	"context"
+
 	"nightjar/agent"
 	"nightjar/internal/files"
 )
@@ -11,18 +13,34 @@ import (
 // under agent.MaxToolOutput for the last item and for how to ask for the rest.
 const pageBudget = agent.MaxToolOutput - maxLineBytes - 1000
 
-// All returns the built-in tools, always in the same order, so that providers
-// can cache their descriptions.
+// All returns the tools for files and logs, always in the same order, so that
+// providers can cache their descriptions.
 func All(store *files.Store) []agent.Tool {
 	return []agent.Tool{
 		listFiles(),
-		readFile(store),
+		Reading(store, readFile),
 		writeFile(store),
-		editFile(store),
-		analyzeLog(store),
-		searchLog(store),
-		countLog(store),
-		compareLogs(store),
-		createReport(store),
+		Reading(store, editFile),
+		Reading(store, analyzeLog),
+		Reading(store, searchLog),
+		Reading(store, countLog),
+		Reading(store, compareLogs),
+		Reading(store, createReport),
 	}
+}
+
+// Reading builds a tool that reads whole files. Each call waits for one of the
+// store's jobs, and sees times in the zone of its user.
+func Reading(store *files.Store, build func(*files.Store) agent.Tool) agent.Tool {
+	tool := build(store)
+	tool.Run = func(ctx context.Context, scope agent.Scope, arguments string) (agent.Output, error) {
+		if store.Jobs != nil {
+			if err := store.Jobs.Acquire(ctx, 1); err != nil {
+				return agent.Output{}, err
+			}
+			defer store.Jobs.Release(1)
+		}
+		return build(store.For(scope.Input)).Run(ctx, scope, arguments)
+	}
+	return tool
 }

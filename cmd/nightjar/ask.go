@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -15,7 +16,6 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/internal/config"
 	"nightjar/internal/logs"
-	"nightjar/internal/trace"
 	"nightjar/storage"
 )
 
@@ -46,16 +46,27 @@ func (c askCmd) Run(ctx context.Context) error {
 				return err
 			}
 		}
-		run, err := c.ask(ctx, a, input)
+		settings, stopAgent, err := a.startAgent(ctx, printStep)
 		if err != nil {
 			return err
 		}
+		defer stopAgent()
+		runs := runner.New(settings, terminal{})
+		run, err := c.ask(ctx, a, runs, input)
+		if err != nil {
+			return err
+		}
+		defer runs.Tidy(ctx, run)
+		settings.Loop.Events.Close() // Each step is printed before the answer.
 		return a.conclude(context.WithoutCancel(ctx), run)
 	})
 }
 
 func (c askCmd) input() (agent.Input, error) {
-	input := agent.Input{Text: strings.TrimSpace(strings.Join(c.Text, " "))}
+	input := agent.Input{Text: strings.TrimSpace(strings.Join(c.Text, " ")), User: conversation, Chat: conversation}
+	if _, err := time.LoadLocation(os.Getenv("TZ")); err == nil {
+		input.Zone = os.Getenv("TZ")
+	}
 	for _, path := range c.Files {
 		source, err := logs.FromPath(path)
 		if err == nil {
@@ -70,11 +81,7 @@ func (c askCmd) input() (agent.Input, error) {
 }
 
 // ask returns the run once it has ended. An interrupt stops it.
-func (c askCmd) ask(ctx context.Context, a *app, input agent.Input) (run agent.Run, err error) {
-	settings := a.runnerConfig(printStep)
-	defer settings.Loop.Events.Close()
-	runs := runner.New(settings, terminal{})
-
+func (c askCmd) ask(ctx context.Context, a *app, runs *runner.Runner, input agent.Input) (run agent.Run, err error) {
 	var ahead runner.Work
 	if err = storage.Update(ctx, a.records, func(tx *storage.Tx) (err error) {
 		if _, found := runs.Current(tx, conversation); c.Continue && !found {
@@ -98,39 +105,67 @@ func (c askCmd) ask(ctx context.Context, a *app, input agent.Input) (run agent.R
 		field("queued", fmt.Sprintf("%d ahead in this session; --new would not wait", 1+len(ahead.Queued)))
 	}
 
-	if run, err = runs.Await(ctx, run); ctx.Err() == nil {
+	for answers := bufio.NewReader(os.Stdin); err == nil && !run.Over(); {
+		var current agent.Run
+		if current, err = runs.Await(ctx, run); current.Status != agent.StatusWaiting {
+			run = current
+			continue
+		}
+		choice := approve(ctx, answers, current, a.config.ApprovalTimeout)
+		err = storage.Do(ctx, a.records, func(tx *storage.Tx) {
+			if now, _ := runner.Load(tx, current.ID); len(now.Steps) == len(current.Steps) {
+				runs.Decide(tx, now, input.User, choice)
+			}
+		})
+	}
+	if ctx.Err() == nil {
 		return run, err
 	}
-	err = storage.Update(context.WithoutCancel(ctx), a.records, func(tx *storage.Tx) error {
-		for _, stopped := range runs.Stop(tx, run.SessionID) {
-			if stopped.ID == run.ID {
-				run = stopped
-			}
+	err = storage.Do(context.WithoutCancel(ctx), a.records, func(tx *storage.Tx) {
+		for _, stopped := range runs.Stop(tx, run.SessionID, func(r agent.Run) bool { return r.ID == run.ID }) {
+			run = stopped
 		}
-		return nil
 	})
 	return run, err
 }
 
+// approve asks on the terminal whether a run's pending call may be made. Anything but a yes in time is a no.
+func approve(ctx context.Context, answers *bufio.Reader, run agent.Run, timeout time.Duration) runner.Choice {
+	call, _ := run.PendingCall()
+	field("approve", call.Name+" "+call.Shown())
+	fmt.Print("Run it? [y]es, [s] for this session too, [N]o: ")
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := answers.ReadString('\n') // The end of input is a no.
+		typed <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	defer fmt.Println()
+	select {
+	case line := <-typed:
+		return map[string]runner.Choice{"y": runner.Allow, "yes": runner.Allow, "s": runner.AllowForSession}[line]
+	case <-time.After(timeout):
+	case <-ctx.Done():
+	}
+	return runner.Deny
+}
+
 func (a *app) forget(ctx context.Context) error {
-	runs := runner.New(runner.Config{Records: a.records, MaxMessages: a.config.MaxMessages}, terminal{})
-	var session string
+	runs := runner.New(a.runnerConfig(), terminal{})
 	var found bool
-	err := storage.Update(ctx, a.records, func(tx *storage.Tx) error {
+	if err := storage.Do(ctx, a.records, func(tx *storage.Tx) {
+		var session string
 		if session, found = runs.Current(tx, conversation); found {
-			trace.Forget(tx, runs.Forget(tx, session))
+			runs.Forget(tx, session)
 		}
-		return nil
-	})
-	if err != nil {
+	}); err != nil {
 		return err
 	}
 	if !found {
 		fmt.Println("There is no session to forget.")
 		return nil
 	}
-	if err := a.files.Forget(ctx, session); err != nil {
-		return err
+	if err := a.files.Purge(ctx, a.records); err != nil {
+		return fmt.Errorf("delete attachments: %w", err)
 	}
 	fmt.Println("Forgot the last session: its history, runs and attachments.")
 	return nil
@@ -139,15 +174,17 @@ func (a *app) forget(ctx context.Context) error {
 // terminal is the channel of nightjar ask. It prints a run's ending itself.
 type terminal struct{}
 
-func (terminal) Name() string                 { return "terminal" }
-func (terminal) Ended(*storage.Tx, agent.Run) {}
+func (terminal) Name() string                                { return "terminal" }
+func (terminal) Recorded(*storage.Tx, agent.Run, agent.Step) {}
+func (terminal) Parked(*storage.Tx, agent.Run)               {}
+func (terminal) Ended(*storage.Tx, agent.Run)                {}
 func (terminal) Fetch(_ context.Context, upload agent.Upload) (io.ReadCloser, error) {
 	return os.Open(upload.Source)
 }
 
 func printStep(event agent.Event) {
 	step := event.Step
-	if step == nil {
+	if step == nil || event.Kind == agent.EventCompaction {
 		return
 	}
 	var what string
@@ -165,9 +202,11 @@ func printStep(event agent.Event) {
 
 // conclude prints a run's ending and saves its artifacts. It fails unless the run completed.
 func (a *app) conclude(ctx context.Context, run agent.Run) error {
+	field("warning", run.Warning)
 	if answer := cmp.Or(run.Answer, run.Findings()); answer != "" {
 		fmt.Printf("\n%s\n\n", logs.Printable([]byte(answer)))
 	}
+	field("read", run.Coverage)
 	for _, failure := range run.LostUploads() {
 		field("unread", failure.Cause)
 	}

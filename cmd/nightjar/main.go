@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	_ "time/tzdata" // Users name their zones, and the host may know none.
 
 	"github.com/alecthomas/kong"
 )

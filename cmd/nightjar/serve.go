@@ -17,9 +17,11 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"nightjar/agent"
 	"nightjar/bot"
 	"nightjar/internal/config"
-	"nightjar/internal/web"
+	"nightjar/storage/miniostore"
+	"nightjar/storage/redisstore"
 )
 
 type serveCmd struct{}
@@ -53,11 +55,16 @@ func (a *app) serve(ctx context.Context) error {
 	}
 	defer listener.Close()
 
-	runs := a.runnerConfig(bot.Typing(a.records))
-	defer runs.Loop.Events.Close()
+	runs, stopAgent, err := a.startAgent(ctx, bot.Live(a.records), bot.Tools()...)
+	if err != nil {
+		return err
+	}
+	defer stopAgent()
+	c := a.config
 	telegram, err := bot.New(ctx, bot.Config{
-		Token: a.config.TelegramToken, APIURL: urlText(a.config.TelegramAPIURL), AllowedUsers: a.config.AllowedUsers,
-		Runner: runs, Holder: holder, Link: a.link, Open: a.files.OpenArtifact,
+		Token: c.TelegramToken, APIURL: urlText(c.TelegramAPIURL), WebhookURL: c.WebhookURL, WebhookSecret: c.WebhookSecret, Allowed: c.Allowed,
+		Runner: runs, Holder: holder, Models: c.Models, Meter: c.Meter,
+		Files: a.files, MaxUpload: c.MaxUpload, PublicURL: c.PublicURL, Presign: a.presign,
 	})
 	if errors.Is(err, bot.ErrToken) {
 		return errors.New("TELEGRAM_BOT_TOKEN: Telegram refused it. Copy it again from @BotFather")
@@ -74,12 +81,15 @@ func (a *app) serve(ctx context.Context) error {
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	server := &http.Server{Handler: web.Handler(a.records, a.files), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", a.health)
+	telegram.Mount(ctx, mux)
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	defer server.Close()
 	background.Go(func() { _ = server.Serve(listener) })
 	background.Go(func() { every(ctx, time.Hour, a.sweep) })
 
-	a.warn()
+	a.warn(ctx)
 	slog.Info("serving", "bot", "@"+telegram.Username(), "http", listener.Addr().String())
 	if pairing != "" {
 		fmt.Printf("\nNobody may use this bot yet. Open this link within a day to become its owner; it works once:\n\n  %s\n\n", pairing)
@@ -88,8 +98,21 @@ func (a *app) serve(ctx context.Context) error {
 	return telegram.Serve(ctx)
 }
 
+// presign returns a link to an artifact in MinIO, if that has a public address.
+func (a *app) presign(artifact agent.Artifact) (address string, expires time.Time) {
+	if a.config.MinIOPublicEndpoint == nil {
+		return "", time.Time{}
+	}
+	life := min(time.Until(artifact.Expires), miniostore.MaxPresigned)
+	address, err := a.artifactBucket.Presign(context.Background(), artifact.Ref, artifact.Name, life)
+	if err != nil {
+		slog.Warn("a link could not be signed, so the file is sent", "error", err)
+	}
+	return address, time.Now().Add(life)
+}
+
 // warn names the settings that work, but not as users will expect.
-func (a *app) warn() {
+func (a *app) warn(ctx context.Context) {
 	c := a.config
 	switch {
 	case c.PublicURL == nil && c.MinIOPublicEndpoint == nil:
@@ -99,7 +122,19 @@ func (a *app) warn() {
 	case isLoopback(c.PublicURL):
 		slog.Warn("NIGHTJAR_PUBLIC_URL is a loopback address, so its links will not open on a phone")
 	}
-	if c.Model == "" {
+	if redis, ok := a.records.(*redisstore.Store); ok {
+		risks, err := redis.Risks(ctx)
+		if err != nil {
+			slog.Warn("Redis did not say whether it persists", "error", err)
+		}
+		for _, risk := range risks {
+			slog.Warn(risk)
+		}
+		if c.MinIOEndpoint == nil {
+			slog.Warn("MINIO_ENDPOINT is not set, so files stay in this process's folder, where no other replica finds them")
+		}
+	}
+	if c.Main.Model == "" {
 		slog.Warn("no model is set up, so uploads get the log engine's summary and report, and nothing else is answered. Set OPENAI_API_KEY and OPENAI_MODEL")
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"nightjar/internal/config"
 	"nightjar/internal/files"
 	"nightjar/internal/logs"
@@ -41,7 +43,7 @@ type stores struct {
 func openStores(ctx context.Context, c config.Config) (*stores, error) {
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
-	s := &stores{files: &files.Store{LogOptions: logs.Options{MaxUnpacked: c.MaxUnpacked}}}
+	s := &stores{files: &files.Store{LogOptions: logs.Options{MaxUnpacked: c.MaxUnpacked}, Jobs: semaphore.NewWeighted(int64(c.MaxLogJobs))}}
 	err := s.openRecords(ctx, c)
 	if err == nil {
 		s.files.Attachments, err = s.openBucket(ctx, c, attachmentBucket, c.AttachmentRetention)

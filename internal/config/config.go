@@ -12,26 +12,35 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/mcp"
+	"nightjar/internal/usage"
 )
 
 // Config holds the settings, all checked. .env.example describes each one.
 type Config struct {
 	TelegramToken  string
 	TelegramAPIURL *url.URL
-	AllowedUsers   []int64
+	// Allowed holds the ids of users, the owner first, and then of groups.
+	Allowed       []int64
+	WebhookURL    *url.URL
+	WebhookSecret string
 
-	// Model is empty if there is none.
-	Model           string
-	ModelKey        string
-	ModelURL        *url.URL
+	Main, Fallback, Vision, Transcriber Provider
+	// Models names those that are served where the main one is, that one first.
+	Models          []string
+	Meter           usage.Meter
 	Temperature     *float32
 	MaxOutputTokens int
 	SystemPrompt    string
+
+	Policy          Policy
+	MCP             mcp.Config
+	FetchPrivate    bool
+	ApprovalTimeout time.Duration
 
 	RedisURL, RedisPassword            string
 	MinIOEndpoint, MinIOPublicEndpoint *url.URL
@@ -45,16 +54,22 @@ type Config struct {
 
 	Limits                                    agent.Limits
 	MaxMessages, MaxConcurrentRuns, MaxQueued int
-	MaxUnpacked                               int64
+	MaxLogJobs                                int
+	MaxUnpacked, MaxUpload                    int64
 	Lease, ShutdownGrace                      time.Duration
 	MaskAddresses                             bool
 	LogLevel                                  slog.Level
 
 	// Unknown names the settings that look like Nightjar's and are not.
 	Unknown []string
+	// Proxies are URLs, which may hold a password.
+	Proxies []string
 }
 
-var tokenPattern = regexp.MustCompile(`^\d+:[\w-]+$`)
+var (
+	tokenPattern  = regexp.MustCompile(`^\d+:[\w-]+$`)
+	secretPattern = regexp.MustCompile(`^[\w-]{1,256}$`)
+)
 
 // composeOnly are read by docker-compose.yml.
 var composeOnly = []string{"NIGHTJAR_PORT", "NIGHTJAR_DOMAIN", "NIGHTJAR_MINIO_IMAGE"}
@@ -74,7 +89,16 @@ func (s *source) config() Config {
 		TelegramToken: read(s, "TELEGRAM_BOT_TOKEN", "", "copy the whole token from @BotFather; it looks like 123456:ABC-def",
 			func(text string) (string, bool) { return text, tokenPattern.MatchString(text) }),
 		TelegramAPIURL: s.webURL("TELEGRAM_API_URL"),
-		AllowedUsers:   s.userIDs("TELEGRAM_ALLOWED_USERS"),
+		Allowed: slices.Concat(
+			s.ids("TELEGRAM_ALLOWED_USERS", 1, "write numeric Telegram ids, separated by commas; the bot tells a stranger their id"),
+			s.ids("TELEGRAM_ALLOWED_CHATS", -1, "write the ids of groups, which start with a minus, separated by commas; the bot tells a group its id")),
+		WebhookURL: s.webURL("TELEGRAM_WEBHOOK_URL"),
+		WebhookSecret: read(s, "TELEGRAM_WEBHOOK_SECRET", "", "use up to 256 letters, digits, - and _",
+			func(text string) (string, bool) { return text, secretPattern.MatchString(text) }),
+
+		Policy:          s.policy("NIGHTJAR_TOOL_POLICY"),
+		FetchPrivate:    s.flag("NIGHTJAR_FETCH_PRIVATE"),
+		ApprovalTimeout: s.duration("NIGHTJAR_APPROVAL_TIMEOUT", 15*time.Minute),
 
 		HTTPAddr: read(s, "NIGHTJAR_HTTP_ADDR", "127.0.0.1:8080", "write host:port, such as 127.0.0.1:8080",
 			func(text string) (string, bool) { _, _, err := net.SplitHostPort(text); return text, err == nil }),
@@ -85,20 +109,33 @@ func (s *source) config() Config {
 			Run:          s.duration("NIGHTJAR_RUN_TIMEOUT", 10*time.Minute),
 			ModelSilence: s.duration("NIGHTJAR_MODEL_TIMEOUT", time.Minute),
 			Tool:         s.duration("NIGHTJAR_TOOL_TIMEOUT", 2*time.Minute),
+			Window:       s.count("NIGHTJAR_CONTEXT_WINDOW", 65536, 4096),
 		},
 		MaxMessages:       s.count("NIGHTJAR_MAX_MESSAGES", 40, 2),
 		MaxConcurrentRuns: s.count("NIGHTJAR_MAX_CONCURRENT_RUNS", 256, 1),
 		MaxQueued:         s.count("NIGHTJAR_MAX_QUEUED", 50, 0),
 		MaxUnpacked:       s.maxUnpacked(),
+		MaxUpload:         s.size("NIGHTJAR_MAX_UPLOAD", 2_000_000_000),
+		MaxLogJobs:        s.count("NIGHTJAR_MAX_LOG_JOBS", 3, 1),
 		Lease:             s.duration("NIGHTJAR_LEASE", 10*time.Second),
 		ShutdownGrace:     s.duration("NIGHTJAR_SHUTDOWN_GRACE", 20*time.Second),
 		MaskAddresses:     s.flag("NIGHTJAR_MASK_ADDRESSES"),
 		LogLevel: read(s, "NIGHTJAR_LOG_LEVEL", slog.LevelInfo, "write debug, info, warn or error",
 			func(text string) (level slog.Level, ok bool) { ok = level.UnmarshalText([]byte(text)) == nil; return }),
 	}
-	c.readModel(s)
+	if c.WebhookURL != nil && s.text("TELEGRAM_WEBHOOK_SECRET") == "" {
+		s.wrong("TELEGRAM_WEBHOOK_SECRET", "set it, since TELEGRAM_WEBHOOK_URL is set. Try: openssl rand -hex 24")
+	}
+	if path := s.text("NIGHTJAR_MCP_FILE"); path != "" {
+		var err error
+		if c.MCP, err = mcp.Load(path, func(name string) (string, bool) { value, set := s.values[name]; return value, set }); err != nil {
+			s.wrong("NIGHTJAR_MCP_FILE", err.Error())
+		}
+	}
+	c.readModels(s)
 	c.readStorage(s)
 	c.review(s)
+	c.passProxies(s)
 	return c
 }
 
@@ -116,25 +153,6 @@ func MaxUnpacked() (int64, error) {
 const maxUnpacked = "NIGHTJAR_MAX_UNPACKED"
 
 func (s *source) maxUnpacked() int64 { return s.size(maxUnpacked, 4_000_000_000) }
-
-func (c *Config) readModel(s *source) {
-	c.Model, c.ModelKey, c.ModelURL = s.text("OPENAI_MODEL"), s.text("OPENAI_API_KEY"), s.webURL("OPENAI_BASE_URL")
-	if c.Model == "" && c.ModelKey != "" {
-		s.wrong("OPENAI_MODEL", "name the model that OPENAI_API_KEY is for, or unset the key")
-	}
-	if c.Model != "" && c.ModelKey == "" && s.text("OPENAI_BASE_URL") == "" {
-		s.wrong("OPENAI_API_KEY", "set it, or set OPENAI_BASE_URL to a server that needs no key")
-	}
-	c.MaxOutputTokens = s.count("NIGHTJAR_MAX_OUTPUT_TOKENS", 0, 1)
-	c.Temperature = read(s, "NIGHTJAR_TEMPERATURE", nil, "write a number from 0 to 2, such as 0.7", func(text string) (*float32, bool) {
-		t, err := strconv.ParseFloat(text, 32)
-		return new(float32(t)), err == nil && t >= 0 && t <= 2
-	})
-	c.SystemPrompt = read(s, "NIGHTJAR_SYSTEM_PROMPT_FILE", "", "name a text file that can be read and is not empty", func(path string) (string, bool) {
-		text, err := readText(path)
-		return text, err == nil && strings.TrimSpace(text) != ""
-	})
-}
 
 func (c *Config) readStorage(s *source) {
 	c.RedisURL, c.RedisPassword = s.text("REDIS_URL"), s.text("NIGHTJAR_REDIS_PASSWORD")
@@ -177,8 +195,7 @@ func userDataDir(home string) string {
 	return cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
 }
 
-// review notes the names that nothing asked for, and passes on the proxy
-// variables, which Go's HTTP client takes from the environment alone.
+// review notes the names that nothing asked for.
 func (c *Config) review(s *source) {
 	for name, value := range s.values {
 		upper := strings.ToUpper(name)
@@ -186,22 +203,42 @@ func (c *Config) review(s *source) {
 		if ours && !s.asked[name] && !slices.Contains(composeOnly, name) && value != "" {
 			c.Unknown = append(c.Unknown, name)
 		}
-		if slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}, upper) {
-			_ = os.Setenv(name, value) // The name is valid.
-		}
 	}
 	slices.Sort(c.Unknown)
+}
+
+// passProxies puts the proxy variables where Go's HTTP client looks, which is
+// neither .env nor ALL_PROXY. A MinIO without TLS is nearby, and is reached directly.
+func (c *Config) passProxies(s *source) {
+	value := func(name string) string { return cmp.Or(s.values[name], s.values[strings.ToLower(name)]) }
+	direct := value("NO_PROXY")
+	if c.MinIOEndpoint != nil && c.MinIOEndpoint.Scheme == "http" {
+		direct = strings.TrimPrefix(direct+","+c.MinIOEndpoint.Host, ",")
+	}
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY"} {
+		if proxy := cmp.Or(value(name), value("ALL_PROXY")); proxy != "" {
+			_, _ = os.Setenv(name, proxy), os.Setenv("NO_PROXY", direct) // The names are valid.
+			c.Proxies = append(c.Proxies, proxy)
+		}
+	}
 }
 
 // Secrets returns every credential among the settings.
 func (c Config) Secrets() []string {
 	_, tokenSecret, _ := strings.Cut(c.TelegramToken, ":")
-	secrets := []string{tokenSecret, c.ModelKey, c.RedisPassword, c.MinIOSecretKey}
-	redisURL, _ := url.Parse(c.RedisURL)
-	for _, u := range []*url.URL{redisURL, c.ModelURL, c.TelegramAPIURL} {
+	secrets := append([]string{tokenSecret, c.WebhookSecret, c.RedisPassword, c.MinIOSecretKey}, c.MCP.Secrets...)
+	urls := []*url.URL{c.TelegramAPIURL}
+	for _, p := range []Provider{c.Main, c.Fallback, c.Vision, c.Transcriber} {
+		secrets, urls = append(secrets, p.Key), append(urls, p.URL)
+	}
+	for _, text := range append([]string{c.RedisURL}, c.Proxies...) {
+		u, _ := url.Parse(text)
+		urls = append(urls, u)
+	}
+	for _, u := range urls {
 		if u != nil {
 			password, _ := u.User.Password()
-			secrets = append(secrets, password)
+			secrets = append(secrets, password, u.Query().Get("password"))
 		}
 	}
 	return secrets

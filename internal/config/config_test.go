@@ -8,7 +8,10 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
+
+	"nightjar/internal/mcp"
 )
 
 // load reads a .env in an environment that holds only a home and the given pairs.
@@ -32,7 +35,7 @@ func load(t *testing.T, dotenv string, pairs ...string) (Config, error) {
 func TestDotenvAsPeopleSaveIt(t *testing.T) {
 	const clean = "TELEGRAM_BOT_TOKEN=1:abc\nTELEGRAM_ALLOWED_USERS=7,8\nNIGHTJAR_ATTACHMENT_RETENTION=36h\n"
 	want, err := load(t, clean)
-	if err != nil || want.TelegramToken != "1:abc" || !cmp.Equal(want.AllowedUsers, []int64{7, 8}) || want.AttachmentRetention != 36*time.Hour {
+	if err != nil || want.TelegramToken != "1:abc" || !cmp.Equal(want.Allowed, []int64{7, 8}) || want.AttachmentRetention != 36*time.Hour {
 		t.Fatalf("%+v, %v", want, err)
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -41,7 +44,7 @@ func TestDotenvAsPeopleSaveIt(t *testing.T) {
 		"export TELEGRAM_BOT_TOKEN = \"1:abc\" \n\n  TELEGRAM_ALLOWED_USERS=7, 8, # us\nNIGHTJAR_ATTACHMENT_RETENTION='1d 12h'\nOPENAI_API_KEY= # later\n",
 	} {
 		got, err := load(t, dotenv)
-		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(mcp.Config{})); diff != "" || err != nil {
 			t.Errorf("%q: %v\n%s", dotenv, err, diff)
 		}
 	}
@@ -87,7 +90,7 @@ func TestTheExampleListsEverySettingWithItsDefault(t *testing.T) {
 	}
 	want, _ := load(t, "")
 	got, err := load(t, regexp.MustCompile(`(?m)^#([A-Z_]+=)`).ReplaceAllString(example, "$1"))
-	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(mcp.Config{})); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}
 	s := &source{asked: map[string]bool{}}

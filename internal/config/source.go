@@ -166,16 +166,42 @@ func (s *source) endpoint(name string) *url.URL {
 	})
 }
 
-func (s *source) userIDs(name string) []int64 {
-	const fix = "write numeric Telegram ids, separated by commas; the bot tells a stranger their id"
+// items splits a list as people type it.
+func items(text string) (list []string) {
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;，", r) }) {
+		if field = strings.TrimSpace(field); field != "" {
+			list = append(list, field)
+		}
+	}
+	return list
+}
+
+// ids reads a list of ids that all have one sign.
+func (s *source) ids(name string, sign int64, fix string) []int64 {
 	return read(s, name, nil, fix, func(text string) (ids []int64, ok bool) {
-		for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;，", r) }) {
-			id, err := strconv.ParseInt(strings.TrimSpace(field), 10, 64)
-			if err != nil || id <= 0 {
+		for _, item := range items(text) {
+			id, err := strconv.ParseInt(item, 10, 64)
+			if err != nil || id*sign <= 0 {
 				return nil, false
 			}
 			ids = append(ids, id)
 		}
 		return ids, len(ids) > 0
+	})
+}
+
+// pairs reads a list of name=value.
+func pairs[T any](s *source, name, fix string, parse func(string) (T, bool)) map[string]T {
+	return read(s, name, nil, fix, func(text string) (map[string]T, bool) {
+		values := map[string]T{}
+		for _, item := range items(text) {
+			key, text, _ := strings.Cut(item, "=")
+			value, ok := parse(strings.TrimSpace(text))
+			if key = strings.TrimSpace(key); !ok || key == "" {
+				return nil, false
+			}
+			values[key] = value
+		}
+		return values, true
 	})
 }

@@ -62,6 +62,15 @@ type Moved struct{ To string }
 
 func (m *Moved) Error() string { return "redirected to " + m.To }
 
+// Host returns the host, with any port, that Get would ask for an address.
+func Host(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(u.Host)
+}
+
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	from := via[len(via)-1].URL
 	switch {

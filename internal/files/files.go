@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gabriel-vasile/mimetype"
 	"github.com/google/uuid"
+	"golang.org/x/sync/semaphore"
 
 	"nightjar/agent"
 	"nightjar/internal/logs"
@@ -39,6 +39,16 @@ type Store struct {
 	Attachments, Artifacts Bucket
 	// LogOptions is how logs are read.
 	LogOptions logs.Options
+	// Jobs, if set, bounds how many tool calls read files at once.
+	Jobs *semaphore.Weighted
+}
+
+// For returns the store with logs read in the time zone of an input's user, if they have one.
+func (s Store) For(input agent.Input) *Store {
+	if input.Zone != "" {
+		s.LogOptions.Zone = input.Location()
+	}
+	return &s
 }
 
 // Attach stores an upload, under a name that no other file of the session has.
@@ -56,7 +66,23 @@ func (s *Store) Attach(ctx context.Context, session agent.Session, name string, 
 	}
 	file.Size = source.size
 	what, _, _ := strings.Cut(file.MediaType, ";")
-	return agent.Attachment{File: file, OriginalName: name, Summary: what + ", " + Size(file.Size)}, nil
+	attachment := agent.Attachment{File: file, OriginalName: name, Summary: what + ", " + Size(file.Size)}
+	if !kind.Is("application/pdf") {
+		return attachment, nil
+	}
+	err := s.extractText(ctx, &attachment)
+	return attachment, err
+}
+
+// Adopt gives an attachment a name that no other file of the session has.
+func (s *Store) Adopt(session agent.Session, stored agent.Attachment) agent.Attachment {
+	stored.Name, stored.Key = freeName(session, stored.Name), stored.ID
+	return stored
+}
+
+// OpenAttachment opens an attachment as it was sent.
+func (s *Store) OpenAttachment(ctx context.Context, attachment agent.Attachment) (storage.Blob, error) {
+	return s.Attachments.open(ctx, attachment.File)
 }
 
 // watched counts what it reads, and repeats the error that cut it short.
@@ -124,15 +150,6 @@ func (b Bucket) open(ctx context.Context, file agent.File) (storage.Blob, error)
 		return nil, ErrGone
 	}
 	return blob, hide(ctx, err)
-}
-
-// Forget deletes a session's attachments and the analyses of them. Its
-// artifacts have been delivered, and stay until they expire.
-func (s *Store) Forget(ctx context.Context, sessionID string) error {
-	if err := s.Attachments.Blobs.DeleteFolder(ctx, sessionID); err != nil {
-		return fmt.Errorf("delete attachments: %w", err)
-	}
-	return nil
 }
 
 // hide logs a storage error for the operator, and returns one fit for anyone.

@@ -56,6 +56,9 @@ func (s *Store) FindEditable(session agent.Session, path string) (Entry, error) 
 func (s *Store) lookUp(session agent.Session, name string) (Entry, bool) {
 	for _, a := range session.Attachments {
 		if a.Name == name {
+			if a.TextSize > 0 {
+				a.Ref, a.Size = a.Ref+textSuffix, a.TextSize
+			}
 			return Entry{File: a.File, bucket: s.Attachments}, true
 		}
 	}
@@ -78,6 +81,12 @@ func (e Entry) Open(ctx context.Context) (storage.Blob, error) { return e.bucket
 func (e Entry) Source() logs.Source {
 	return logs.Source{
 		Name: e.Name, Size: e.Size, ModTime: e.Created,
-		Open: func(ctx context.Context) (logs.File, error) { return e.Open(ctx) },
+		Open: func(ctx context.Context) (logs.File, error) {
+			blob, err := e.Open(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return &metered{Blob: blob, ctx: ctx, file: e.File}, nil
+		},
 	}
 }

@@ -4,6 +4,7 @@ package leader
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -34,8 +35,14 @@ type Role struct {
 // Serve runs duty whenever this process has the role, until ctx ends. The duty's
 // context ends when the role is lost, and the role is given up when it returns.
 func (r Role) Serve(ctx context.Context, duty func(context.Context)) {
-	for ctx.Err() == nil {
-		if r.renew(ctx) == nil {
+	for failing := false; ctx.Err() == nil; {
+		err := r.renew(ctx)
+		broken := err != nil && !errors.Is(err, errTaken) && ctx.Err() == nil
+		if broken && !failing {
+			slog.Error("the store takes no writes; work continues when it does", "role", r.Name, "error", err)
+		}
+		if failing = broken; err == nil {
+			slog.Info("taking up a role", "role", r.Name)
 			r.term(ctx, duty)
 		}
 		select {

@@ -4,9 +4,11 @@ package trace
 import (
 	"context"
 	"log/slog"
+	"regexp"
 	"time"
 
 	"nightjar/agent"
+	"nightjar/agent/runner"
 	"nightjar/internal/mask"
 	"nightjar/storage"
 )
@@ -24,12 +26,12 @@ const (
 func Recorder(records storage.Records, secrets mask.Secrets, retention time.Duration) func(agent.Event) {
 	unwritten := map[string][]agent.TraceFact{}
 	return func(event agent.Event) {
-		if event.Kind == agent.EventModelDelta {
+		if event.Passing() {
 			return
 		}
 		id := event.Run.ID
 		unwritten[id] = append(unwritten[id], derive(event, secrets))
-		if event.Kind != agent.EventToolEnd && event.Kind != agent.EventRunEnd {
+		if event.Kind != agent.EventToolEnd && event.Kind != agent.EventRunEnd && event.Kind != agent.EventCompaction {
 			return
 		}
 		defer delete(unwritten, id)
@@ -43,6 +45,11 @@ func Recorder(records storage.Records, secrets mask.Secrets, retention time.Dura
 		}
 	}
 }
+
+// promisePattern is a last sentence that announces work, unlike "let me know".
+var promisePattern = regexp.MustCompile(`(?i)(?:\b(?:let me|let's|i['’]ll|i will|i['’]m going to)(?: now| first| also)? ` +
+	`(?:check|look|take a|search|read|analy[sz]e|run|fetch|create|write|dig|investigate|start|open|count|compare)|` +
+	`(?:让我|我来|我将|我先|我现在)\S{0,4}(?:看|查|分析|搜索|读|生成))(?:[^.!?。！？\n]|\.\S)*[.:…。：]*\s*$`)
 
 func derive(event agent.Event, secrets mask.Secrets) agent.TraceFact {
 	run := event.Run
@@ -60,6 +67,9 @@ func derive(event agent.Event, secrets mask.Secrets) agent.TraceFact {
 		fail(step.Failure)
 		if step.Reply != nil {
 			fact.Usage = step.Reply.Usage
+			if event.Kind == agent.EventModelEnd && len(step.Reply.Calls) == 0 && promisePattern.MatchString(step.Reply.Text) {
+				fact.Code = agent.CodeEarlyStop
+			}
 		}
 		if step.Result != nil {
 			fact.Code, fact.Detail = step.Result.Code, step.Result.Trace(secrets.Text)
@@ -75,9 +85,11 @@ func derive(event agent.Event, secrets mask.Secrets) agent.TraceFact {
 // Facts returns a run's facts, oldest first.
 func Facts(tx *storage.Tx, runID string) []agent.TraceFact { return facts.All(tx, runID) }
 
-// Forget deletes the facts of runs.
-func Forget(tx *storage.Tx, runIDs []string) {
-	for _, id := range runIDs {
-		facts.Delete(tx, id)
-	}
+// Feature deletes the facts of forgotten runs.
+func Feature() runner.Feature {
+	return runner.Feature{Forgot: func(tx *storage.Tx, _ string, runIDs []string) {
+		for _, id := range runIDs {
+			facts.Delete(tx, id)
+		}
+	}}
 }

@@ -1,163 +1,191 @@
-// Package notices holds all that the bot says in its own voice.
 package notices
 
 import (
-	"fmt"
+	"cmp"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/internal/files"
+	"nightjar/internal/schedule"
+	"nightjar/internal/usage"
 )
-
-// Notices with nothing to fill in.
-const (
-	Welcome agent.Notice = "I'm Nightjar. Ask me anything, or send a log file and ask what broke: " +
-		"I read all of it, and answer with a report."
-	Paired         agent.Notice = "You are now this bot's owner. Nobody else can use it."
-	Idle           agent.Notice = "Nothing is running."
-	NewSession     agent.Notice = "New conversation. Earlier messages and files are set aside."
-	UnknownCommand agent.Notice = "I don't know that command. /help lists the ones I do."
-	Unreadable     agent.Notice = "I haven't read that message: I can only read text and files. " +
-		"Type it out, or attach it as a file."
-	StepLimit agent.Notice = "This answer is partial: I reached my step limit. Ask me to go on if you need more."
-	Truncated agent.Notice = "This answer was cut short by the model's output limit. Ask me to go on for the rest."
-	HowToLink agent.Notice = "To get links in place of files, set NIGHTJAR_PUBLIC_URL to an address of " +
-		"this server that your phone can reach."
-)
-
-func notice(format string, args ...any) agent.Notice {
-	return agent.Notice(fmt.Sprintf(format, args...))
-}
-
-// Command is an entry of the menu.
-type Command struct{ Name, Description string }
-
-// Commands is the menu.
-var Commands = []Command{
-	{"stop", "Stop the current work and drop the queue"},
-	{"status", "Show what is running and what is waiting"},
-	{"new", "Start a new conversation"},
-	{"help", "Show what I can do"},
-}
 
 // Help says how the bot is used.
-func Help() agent.Notice {
-	menu := ""
-	for _, command := range Commands {
-		menu += fmt.Sprintf("/%s: %s\n", command.Name, command.Description)
+func Help(owner bool) Text {
+	lines, groups := []Text{welcome, {}}, [][]Command{Menu, Further}
+	if owner {
+		groups = append(groups, Owners)
 	}
-	return notice("%s\n\n%s\nMessages that you send while I work wait their turn. Just saying \"stop\" stops me too.", Welcome, menu)
+	for _, group := range groups {
+		for _, command := range group {
+			lines = append(lines, Verbatim("/%s: %s").With(command.Name, command.Text))
+		}
+		lines = append(lines, Text{})
+	}
+	return Lines(append(lines, helpFoot)...)
 }
 
-// Stranger tells someone who is not allowed what to pass on to the owner.
-func Stranger(user int64) agent.Notice {
-	return notice("This is a private bot. To get in, give its owner your Telegram id: %d", user)
+// Start greets someone who is new.
+func Start() Text {
+	return Lines(welcome, Text{}, helpFoot, Text{"/help has the rest.", "更多用法见 /help。"})
 }
 
 // Queued tells a message its place.
-func Queued(ahead runner.Work) agent.Notice {
-	return notice("Queued, %d ahead. %s", 1+len(ahead.Queued), activity(*ahead.Active))
-}
-
-// QueueFull refuses a message.
-func QueueFull(waiting int) agent.Notice {
-	return notice("I haven't taken that message: the queue is full, with %s waiting. "+
-		"Send it again in a moment, or /stop to clear the queue.", count(waiting, "message"))
-}
+func Queued(ahead runner.Work) Text { return queued.With(1+len(ahead.Queued), activity(*ahead.Active)) }
 
 // Status describes a session's work.
-func Status(work runner.Work) agent.Notice {
+func Status(work runner.Work) Text {
 	if work.Active == nil {
 		return Idle
 	}
-	waiting := "Nothing is queued."
+	waiting := noneQueued
 	if len(work.Queued) > 0 {
-		waiting = fmt.Sprintf("Queued: %s.", count(len(work.Queued), "message"))
+		waiting = someQueued.With(countMessages(len(work.Queued)))
 	}
-	return notice("%s\n%s\nRun %s", activity(*work.Active), waiting, work.Active.ID)
+	return Lines(activity(*work.Active), waiting, runID.With(work.Active.ID))
 }
 
-func activity(run agent.Run) string {
-	if run.Status == agent.StatusQueued {
-		return fmt.Sprintf("About to start on %s.", quote(run))
+func activity(run agent.Run) Text {
+	switch run.Status {
+	case agent.StatusQueued:
+		return aboutTo.With(Quote(run))
+	case agent.StatusWaiting:
+		return awaiting.With(Quote(run))
 	}
-	doing := "waiting for the model"
+	doing := thinking
 	if upload, ok := run.PendingUpload(); ok {
-		doing = "receiving " + upload.Name
+		doing = receiving.With(upload.Name)
 	} else if call, ok := run.PendingCall(); ok {
-		doing = "running " + agent.Clip(call.Name, 60)
+		doing = running.With(agent.Clip(call.Name, 70))
 	}
-	return fmt.Sprintf("Working on %s: %s (%s so far).", quote(run), doing, time.Since(run.Started).Round(time.Second))
+	return working.With(Quote(run), doing, time.Since(run.Started).Round(time.Second))
 }
 
-// Stopped says what a stop ended: the active run, then those that were queued.
-func Stopped(runs []agent.Run) agent.Notice {
+// Stopped says what a stop ended, and whether it left others' runs alone.
+func Stopped(runs []agent.Run, othersLeft bool) Text {
 	const named = 5
-	if len(runs) == 0 {
-		return Idle
+	first, rest := Quote(runs[0]), runs[1:]
+	if len(rest) == 0 && othersLeft {
+		return stoppedOwn.With(first)
+	} else if len(rest) == 0 {
+		return stopped.With(first)
 	}
-	dropped := runs[1:]
-	if len(dropped) == 0 {
-		return notice("Stopped %s. Nothing was queued.", quote(runs[0]))
+	lines := []Text{dropped.With(first, countMessages(len(rest)))}
+	for _, run := range rest[:min(len(rest), named)] {
+		lines = append(lines, Verbatim("• "+Quote(run)))
 	}
-	text := fmt.Sprintf("Stopped %s, and dropped %s:", quote(runs[0]), count(len(dropped), "queued message"))
-	for _, run := range dropped[:min(len(dropped), named)] {
-		text += "\n• " + quote(run)
+	if len(rest) > named {
+		lines = append(lines, andMore.With(len(rest)-named))
 	}
-	if len(dropped) > named {
-		text += fmt.Sprintf("\n• and %d more", len(dropped)-named)
-	}
-	return agent.Notice(text)
+	return Lines(lines...)
 }
 
-// Failed gives the cause of a run's failure, and its id.
-func Failed(run agent.Run) agent.Notice {
-	return notice("I couldn't finish: %s.\nRun %s", cause(run.Failure), run.ID)
+// Failed gives the cause of a run's failure and its id, after what the log engine found.
+func Failed(run agent.Run) Text {
+	text := failed.With(cause(run.Failure))
+	if findings := run.Findings(); findings != "" {
+		text = Lines(Verbatim(strings.TrimSpace(findings)), Text{}, engineOnly.With(cause(run.Failure)))
+	} else if run.Input.Task == agent.TaskScheduled {
+		text = Lines(scheduled.With(run.Input.Text), Text{}, text)
+	}
+	return Lines(text, runID.With(run.ID))
 }
 
-// EngineOnly gives the log engine's findings, and says why there is no more.
-func EngineOnly(run agent.Run) agent.Notice {
-	return notice("%s\n\nThat is the log engine's summary. I can't say more, because %s.\nRun %s",
-		strings.TrimSpace(run.Findings()), cause(run.Failure), run.ID)
+// chineseCauses stand before a failure's own words, which hold its details.
+var chineseCauses = map[agent.Code]string{
+	agent.CodeNoModel:       "尚未配置模型",
+	agent.CodeModelDown:     "模型暂时不可用",
+	agent.CodeModelSilent:   "模型长时间没有响应",
+	agent.CodeModelRefused:  "模型拒绝了请求",
+	agent.CodeModelKey:      "模型服务商拒绝了 API 密钥",
+	agent.CodeModelCredit:   "模型账户余额不足",
+	agent.CodeModelUnknown:  "服务商没有这个模型",
+	agent.CodeOverflow:      "内容超出了模型的上下文长度",
+	agent.CodeEmptyAnswer:   "模型两次给出空回答",
+	agent.CodeRunTimeout:    "超过了时间上限",
+	agent.CodeUploadFailed:  "文件没有保存，也没有读取",
+	agent.CodeLongSummary:   "模型写不出足够短的摘要",
+	agent.CodeDailyCap:      "今天的用量已达上限，UTC 0 点重置",
+	agent.CodeOutOfAttempts: "任务多次被中断",
 }
 
-// UploadFailed names a file that a run had to do without.
-func UploadFailed(failure *agent.Failure) agent.Notice { return notice("%s.", cause(failure)) }
+func cause(failure *agent.Failure) Text {
+	words := strings.TrimRight(failure.Cause, ". ")
+	return Text{words, cmp.Or(chineseCauses[failure.Code], "出错了") + "（" + words + "）"}
+}
 
-func cause(failure *agent.Failure) string { return strings.TrimRight(failure.Cause, ". ") }
+// Unread says that a run did without one of its uploads, and why.
+func Unread(run agent.Run, failure *agent.Failure) Text {
+	for _, upload := range run.Input.Uploads {
+		if failure.Code == agent.CodeTooBig && upload.Name == failure.File {
+			return tooBig.With(upload.Name, float64(upload.Size)/(1<<20))
+		}
+	}
+	if failure.Code == agent.CodeNoVision {
+		return blind
+	}
+	return notReceived.With(strings.TrimRight(failure.Cause, ". "), failure.File)
+}
 
-// TooBig completes a sentence about a file that Telegram will not hand over.
-func TooBig(size, limit int64) agent.Notice {
-	return notice("it is %.1f MB, and Telegram lets bots download only %d MB. "+
-		"Compress it (zip or gzip), or cut out the hours that matter, and send it again", float64(size)/(1<<20), limit>>20)
+// Approval asks for a decision on a call.
+func Approval(call agent.ToolCall, within time.Duration) Text {
+	return approval.With(call.Name, strings.Replace(within.String(), "m0s", "m", 1))
 }
 
 // Link delivers an artifact. The address stands as text, since Telegram drops a
 // link to a host that it finds odd.
-func Link(artifact agent.Artifact, address string, expires time.Time) agent.Notice {
-	return notice("%s\n%s\nAnyone with this link can open it until %s.", Caption(artifact), address, expires.Format("2 Jan 2006"))
-}
-
-// Caption names an artifact.
-func Caption(artifact agent.Artifact) agent.Notice {
+func Link(artifact agent.Artifact, address string, expires time.Time) Text {
+	caption := file.With(artifact.Name, files.Size(artifact.Size))
 	if artifact.Kind == agent.KindReport {
-		return notice("Report: %s", strings.TrimSuffix(artifact.Name, ".html"))
+		caption = report.With(strings.TrimSuffix(artifact.Name, ".html"))
 	}
-	return notice("File: %s (%s)", artifact.Name, files.Size(artifact.Size))
+	return link.With(caption, address, date(expires, dayLayout))
 }
 
-// NotSent stands in for an artifact that could not be delivered.
-func NotSent(artifact agent.Artifact) agent.Notice {
-	return notice("I made %s, but couldn't send it. Ask me to make it again.", artifact.Name)
+// File is a line of /files.
+func File(f agent.File, zone *time.Location) Text {
+	return keptUntil.With(f.Name, files.Size(f.Size), date(f.Expires.In(zone), dayLayout))
 }
 
-func quote(run agent.Run) string { return "“" + runner.Title(run.Input) + "”" }
+// Schedule says what an entry asks and when.
+func Schedule(entry schedule.Entry) Text {
+	zone := entry.Input.Location()
+	if entry.Cron == "" {
+		return once.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone)
+	}
+	return recurring.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone, entry.Cron)
+}
 
-func count(n int, noun string) string {
+// Usage is a line of /usage.
+func Usage(period Text, total usage.Total) Text {
+	text := tokens.With(period, Number(total.Input), Number(total.Output))
+	if total.Unpriced == total.Tokens() {
+		return text
+	}
+	if text = cost.With(text, total.Cost); total.Unpriced > 0 {
+		return partlyPriced.With(text, Number(total.Unpriced))
+	}
+	return text
+}
+
+// Number writes a count with its thousands apart.
+func Number(n int) string { return humanize.Comma(int64(n)) }
+
+// Instant writes a date and time of day.
+func Instant(t time.Time) Text { return date(t, instantLayout) }
+
+func date(t time.Time, layout Text) Text { return Text{t.Format(layout.en), t.Format(layout.zh)} }
+
+// Quote names a run by its input.
+func Quote(run agent.Run) string { return "“" + runner.Title(run.Input) + "”" }
+
+func countMessages(n int) Text {
 	if n == 1 {
-		return "1 " + noun
+		return oneMessage.With(n)
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return messages.With(n)
 }

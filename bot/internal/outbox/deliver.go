@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"strings"
 	"time"
@@ -10,7 +11,6 @@ import (
 	api "github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
-	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/telegram"
 )
 
@@ -21,27 +21,36 @@ const (
 	documentTries = 4
 )
 
+// retryAfter returns how long Telegram has asked to be left alone, if it has.
+func retryAfter(err error) time.Duration {
+	if limited, ok := errors.AsType[*api.TooManyRequestsError](err); ok {
+		return time.Duration(max(1, limited.RetryAfter)) * time.Second
+	}
+	return 0
+}
+
 // deliver sends an entry in the best form that Telegram takes. It returns how
 // long to wait before trying again, or zero if the entry is done with.
 func (s *Sender) deliver(ctx context.Context, entry Entry, failures int) time.Duration {
 	err := s.send(ctx, entry)
-	if err == nil {
-		return 0
-	}
-	if limited, ok := errors.AsType[*api.TooManyRequestsError](err); ok {
-		return time.Duration(max(1, limited.RetryAfter)) * time.Second
+	if wait := retryAfter(err); err == nil || wait > 0 {
+		return wait
 	}
 	moved, migrated := errors.AsType[*api.MigrateError](err)
 	refused := errors.Is(err, api.ErrorBadRequest)
 	switch {
+	case entry.Tap != "" || entry.Edit != 0 && (refused || migrated): // Too late, or the message is gone.
+		return 0
 	case migrated && int64(moved.MigrateToChatID) != entry.To.Chat:
 		entry.To = Address{Chat: int64(moved.MigrateToChatID)}
-	case errors.Is(err, api.ErrorForbidden) || refused && strings.Contains(err.Error(), "chat not found"):
-		slog.Warn("a message was dropped: the chat is closed to the bot", "chat", entry.To.Chat, "error", err)
+	case errors.Is(err, api.ErrorForbidden) || refused && strings.Contains(err.Error(), " not found"):
+		slog.Warn("a message was dropped: the chat or topic is closed to the bot", "chat", entry.To.Chat, "error", err)
 		return 0
-	case entry.Artifact != nil && (refused || failures+1 >= documentTries):
+	case entry.Instead != nil && (refused || failures+1 >= documentTries):
 		slog.Error("a file could not be sent", "chat", entry.To.Chat, "error", err)
-		entry = Entry{To: entry.To, Plain: string(notices.NotSent(*entry.Artifact))}
+		to := entry.To
+		entry = *entry.Instead
+		entry.To = to
 	case refused && entry.HTML != "":
 		entry.HTML = ""
 	case refused:
@@ -54,35 +63,83 @@ func (s *Sender) deliver(ctx context.Context, entry Entry, failures int) time.Du
 	return s.deliver(ctx, entry, failures)
 }
 
-func (s *Sender) send(ctx context.Context, entry Entry) error {
-	var reply *models.ReplyParameters
-	if entry.To.ReplyTo != 0 {
-		reply = &models.ReplyParameters{MessageID: entry.To.ReplyTo, AllowSendingWithoutReply: true}
-	}
-	if entry.Artifact != nil {
-		ctx, cancel := context.WithTimeout(ctx, documentTimeout)
+func (s *Sender) send(ctx context.Context, entry Entry) (err error) {
+	switch {
+	case entry.Artifact != nil || entry.FileName != "":
+		return s.sendDocument(ctx, entry)
+	case entry.Tap != "":
+		ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 		defer cancel()
+		_, err = s.Telegram.AnswerCallbackQuery(ctx, &api.AnswerCallbackQueryParams{CallbackQueryID: entry.Tap, Text: entry.Plain})
+	default:
+		_, err = s.sendText(ctx, entry)
+	}
+	return err
+}
+
+// sendText sends or edits a message, and returns the id of one that it sent.
+func (s *Sender) sendText(ctx context.Context, entry Entry) (id int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, telegram.CallTimeout)
+	defer cancel()
+	text, mode, noPreview := entry.Plain, models.ParseMode(""), &models.LinkPreviewOptions{IsDisabled: new(true)}
+	if entry.HTML != "" {
+		text, mode = entry.HTML, models.ParseModeHTML
+	}
+	switch {
+	case entry.Edit != 0 && text == "":
+		_, err = s.Telegram.EditMessageReplyMarkup(ctx, &api.EditMessageReplyMarkupParams{ChatID: entry.To.Chat, MessageID: entry.Edit, ReplyMarkup: entry.keyboard()})
+	case entry.Edit != 0:
+		_, err = s.Telegram.EditMessageText(ctx, &api.EditMessageTextParams{
+			ChatID: entry.To.Chat, MessageID: entry.Edit, Text: text, ParseMode: mode, LinkPreviewOptions: noPreview, ReplyMarkup: entry.keyboard(),
+		})
+	default:
+		var sent *models.Message
+		if sent, err = s.Telegram.SendMessage(ctx, &api.SendMessageParams{
+			ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
+			Text: text, ParseMode: mode, LinkPreviewOptions: noPreview, ReplyMarkup: entry.keyboard(),
+		}); err == nil {
+			id = sent.ID
+		}
+	}
+	return id, err
+}
+
+func (s *Sender) sendDocument(ctx context.Context, entry Entry) error {
+	ctx, cancel := context.WithTimeout(ctx, documentTimeout)
+	defer cancel()
+	name, content := entry.FileName, io.Reader(strings.NewReader(entry.Plain))
+	if entry.Artifact != nil {
 		blob, err := s.Open(ctx, *entry.Artifact)
 		if err != nil {
 			return err
 		}
 		defer blob.Close()
-		_, err = s.Telegram.SendDocument(ctx, &api.SendDocumentParams{
-			ChatID: entry.To.Chat, ReplyParameters: reply, DisableNotification: entry.Silent,
-			Document: &models.InputFileUpload{Filename: entry.Artifact.Name, Data: blob},
-		})
-		return err
+		name, content = entry.Artifact.Name, blob
 	}
-
-	ctx, cancel := context.WithTimeout(ctx, telegram.CallTimeout)
-	defer cancel()
-	message := &api.SendMessageParams{
-		ChatID: entry.To.Chat, ReplyParameters: reply, DisableNotification: entry.Silent,
-		Text: entry.Plain, LinkPreviewOptions: &models.LinkPreviewOptions{IsDisabled: new(true)},
-	}
-	if entry.HTML != "" {
-		message.Text, message.ParseMode = entry.HTML, models.ParseModeHTML
-	}
-	_, err := s.Telegram.SendMessage(ctx, message)
+	_, err := s.Telegram.SendDocument(ctx, &api.SendDocumentParams{
+		ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
+		Document: &models.InputFileUpload{Filename: name, Data: content}, ReplyMarkup: entry.keyboard(),
+	})
 	return err
+}
+
+func (e Entry) reply() *models.ReplyParameters {
+	if e.To.ReplyTo == 0 {
+		return nil
+	}
+	return &models.ReplyParameters{MessageID: e.To.ReplyTo, AllowSendingWithoutReply: true}
+}
+
+// keyboard is an untyped nil if there are no buttons: Telegram refuses a null.
+func (e Entry) keyboard() models.ReplyMarkup {
+	if len(e.Buttons) == 0 {
+		return nil
+	}
+	rows := make([][]models.InlineKeyboardButton, len(e.Buttons))
+	for i, row := range e.Buttons {
+		for _, button := range row {
+			rows[i] = append(rows[i], models.InlineKeyboardButton{Text: button.Label, CallbackData: button.Data})
+		}
+	}
+	return models.InlineKeyboardMarkup{InlineKeyboard: rows}
 }

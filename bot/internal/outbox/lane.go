@@ -4,31 +4,28 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strconv"
 	"time"
 
-	api "github.com/go-telegram/bot"
-	"github.com/go-telegram/bot/models"
 	"golang.org/x/time/rate"
 
-	"nightjar/agent/runner"
 	"nightjar/storage"
 )
 
-const (
-	// settleTime is how long a send that is under way may go on after a shutdown,
-	// since breaking it off could repeat the message.
-	settleTime    = 3 * time.Second
-	typingTimeout = 2 * time.Second
-)
+// settleTime is how long a send that is under way may go on after a shutdown,
+// since breaking it off could repeat the message.
+const settleTime = 3 * time.Second
 
 // lane sends one chat's messages.
 type lane struct {
 	*Sender
-	chat        string
-	total, pace *rate.Limiter
-	wake        chan struct{}
-	typing      chan string
+	chat     string
+	limits   limits
+	pace     *rate.Limiter
+	wake     chan struct{}
+	previews chan Preview
+	// shown is by run id.
+	shown         map[string]shown
+	draftsRefused bool
 	// sent is the id of an entry that Telegram has taken and the store still
 	// holds, so that an outage of the store repeats nothing.
 	sent string
@@ -41,10 +38,10 @@ func (l *lane) serve(ctx context.Context, retired chan<- *lane) {
 			if err := l.drain(ctx); err != nil && ctx.Err() == nil {
 				slog.Error("the outbox is held up", "chat", l.chat, "error", err)
 			}
-		case runID := <-l.typing:
-			l.showTyping(ctx, runID)
+		case p := <-l.previews:
+			l.preview(ctx, p)
 		case <-time.After(linger):
-			if l.sent != "" {
+			if l.sent != "" || l.pace.Tokens() < chatBurst { // A new lane would forget either.
 				continue
 			}
 			select {
@@ -58,11 +55,8 @@ func (l *lane) serve(ctx context.Context, retired chan<- *lane) {
 	}
 }
 
-func (l *lane) update(ctx context.Context, change func(*storage.Tx)) error {
-	return storage.Update(ctx, l.Role.Records, func(tx *storage.Tx) error {
-		change(tx)
-		return nil
-	})
+func (l *lane) do(ctx context.Context, change func(*storage.Tx)) error {
+	return storage.Do(ctx, l.Role.Records, change)
 }
 
 // drain sends entries until none is left or the chat must wait.
@@ -80,12 +74,17 @@ func (l *lane) drain(ctx context.Context) error {
 		if entry.ID != l.sent {
 			if wait = l.deliver(settling, *entry, state.Failures); wait == 0 {
 				l.sent = entry.ID
+				if delete(l.shown, entry.Ends); l.drafting(entry.To) {
+					clear(l.shown) // Any message takes the place of a draft.
+				}
 			}
 		}
 		if more, err = l.settle(settling, entry.ID, wait); err != nil {
 			return err
 		}
-		l.sent = ""
+		if l.sent = ""; wait == 0 {
+			l.removePreview(settling, *entry)
+		}
 	}
 	return nil
 }
@@ -95,25 +94,28 @@ func (l *lane) next(ctx context.Context) (entry *Entry, state chatState, err err
 	peek := func(tx *storage.Tx) {
 		entry = nil
 		state, _ = states.Get(tx, l.chat)
+		if time.Now().Before(state.NotBefore) {
+			return
+		}
 		if first := entries.Range(tx, l.chat, 0, 0); len(first) == 0 {
 			clearChat(tx, l.chat) // The entries have expired, or the hint came late.
-		} else if !time.Now().Before(state.NotBefore) && l.Role.Held(tx) {
+		} else if l.Role.Held(tx) {
 			entry = &first[0]
 		}
 	}
-	if err = l.update(ctx, peek); entry == nil || err != nil {
-		return nil, state, err
+	if err = l.do(ctx, peek); entry == nil || err != nil || entry.Tap != "" {
+		return entry, state, err
 	}
 	started := time.Now()
-	if err = errors.Join(l.pace.Wait(ctx), l.total.Wait(ctx)); err == nil && time.Since(started) > sweepEvery {
-		err = l.update(ctx, peek) // The role may have moved during a long wait.
+	if err = errors.Join(l.pace.Wait(ctx), l.limits.total.Wait(ctx)); err == nil && time.Since(started) > sweepEvery {
+		err = l.do(ctx, peek) // The role may have moved during a long wait.
 	}
 	return entry, state, err
 }
 
 // settle removes the entry, or makes the chat wait, and says whether to go on.
 func (l *lane) settle(ctx context.Context, id string, wait time.Duration) (more bool, err error) {
-	err = l.update(ctx, func(tx *storage.Tx) {
+	err = l.do(ctx, func(tx *storage.Tx) {
 		state, _ := states.Get(tx, l.chat)
 		first := entries.Range(tx, l.chat, 0, 1)
 		more = false
@@ -135,19 +137,11 @@ func (l *lane) settle(ctx context.Context, id string, wait time.Duration) (more 
 	return more, err
 }
 
-// showTyping checks the run first. Its answer leaves by this same lane, so no
-// typing can follow it.
-func (l *lane) showTyping(ctx context.Context, runID string) {
-	wanted := false
-	err := l.update(ctx, func(tx *storage.Tx) {
-		_, busy := states.Get(tx, l.chat)
-		wanted = !busy && runner.Live(tx, runID)
+// hold keeps everything from a chat for a while, because a preview met a rate limit.
+func (l *lane) hold(ctx context.Context, wait time.Duration) {
+	_ = l.do(ctx, func(tx *storage.Tx) { // Failing this, the next call meets the limit too.
+		state, _ := states.Get(tx, l.chat)
+		state.NotBefore = time.Now().Add(wait)
+		setState(tx, l.chat, state)
 	})
-	if err != nil || !wanted {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, typingTimeout)
-	defer cancel()
-	chat, _ := strconv.ParseInt(l.chat, 10, 64)
-	_, _ = l.Telegram.SendChatAction(ctx, &api.SendChatActionParams{ChatID: chat, Action: models.ChatActionTyping})
 }

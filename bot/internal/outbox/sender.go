@@ -2,7 +2,9 @@ package outbox
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -16,15 +18,20 @@ import (
 )
 
 const (
-	// Telegram takes about 30 messages a second in all and one in a chat, and
-	// tolerates short bursts. Where it does not, it says how long to wait.
-	totalRate, totalBurst = 29, 10
-	chatRate, chatBurst   = 1, 10
+	// Telegram takes about 30 messages a second in all, one in a chat and 20 a minute
+	// in a group, and tolerates short bursts. Where it does not, it says how long to wait.
+	totalRate, totalBurst          = 29, 10
+	chatRate, groupRate, chatBurst = 1, 1.0 / 3, 10
+	// glimpseRate bounds the drafts and typing of all chats together.
+	glimpseRate = 30
 
 	sweepEvery = time.Second
-	// linger keeps a quiet chat's pace until its burst has built up again.
-	linger = chatBurst / chatRate * time.Second
+	// linger is how often a quiet chat's lane checks whether it can retire.
+	linger = 10 * time.Second
 )
+
+// limits are shared by all chats.
+type limits struct{ total, glimpses *rate.Limiter }
 
 // Sender delivers the outbox while it holds its role.
 type Sender struct {
@@ -40,9 +47,9 @@ func (s *Sender) Serve(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	due, err := storage.Watch(ctx, s.Role.Records, dueKey, wakeTopic, sweepEvery)
-	var typing <-chan string
+	var previews <-chan string
 	if err == nil {
-		typing, err = s.Role.Records.Subscribe(ctx, typingTopic)
+		previews, err = s.Role.Records.Subscribe(ctx, previewTopic)
 	}
 	if err != nil {
 		slog.Error("the outbox cannot be watched", "error", err)
@@ -51,13 +58,16 @@ func (s *Sender) Serve(ctx context.Context) {
 
 	var running sync.WaitGroup
 	defer running.Wait()
-	total := rate.NewLimiter(totalRate, totalBurst)
+	shared := limits{rate.NewLimiter(totalRate, totalBurst), rate.NewLimiter(glimpseRate, glimpseRate)}
 	lanes, retired := map[string]*lane{}, make(chan *lane)
 	laneOf := func(chat string) *lane {
 		if lanes[chat] == nil {
 			l := &lane{
-				Sender: s, chat: chat, total: total, pace: rate.NewLimiter(chatRate, chatBurst),
-				wake: make(chan struct{}, 1), typing: make(chan string, 1),
+				Sender: s, chat: chat, limits: shared, pace: rate.NewLimiter(chatRate, chatBurst),
+				wake: make(chan struct{}, 1), previews: make(chan Preview, 4), shown: map[string]shown{},
+			}
+			if strings.HasPrefix(chat, "-") {
+				l.pace.SetLimit(groupRate)
 			}
 			lanes[chat] = l
 			running.Go(func() { l.serve(ctx, retired) })
@@ -70,9 +80,9 @@ func (s *Sender) Serve(ctx context.Context) {
 			if open {
 				offer(laneOf(chat).wake, struct{}{})
 			}
-		case hint, open := <-typing:
-			if chat, runID, _ := strings.Cut(hint, " "); open {
-				offer(laneOf(chat).typing, runID)
+		case hint := <-previews:
+			if p := (Preview{}); json.Unmarshal([]byte(hint), &p) == nil {
+				offer(laneOf(strconv.FormatInt(p.To.Chat, 10)).previews, p)
 			}
 		case l := <-retired:
 			delete(lanes, l.chat)
@@ -83,7 +93,7 @@ func (s *Sender) Serve(ctx context.Context) {
 	}
 }
 
-func offer[T struct{} | string](to chan<- T, value T) {
+func offer[T struct{} | Preview](to chan<- T, value T) {
 	select {
 	case to <- value:
 	default:

@@ -12,6 +12,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -25,6 +27,8 @@ const (
 	pollSlack = 10 * time.Second
 	// CallTimeout bounds an ordinary call.
 	CallTimeout = 20 * time.Second
+
+	officialURL = "https://api.telegram.org"
 )
 
 // Client is the library's client, for outgoing calls, with ours beside them.
@@ -41,7 +45,7 @@ func New(token, baseURL string) (*Client, error) {
 	transport.MaxIdleConnsPerHost = 32
 	// Without pings, a dead HTTP/2 connection would be used for every retry.
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 10 * time.Second}
-	c := &Client{http: &http.Client{Transport: transport}, baseURL: cmp.Or(strings.TrimRight(baseURL, "/"), "https://api.telegram.org")}
+	c := &Client{http: &http.Client{Transport: transport}, baseURL: cmp.Or(strings.TrimRight(baseURL, "/"), officialURL)}
 	var err error
 	c.Bot, err = api.New(token, api.WithServerURL(c.baseURL), api.WithHTTPClient(pollWait, c.http), api.WithSkipGetMe())
 	return c, err
@@ -83,6 +87,13 @@ func (c *Client) Download(ctx context.Context, fileID string) (io.ReadCloser, er
 	file, err := c.GetFile(lookup, &api.GetFileParams{FileID: fileID})
 	if err != nil {
 		return nil, err
+	}
+	if c.baseURL != officialURL && filepath.IsAbs(file.FilePath) { // A server in --local mode.
+		content, err := os.Open(file.FilePath)
+		if withPath, ok := errors.AsType[*os.PathError](err); ok { // The path holds the token.
+			return nil, fmt.Errorf("open the Bot API server's file; Nightjar needs that server's folder at the same path: %w", withPath.Err)
+		}
+		return content, err
 	}
 	response, err := c.do(ctx, http.MethodGet, c.FileDownloadLink(file), nil)
 	if err != nil {

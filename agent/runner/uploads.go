@@ -1,0 +1,122 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"nightjar/agent"
+)
+
+const (
+	// A text this long, in this many lines, is also kept as a file that tools can examine.
+	pasteBytes, pasteLines = 1000, 10
+	// maskedLines is how many lines show that even a short text was pasted.
+	maskedLines = 5
+	// Providers refuse larger pictures, and more of them cost more than they tell.
+	maxPictureBytes, maxPictures = 10 << 20, 10
+)
+
+func (r *Runner) mask(text string) string {
+	return r.config.Mask(text, len(text) >= pasteBytes || strings.Count(text, "\n") >= maskedLines-1)
+}
+
+// prepare readies an input once no more of it can arrive.
+func (r *Runner) prepare(input agent.Input) agent.Input {
+	input.Text = r.mask(input.Text)
+	input.Uploads = slices.DeleteFunc(slices.Clone(input.Uploads), agent.Upload.Pasted)
+	if len(input.Text) >= pasteBytes && strings.Count(input.Text, "\n") >= pasteLines-1 {
+		input.Uploads = append(input.Uploads, agent.Upload{Kind: agent.UploadPaste, Name: "paste.txt", Size: int64(len(input.Text))})
+	}
+	return input
+}
+
+// receive brings an upload into the session, or says in its step why it could not.
+func (r *Runner) receive(ctx context.Context, session agent.Session, text string, upload agent.Upload) agent.Step {
+	step := agent.Step{Kind: agent.StepUpload, Started: time.Now()}
+	known := slices.IndexFunc(session.Attachments, func(a agent.Attachment) bool {
+		return upload.Key != "" && a.Key == upload.Key && !a.Expired()
+	})
+	var err error
+	switch {
+	case known >= 0:
+		step.Attachment, step.Known = &session.Attachments[known], true
+	case upload.Stored != nil:
+		step.Attachment = new(r.config.Files.Adopt(session, *upload.Stored))
+	case upload.Kind == agent.UploadVoice:
+		step.Transcript, err = r.transcribe(ctx, upload)
+	default:
+		step.Attachment, err = r.attach(ctx, session, text, upload)
+	}
+	if step.Duration = time.Since(step.Started); err != nil {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		failure := agent.AsFailure(err, agent.CodeUploadFailed)
+		step.Failure = &agent.Failure{Code: agent.CodeUploadFailed, File: upload.Name, Cause: fmt.Sprintf("%q was not stored or read: %s", upload.Name, failure.Cause)}
+		if failure.Code == agent.CodeTooBig {
+			step.Failure.Code = failure.Code
+		}
+	}
+	return step
+}
+
+func (r *Runner) attach(ctx context.Context, session agent.Session, text string, upload agent.Upload) (_ *agent.Attachment, err error) {
+	content := io.NopCloser(strings.NewReader(text))
+	if !upload.Pasted() {
+		if content, err = r.channel.Fetch(ctx, upload); err != nil {
+			return nil, err
+		}
+	}
+	defer content.Close()
+	attachment, err := r.config.Files.Attach(ctx, session, upload.Name, content)
+	if err != nil {
+		return nil, err
+	}
+	attachment.Key = upload.Key
+	return &attachment, nil
+}
+
+func (r *Runner) transcribe(ctx context.Context, upload agent.Upload) (string, error) {
+	if r.config.Transcribe == nil {
+		return "", errors.New("no transcriber is set up")
+	}
+	audio, err := r.channel.Fetch(ctx, upload)
+	if err != nil {
+		return "", err
+	}
+	defer audio.Close()
+	text, err := r.config.Transcribe(ctx, upload.Name, audio)
+	if text = strings.TrimSpace(text); err == nil && text == "" {
+		err = errors.New("no words could be made out")
+	}
+	return r.config.Mask(text, false), err
+}
+
+// pictures reads the pictures among a run's attachments.
+func (r *Runner) pictures(ctx context.Context, run agent.Run) (images []agent.Image, _ error) {
+	for _, attachment := range run.Attachments() {
+		if !attachment.Picture() {
+			continue
+		}
+		if attachment.Size > maxPictureBytes || len(images) == maxPictures {
+			return nil, agent.Failf(agent.CodeUploadFailed, "%q was not looked at: one message can hold %d pictures of up to %d MB each",
+				attachment.Name, maxPictures, maxPictureBytes>>20)
+		}
+		var data []byte
+		blob, err := r.config.Files.OpenAttachment(ctx, attachment)
+		if err == nil {
+			data, err = io.ReadAll(blob)
+			_ = blob.Close()
+		}
+		if err != nil {
+			return nil, agent.Failf(agent.CodeUploadFailed, "%q could not be read back from storage", attachment.Name)
+		}
+		images = append(images, agent.Image{MediaType: attachment.MediaType, Data: data})
+	}
+	return images, nil
+}

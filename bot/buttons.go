@@ -1,0 +1,173 @@
+package bot
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/go-telegram/bot/models"
+
+	"nightjar/agent"
+	"nightjar/agent/runner"
+	"nightjar/bot/internal/notices"
+	"nightjar/bot/internal/outbox"
+	"nightjar/storage"
+)
+
+// A button's data is a verb, a colon and an argument. Buttons stay in chats for
+// good, so a verb never changes its meaning. A client can send any data, so each
+// handler checks that its argument belongs to the chat.
+const (
+	verbSteer, verbCancel, verbRetry, verbEvidence = "now", "cancel", "retry", "evidence"
+	verbWithdraw, verbAsk                          = "wrong", "ask"
+	verbAllow, verbGrant, verbDeny                 = "allow", "grant", "deny"
+	verbSwitch, verbForget, verbErase, verbKeep    = "session", "forget", "erase", "keep"
+	verbFile, verbRevoke                           = "file", "revoke"
+	verbRemove, verbModel                          = "remove", "model"
+	verbUnlearn, verbUnschedule                    = "unlearn", "unschedule"
+)
+
+var verbs = map[string]func(t tapping, argument string){
+	verbSteer:      onOwnRun(tapping.steer),
+	verbCancel:     onOwnRun(tapping.cancel),
+	verbRetry:      onOwnRun(tapping.retry),
+	verbWithdraw:   onOwnRun(tapping.withdraw),
+	verbEvidence:   onRun(tapping.showEvidence),
+	verbAsk:        tapping.askRest,
+	verbAllow:      decide(runner.Allow),
+	verbGrant:      decide(runner.AllowForSession),
+	verbDeny:       decide(runner.Deny),
+	verbSwitch:     tapping.switchSession,
+	verbForget:     managing(func(t tapping, id string) { t.forget(id, false) }),
+	verbErase:      managing(func(t tapping, id string) { t.forget(id, true) }),
+	verbKeep:       managing(func(t tapping, _ string) { t.becomes(notices.Kept) }),
+	verbFile:       tapping.resend,
+	verbRevoke:     managing(tapping.revoke),
+	verbRemove:     tapping.removeMember,
+	verbModel:      managing(tapping.chooseModel),
+	verbUnlearn:    tapping.unlearn,
+	verbUnschedule: tapping.unschedule,
+}
+
+// tapping is a tap on a button. Each handler answers it once, through toast.
+type tapping struct {
+	incoming
+	query string
+	// message is the one that has the button.
+	message int
+}
+
+// tap carries out a tap, and reports whether it came from a chat.
+func (b *Bot) tap(tx *storage.Tx, query *models.CallbackQuery) bool {
+	var to outbox.Address
+	if message := query.Message.Message; message != nil {
+		to = addressOf(message)
+	} else if old := query.Message.InaccessibleMessage; old != nil {
+		to = outbox.Address{Chat: old.Chat.ID, ReplyTo: old.MessageID}
+	} else {
+		return false
+	}
+	t := tapping{b.incoming(tx, to, query.From), query.ID, to.ReplyTo}
+	verb, argument, _ := strings.Cut(query.Data, ":")
+	switch handle, known := verbs[verb]; {
+	case !t.allowed() || t.private() && t.user != to.Chat:
+		t.toast(notices.NoAccess)
+	case !known:
+		t.toast(notices.Stale)
+	default:
+		handle(t, argument)
+	}
+	return true
+}
+
+// toast answers the tap, and makes any edits to the button's message.
+func (t tapping) toast(text notices.Text, edits ...outbox.Entry) {
+	t.reply(append(outbox.Group{{Tap: t.query, Plain: string(text.In(t.language))}}, edits...))
+}
+
+// done takes the buttons off the message.
+func (t tapping) done() { t.toast(notices.Text{}, outbox.Entry{Edit: t.message}) }
+
+// stale is done for a button whose moment has passed.
+func (t tapping) stale() { t.toast(notices.Stale, outbox.Entry{Edit: t.message}) }
+
+// becomes replaces the message, and its buttons.
+func (t tapping) becomes(text notices.Text, rows ...[]outbox.Button) {
+	edit := t.text(text)[:1].With(rows...)
+	edit[0].Edit = t.message
+	t.toast(notices.Text{}, edit...)
+}
+
+func managing(handle func(tapping, string)) func(tapping, string) {
+	return func(t tapping, argument string) {
+		if t.manages() {
+			handle(t, argument)
+		} else {
+			t.toast(notices.OwnerOnly)
+		}
+	}
+}
+
+// onRun is for a button whose argument is one of the chat's runs.
+func onRun(handle func(tapping, agent.Run)) func(tapping, string) {
+	return func(t tapping, id string) {
+		if run, found := runner.Load(t.tx, id); found && run.Input.Chat == t.home {
+			handle(t, run)
+		} else {
+			t.stale()
+		}
+	}
+}
+
+// onOwnRun is onRun for the asker and the owner alone.
+func onOwnRun(handle func(tapping, agent.Run)) func(tapping, string) {
+	return onRun(func(t tapping, run agent.Run) {
+		if t.controls(run) {
+			handle(t, run)
+		} else {
+			t.toast(notices.NotYours)
+		}
+	})
+}
+
+func (t tapping) steer(run agent.Run) {
+	switch active := t.runner.Work(t.tx, run.SessionID).Active; {
+	case run.Status == agent.StatusQueued && active != nil && !t.controls(*active):
+		t.toast(notices.NotYours)
+	case t.runner.Steer(t.tx, run):
+		t.becomes(notices.Steering.With(notices.Quote(run)))
+	default:
+		t.toast(notices.NotQueued, outbox.Entry{Edit: t.message})
+	}
+}
+
+func (t tapping) cancel(run agent.Run) {
+	if len(t.runner.Stop(t.tx, run.SessionID, func(r agent.Run) bool { return r.ID == run.ID })) == 0 {
+		t.toast(notices.NotQueued, outbox.Entry{Edit: t.message})
+		return
+	}
+	edit := t.text(notices.Cancelled.With(notices.Quote(run))).Ending(run.ID)
+	edit[0].Edit = t.message
+	t.toast(notices.Text{}, edit...)
+}
+
+func (t tapping) retry(run agent.Run) {
+	if run.Status != agent.StatusFailed || !once(t.tx, "retry:"+run.ID, repeatLife) {
+		t.stale()
+		return
+	}
+	t.done()
+	t.enqueue(t.tx, run.Input)
+}
+
+func (t tapping) showEvidence(run agent.Run) {
+	t.toast(notices.Text{})
+	var group outbox.Group
+	for _, excerpt := range run.Evidence {
+		var lines strings.Builder
+		for i, line := range excerpt.Lines {
+			fmt.Fprintf(&lines, "%d: %s\n", excerpt.From+i, line)
+		}
+		group = group.Then(t.text(notices.Verbatim(excerpt.File))).Then(outbox.Code(strings.TrimSuffix(lines.String(), "\n")))
+	}
+	t.reply(group)
+}

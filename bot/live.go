@@ -1,0 +1,100 @@
+package bot
+
+import (
+	"context"
+	"html"
+	"strings"
+	"sync"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/bot/internal/markup"
+	"nightjar/bot/internal/notices"
+	"nightjar/bot/internal/outbox"
+	"nightjar/storage"
+)
+
+// previewDelay spares a quick answer the extra calls.
+const previewDelay = 300 * time.Millisecond
+
+// Live returns a listener that shows each run in its chat, for as long as this
+// process works on it: as typing, a line of progress, and the answer so far.
+func Live(records storage.Records) func(agent.Event) {
+	views := map[string]*view{}
+	return func(event agent.Event) {
+		id := event.Run.ID
+		v, found := views[id]
+		switch {
+		case event.Kind == agent.EventRunStart:
+			if !found {
+				v = newView(records, *event.Run)
+				views[id] = v
+			}
+			v.workers++ // A run that starts again may do so before it has ended.
+		case !found:
+		case event.Kind == agent.EventRunEnd:
+			if v.workers--; v.workers == 0 {
+				v.close()
+				delete(views, id)
+			}
+		default:
+			v.follow(event)
+		}
+	}
+}
+
+// view is what one run has to show.
+type view struct {
+	origin  origin
+	workers int
+	close   context.CancelFunc
+
+	mu     sync.Mutex
+	answer strings.Builder
+	status notices.Text
+}
+
+func newView(records storage.Records, run agent.Run) *view {
+	ctx, cancel := context.WithCancel(context.Background())
+	v := &view{origin: originOf(run.Input), close: cancel}
+	go func() {
+		for wait := previewDelay; ; wait = outbox.PreviewEvery {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(wait):
+			}
+			preview := outbox.Preview{To: v.origin.Address, Run: run.ID, HTML: v.html()}
+			_ = storage.Do(ctx, records, func(tx *storage.Tx) { outbox.Show(tx, preview) }) // Best effort.
+		}
+	}()
+	return v
+}
+
+func (v *view) follow(event agent.Event) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	switch event.Kind {
+	case agent.EventModelStart:
+		v.answer.Reset()
+	case agent.EventModelDelta:
+		v.answer.WriteString(event.Delta)
+	case agent.EventToolStart:
+		v.answer.Reset()
+		v.status = notices.Using.With(agent.Clip(event.Call.Name, 70))
+	case agent.EventToolProgress:
+		v.status = notices.Reading.With(event.Progress.File, event.Progress.Percent)
+	case agent.EventToolEnd:
+		v.status = notices.Thinking
+	}
+}
+
+func (v *view) html() string {
+	v.mu.Lock()
+	answer, status := v.answer.String(), v.status.In(v.origin.Language)
+	v.mu.Unlock()
+	if part := markup.Preview(answer); part.HTML != "" || status == "" {
+		return part.HTML
+	}
+	return "<i>" + html.EscapeString(string(status)) + "</i>"
+}

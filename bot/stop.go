@@ -1,0 +1,174 @@
+package bot
+
+import (
+	"crypto/rand"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/agent/runner"
+	"nightjar/bot/internal/notices"
+	"nightjar/bot/internal/outbox"
+	"nightjar/internal/files"
+	"nightjar/storage"
+)
+
+const (
+	// lateStop is how long after a run's end a stop phrase is still about that run.
+	lateStop = 30 * time.Second
+	// An upload among so many last runs, and so recent, may be the wrong file.
+	wrongFileRuns, wrongFileAge = 5, 15 * time.Minute
+
+	// offers holds, for repeatLife, the words after a stop phrase that a button can ask.
+	offers storage.Table[agent.Input] = "offer"
+)
+
+// stopPattern is a stop phrase, then a break. A mark that joins words, as in
+// "stop.sh", "stop-words" or "stop:8080", is no break.
+var stopPattern = regexp.MustCompile(`(?i)^(\s*(?:` +
+	`(?:(?:please|ok|okay|no|wait)[,\s]+)?(?:stop|cancel|abort|halt)(?:\s+(?:it|that|this|now|please|stop))*` +
+	`|(?:请|先|快)*(?:停+|停止|停下来?|暂停|取消)(?:一下|下)?吧?` +
+	`))[\t\p{Zs}]*(?:$|[\r\n,;!?…，。；：！？、～—–\p{So}]|[.:~-]+(?:$|[^\w/.:-])|\.\.)`)
+
+var (
+	// afterBreak finds the first word.
+	afterBreak = regexp.MustCompile(`(?s)[\pL\pN].*`)
+	// wrongFilePattern is a remark that would make no sense as a question.
+	wrongFilePattern = regexp.MustCompile(`(?i)\b(?:wrong|incorrect) (?:file|log|one|upload|attachment)|[传发]错|文件错`)
+)
+
+// parseStop reports whether a text opens with a stop phrase, and returns the rest.
+func parseStop(text string) (rest string, ok bool) {
+	match := stopPattern.FindStringSubmatch(text)
+	if match == nil {
+		return "", false
+	}
+	return afterBreak.FindString(text[len(match[1]):]), true
+}
+
+// stopPhrase is /stop for a text that opens with a stop phrase, during a run or
+// just after one. It reports whether the text was that.
+func (in incoming) stopPhrase(text string) bool {
+	rest, ok := parseStop(text)
+	if !ok {
+		return false
+	}
+	if _, late := in.justEnded(); !late && in.runner.Work(in.tx, in.session()).Active == nil {
+		return false
+	}
+	in.stop(rest)
+	return true
+}
+
+// justEnded returns the session's last run, if it has only just ended.
+func (in incoming) justEnded() (agent.Run, bool) {
+	last := runner.Recent(in.tx, in.session(), 1)
+	if len(last) == 0 || time.Since(last[0].Ended) > lateStop {
+		return agent.Run{}, false
+	}
+	return last[0], true
+}
+
+// stop ends the runs that the person controls, and offers what may be wanted next.
+func (in incoming) stop(rest string) {
+	work := in.runner.Work(in.tx, in.session())
+	stopped := in.runner.Stop(in.tx, in.session(), in.controls)
+	var group outbox.Group
+	switch last, late := in.justEnded(); {
+	case len(stopped) > 0:
+		group = in.text(notices.Stopped(stopped, len(stopped) <= len(work.Queued))).Ending(stopped[0].ID)
+	case work.Active != nil:
+		in.say(notices.NotYours)
+		return
+	case late && last.Status != agent.StatusStopped:
+		group = in.text(notices.TooLate.With(notices.Quote(last)))
+	case rest == "":
+		in.say(notices.Idle)
+		return
+	default:
+		group = in.text(notices.Idle)
+	}
+
+	var withdraw, ask []outbox.Button
+	recent := runner.Recent(in.tx, in.session(), wrongFileRuns+len(stopped))
+	if i := slices.IndexFunc(recent, func(run agent.Run) bool {
+		dropped := run.Over() && run.Started.IsZero() && (len(stopped) == 0 || run.ID != stopped[0].ID)
+		return fileNames(run) != "" && !dropped && in.controls(run) && time.Since(run.Submitted) < wrongFileAge
+	}); i >= 0 {
+		group, withdraw = group.Then(in.text(notices.WrongFile.With(fileNames(recent[i])))), row(in.button(notices.Withdraw, verbWithdraw, recent[i].ID))
+	}
+	if rest != "" && !wrongFilePattern.MatchString(rest) {
+		id, input := rand.Text(), in.input()
+		input.Text = rest
+		offers.Put(in.tx, id, input, repeatLife)
+		ask = row(in.button(notices.AskRest.With(agent.Clip(runner.Title(input), 40)), verbAsk, id))
+	}
+	in.send(group.With(ask, withdraw))
+}
+
+// fileNames lists the files that came with a run.
+func fileNames(run agent.Run) string {
+	var names []string
+	for _, upload := range run.Input.Uploads {
+		if upload.Kind != agent.UploadVoice {
+			names = append(names, agent.Clip(upload.Name, 100))
+		}
+	}
+	return agent.Clip(strings.Join(names, ", "), 500)
+}
+
+// stopDraft is Telegram's own stop button, which tells nothing of the user.
+func (in incoming) stopDraft(draftID int) {
+	if active := in.runner.Work(in.tx, in.session()).Active; active != nil && outbox.DraftID(active.ID) == draftID && in.allowed() {
+		in.language = originOf(active.Input).Language
+		in.stop("")
+	}
+}
+
+// vacate stops all of a session's runs and says so, unless some are not the
+// person's to stop. It reports whether the session is now idle.
+func (in incoming) vacate(sessionID string) bool {
+	if slices.ContainsFunc(in.runner.Work(in.tx, sessionID).Runs(in.tx), func(run agent.Run) bool { return !in.controls(run) }) {
+		in.say(notices.Busy)
+		return false
+	}
+	in.sayStopped(in.runner.Stop(in.tx, sessionID, runner.Everything))
+	return true
+}
+
+func (in incoming) sayStopped(stopped []agent.Run) {
+	if len(stopped) > 0 {
+		in.send(in.text(notices.Stopped(stopped, false)).Ending(stopped[0].ID))
+	}
+}
+
+func (t tapping) withdraw(run agent.Run) {
+	made, stopped := t.runner.Withdraw(t.tx, run)
+	t.sayStopped(stopped)
+	t.erase(func(a agent.Artifact) bool {
+		return slices.ContainsFunc(made, func(m agent.Artifact) bool { return m.ID == a.ID })
+	})
+	for _, artifact := range made {
+		files.DiscardArtifact(t.tx, artifact)
+	}
+	text := notices.Withdrawn.With(fileNames(run))
+	if run.Input.Text != "" {
+		text = notices.Lines(text, notices.KeptAsking)
+	}
+	t.becomes(text)
+}
+
+func (t tapping) askRest(id string) {
+	switch input, found := offers.Get(t.tx, id); {
+	case !found || input.Chat != t.home:
+		t.stale()
+	case !t.owns(input.User):
+		t.toast(notices.NotYours)
+	default:
+		offers.Delete(t.tx, id)
+		t.done()
+		t.enqueue(t.tx, input)
+	}
+}

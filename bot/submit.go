@@ -1,0 +1,151 @@
+package bot
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/go-telegram/bot/models"
+
+	"nightjar/agent"
+	"nightjar/agent/runner"
+	"nightjar/bot/internal/notices"
+	"nightjar/storage"
+)
+
+const (
+	// What arrives together waits this long after its last piece, and this long in all.
+	joinGap, joinLimit = time.Second, 5 * time.Second
+	// sentGap keeps apart messages that only arrive together, after an outage.
+	sentGap = 2
+	// fullLength is that of a message which a client cut in the middle of a line.
+	fullLength = 4096
+
+	// albums holds, by chat and album, the items in a group that came before any that addressed the bot.
+	albums    storage.List[piece] = "album"
+	albumLife                     = time.Minute
+)
+
+// units is the length of a text as Telegram's clients count it.
+func units(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// input returns an empty input from the person.
+func (in incoming) input() agent.Input {
+	user, _ := people.Get(in.tx, idText(in.user))
+	input := agent.Input{User: idText(in.user), Chat: in.home, Zone: user.Zone, Origin: origin{Address: in.to, Language: in.language}.encode()}
+	if !in.private() {
+		input.Speaker = in.name
+	}
+	return input
+}
+
+// submit makes a message a run, or part of the one that it arrives together with.
+func (in incoming) submit(p piece) {
+	if in.join(p) {
+		return
+	}
+	pieces := []piece{p}
+	if p.Album != "" && !in.private() {
+		pieces = append(albums.All(in.tx, in.home+":"+p.Album), p)
+	}
+	input := compose(in.input(), origin{Address: in.to, Language: in.language, Pieces: pieces, First: p.Seen})
+	if p.Waits {
+		input.Due = p.Seen.Add(joinGap)
+	}
+	in.enqueue(in.tx, input)
+}
+
+// overhear takes a group's message that is not for the bot, in case it belongs to one that is.
+func (in incoming) overhear(p piece) {
+	if !in.join(p) && p.Album != "" {
+		albums.Push(in.tx, in.home+":"+p.Album, albumLife, p)
+	}
+}
+
+// join adds a piece to its sender's last run, if they arrive together, and reports whether it did.
+func (in incoming) join(p piece) bool {
+	for _, run := range slices.Backward(in.runner.Work(in.tx, in.session()).Runs(in.tx)) {
+		o := originOf(run.Input)
+		if run.Input.User != idText(in.user) || run.Input.Task != "" || len(o.Pieces) == 0 {
+			continue
+		}
+		last, due := o.Pieces[len(o.Pieces)-1], run.Input.Due
+		gathering, follows := p.Seen.Before(due), due.IsZero() && p.Waits && p.Seen.Sub(last.Seen) <= joinGap
+		if together := (gathering || follows) && p.Sent-last.Sent <= sentGap; !together && (p.Album == "" || p.Album != last.Album) {
+			return false
+		}
+		o.Pieces = append(o.Pieces, p)
+		input := compose(run.Input, o)
+		input.Due = p.Seen.Add(min(joinGap, o.First.Add(joinLimit).Sub(p.Seen)))
+		return in.runner.Amend(in.tx, run, input)
+	}
+	return false
+}
+
+// edit changes the run that holds a message, if it is still queued.
+func (in incoming) edit(message *models.Message) {
+	edited := in.read(message).piece
+	for _, run := range in.runner.Work(in.tx, in.session()).Runs(in.tx) {
+		o := originOf(run.Input)
+		if i := slices.IndexFunc(o.Pieces, func(p piece) bool { return p.ID == message.ID }); i >= 0 && run.Status == agent.StatusQueued {
+			o.Pieces[i].Text, o.Pieces[i].Uploads = edited.Text, edited.Uploads
+			in.runner.Amend(in.tx, run, compose(run.Input, o))
+		}
+	}
+}
+
+// compose gives an input the text and files of its origin's pieces.
+func compose(input agent.Input, o origin) agent.Input {
+	captions := len(slices.DeleteFunc(slices.Clone(o.Pieces), func(p piece) bool { return p.File == "" || p.Text == "" }))
+	var text strings.Builder
+	input.Uploads = nil
+	for _, p := range o.Pieces {
+		for _, upload := range p.Uploads {
+			if !slices.ContainsFunc(input.Uploads, func(u agent.Upload) bool { return u.Source == upload.Source }) {
+				input.Uploads = append(input.Uploads, upload)
+			}
+		}
+		if text.WriteString(p.Text); captions > 1 && p.File != "" && p.Text != "" {
+			fmt.Fprintf(&text, " [with file %d, %q]", len(input.Uploads), p.File)
+		}
+		if p.Text != "" && units(p.Text) != fullLength {
+			text.WriteString("\n")
+		}
+	}
+	input.Text, input.Origin = strings.TrimSpace(text.String()), o.encode()
+	return input
+}
+
+// enqueue submits an input where it came from, and says so if it must wait or is
+// refused. It reports whether the queue had room.
+func (b *Bot) enqueue(tx *storage.Tx, input agent.Input) bool {
+	p := placeOf(tx, input)
+	if len(b.config.Models) > 1 {
+		chat, _ := chats.Get(tx, p.home)
+		input.Model = chat.Model
+	}
+	run, ahead, err := b.runner.Submit(tx, b.runner.Continue(tx, p.conversation()), input)
+	switch {
+	case err != nil && input.Task == agent.TaskScheduled:
+		p.say(notices.ScheduleMiss.With(input.Text))
+	case err != nil:
+		p.reply(p.text(notices.QueueFull))
+	case ahead.Active != nil:
+		b.sayQueued(p, run, ahead)
+	}
+	return err == nil
+}
+
+func (b *Bot) sayQueued(p place, run agent.Run, ahead runner.Work) {
+	buttons := row(p.button(notices.Cancel, verbCancel, run.ID))
+	if runner.Steers(run, *ahead.Active) {
+		buttons = slices.Insert(buttons, 0, p.button(notices.SendNow, verbSteer, run.ID))
+	}
+	group := p.text(notices.Queued(ahead)).With(buttons)
+	if group[0].Silent = true; ahead.Active.Status == agent.StatusWaiting {
+		group = append(group, b.approvalRequest(p, *ahead.Active)...)
+	}
+	p.reply(group)
+}

@@ -1,0 +1,75 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ledongthuc/pdf"
+
+	"nightjar/agent"
+)
+
+const (
+	// textSuffix names the text that is kept beside a PDF.
+	textSuffix = ".txt"
+	// maxPDF bounds a PDF, which is held in memory, and its text.
+	maxPDF = 50_000_000
+)
+
+var errNoText = errors.New("no text can be read from this PDF; it may be scanned, locked or damaged. Send the text, or screenshots")
+
+// extractText stores a PDF's text beside it, for tools to read in its place.
+func (s *Store) extractText(ctx context.Context, attachment *agent.Attachment) error {
+	if attachment.Size > maxPDF {
+		return fmt.Errorf("a PDF can be %s at most", Size(maxPDF))
+	}
+	blob, err := s.OpenAttachment(ctx, *attachment)
+	if err != nil {
+		return err
+	}
+	defer blob.Close()
+	data, err := io.ReadAll(blob)
+	if err != nil {
+		return hide(ctx, err)
+	}
+	text, err := pdfText(ctx, data)
+	if err != nil {
+		return err
+	}
+	attachment.TextSize = int64(len(text))
+	attachment.Summary += "; read_file gives its text, without pictures"
+	return hide(ctx, s.Attachments.Blobs.Put(ctx, attachment.Ref+textSuffix, strings.NewReader(text)))
+}
+
+func pdfText(ctx context.Context, data []byte) (_ string, err error) {
+	defer func() {
+		if recover() != nil { // How the library reports most damage.
+			err = errNoText
+		}
+	}()
+	document, err := pdf.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return "", errNoText
+	}
+	var text strings.Builder
+	found := false
+	for n := 1; n <= document.NumPage() && ctx.Err() == nil; n++ {
+		page, _ := document.Page(n).GetPlainText(nil)
+		if page = strings.TrimSpace(page); page == "" {
+			page = "[No text could be read from this page.]"
+		} else {
+			found = true
+		}
+		if fmt.Fprintf(&text, "[Page %d]\n%s\n", n, page); text.Len() > maxPDF {
+			return "", fmt.Errorf("a PDF can hold %s of text at most", Size(maxPDF))
+		}
+	}
+	if !found {
+		return "", errNoText
+	}
+	return text.String(), ctx.Err()
+}

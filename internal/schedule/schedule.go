@@ -1,0 +1,86 @@
+// Package schedule keeps each chat's reminders and recurring tasks, and says when one is due.
+package schedule
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/storage"
+)
+
+const (
+	// agendas is keyed by chat, and kept while it has an entry.
+	agendas storage.Table[agenda] = "schedule"
+	// dueKey holds each chat with an entry, due when its earliest is.
+	dueKey = "due:schedule"
+
+	maxEntries = 25
+)
+
+type agenda struct {
+	Entries []Entry `json:"entries"`
+}
+
+// Entry is something to be asked later.
+type Entry struct {
+	ID string `json:"id"`
+	// Input has the text, and its creator's user, chat, zone and origin.
+	Input agent.Input `json:"input"`
+	// Cron is empty for an entry that fires once.
+	Cron string    `json:"cron,omitempty"`
+	Next time.Time `json:"next"`
+}
+
+// Entries returns a chat's, the soonest first.
+func Entries(tx *storage.Tx, chat string) []Entry {
+	a, _ := agendas.Get(tx, chat)
+	return a.Entries
+}
+
+// Delete removes the selected entries of a chat, and reports whether there were any.
+func Delete(tx *storage.Tx, chat string, selected func(Entry) bool) bool {
+	entries := Entries(tx, chat)
+	found := slices.ContainsFunc(entries, selected)
+	if found {
+		put(tx, chat, slices.DeleteFunc(entries, selected))
+	}
+	return found
+}
+
+func put(tx *storage.Tx, chat string, entries []Entry) {
+	if len(entries) == 0 {
+		agendas.Delete(tx, chat)
+		tx.Unschedule(dueKey, chat)
+		return
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return a.Next.Compare(b.Next) })
+	agendas.Put(tx, chat, agenda{entries}, 0)
+	tx.Schedule(dueKey, chat, entries[0].Next)
+}
+
+// Serve hands each entry to fire when it is due, until ctx ends. The same commit
+// moves the entry on, so it fires once however many processes serve; times missed
+// meanwhile count as one. An entry ends if fire returns false.
+func Serve(ctx context.Context, records storage.Records, fire func(*storage.Tx, Entry) bool) error {
+	due, err := storage.Watch(ctx, records, dueKey, dueKey, time.Second)
+	if err != nil {
+		return err
+	}
+	for chat := range due {
+		_ = storage.Do(ctx, records, func(tx *storage.Tx) { // It stays due if this fails.
+			entries := Entries(tx, chat)
+			if now := time.Now(); len(entries) > 0 && !entries[0].Next.After(now) {
+				first := entries[0]
+				if entries = entries[1:]; fire(tx, first) && first.Cron != "" {
+					if first.Next, _ = Next(first.Cron, now, first.Input.Location()); !first.Next.IsZero() {
+						entries = append(entries, first)
+					}
+				}
+			}
+			put(tx, chat, entries)
+		})
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+// Package usage counts each user's tokens by day, prices them and holds a daily cap.
+// Days are those of UTC, so that no change of zone starts a new one.
+package usage
+
+import (
+	"time"
+
+	"nightjar/agent"
+	"nightjar/agent/runner"
+	"nightjar/storage"
+)
+
+// Days is how far back usage is kept.
+const Days = 30
+
+// days is keyed by user and date.
+const days storage.Table[map[string]agent.Usage] = "usage"
+
+// Price is what a million tokens cost.
+type Price struct{ Input, Output float64 }
+
+// Meter counts usage. Its zero value has no prices and no cap.
+type Meter struct {
+	// Prices are by the name of the model.
+	Prices map[string]Price
+	// DailyCap is how many tokens a user gets a day, or zero for any number.
+	DailyCap int
+}
+
+// Total is a sum of usage. Cost leaves out the Unpriced tokens.
+type Total struct {
+	Input, Output, Unpriced int
+	Cost                    float64
+}
+
+// Tokens counts those in and out.
+func (t Total) Tokens() int { return t.Input + t.Output }
+
+// Add counts one model's usage.
+func (m Meter) Add(total *Total, model string, used agent.Usage) {
+	total.Input, total.Output = total.Input+used.Input, total.Output+used.Output
+	price, priced := m.Prices[model]
+	if total.Cost += (float64(used.Input)*price.Input + float64(used.Output)*price.Output) / 1e6; !priced {
+		total.Unpriced += used.Input + used.Output
+	}
+}
+
+// Total sums a user's last n days, today included.
+func (m Meter) Total(tx *storage.Tx, user string, n int) (total Total) {
+	for ago := range n {
+		byModel, _ := days.Get(tx, key(user, ago))
+		for model, used := range byModel {
+			m.Add(&total, model, used)
+		}
+	}
+	return total
+}
+
+func key(user string, daysAgo int) string {
+	return user + ":" + time.Now().UTC().AddDate(0, 0, -daysAgo).Format(time.DateOnly)
+}
+
+// Feature counts each turn of the model, and refuses the next once the cap is reached.
+func (m Meter) Feature() runner.Feature {
+	return runner.Feature{
+		Recorded: func(tx *storage.Tx, run agent.Run, step agent.Step) {
+			if step.Reply == nil || step.Reply.Usage == (agent.Usage{}) {
+				return
+			}
+			byModel, found := days.Get(tx, key(run.Input.User, 0))
+			if !found {
+				byModel = map[string]agent.Usage{}
+			}
+			before, used := byModel[step.Reply.Model], step.Reply.Usage
+			byModel[step.Reply.Model] = agent.Usage{Input: before.Input + used.Input, Output: before.Output + used.Output, Cached: before.Cached + used.Cached}
+			days.Put(tx, key(run.Input.User, 0), byModel, (Days+1)*24*time.Hour)
+		},
+		Admit: func(tx *storage.Tx, input agent.Input) *agent.Failure {
+			if m.DailyCap == 0 || m.Total(tx, input.User, 1).Tokens() < m.DailyCap {
+				return nil
+			}
+			return agent.Failf(agent.CodeDailyCap, "you have used your %d tokens for today; the count starts again at 00:00 UTC", m.DailyCap)
+		},
+	}
+}

@@ -1,0 +1,151 @@
+package web
+
+import (
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/internal/files"
+	"nightjar/storage"
+)
+
+const (
+	// tickets is keyed by an upload link's token, and expires with it.
+	tickets storage.Table[ticket] = "upload"
+	// UploadLife is how long a link can begin uploads.
+	UploadLife = 30 * time.Minute
+
+	uploadsPerLink = 20
+	// uploadSilence is how long an upload may send nothing.
+	uploadSilence = 2 * time.Minute
+)
+
+type ticket struct {
+	SessionID string      `json:"session_id"`
+	Input     agent.Input `json:"input"`
+	Expires   time.Time   `json:"expires"`
+	Used      int         `json:"used"`
+}
+
+//go:embed upload.html
+var uploadSource string
+
+var uploadPage = template.Must(template.New("upload").Parse(uploadSource))
+
+// UploadLink adds a link to the transaction. Each file sent to it starts a run with input.
+func UploadLink(tx *storage.Tx, publicURL *url.URL, sessionID string, input agent.Input) string {
+	token := rand.Text()
+	tickets.Put(tx, token, ticket{SessionID: sessionID, Input: input, Expires: time.Now().Add(UploadLife)}, UploadLife)
+	return uploadAddress(publicURL, token)
+}
+
+// uploadAddress ends in a slash, so that curl -T adds the file's name.
+func uploadAddress(publicURL *url.URL, token string) string {
+	return publicURL.JoinPath("u", token).String() + "/"
+}
+
+// Uploads takes files that are too large for the chat.
+type Uploads struct {
+	Records   storage.Records
+	Files     *files.Store
+	PublicURL *url.URL
+	Limit     int64
+	// Allowed says whether the input's user still has access.
+	Allowed func(*storage.Tx, agent.Input) bool
+	// Submit starts the run, and reports whether the queue had room.
+	Submit func(*storage.Tx, agent.Input) bool
+}
+
+// Mount serves the page at GET /u/{token}/, and takes files at PUT /u/{token}/{name}.
+func (u Uploads) Mount(mux *http.ServeMux) {
+	mux.HandleFunc("GET /u/{token}/{$}", u.page)
+	mux.HandleFunc("PUT /u/{token}/{name...}", u.put)
+}
+
+// redeem counts uses of a link. It returns files.ErrGone if the link no longer works.
+func (u Uploads) redeem(r *http.Request, uses int) (t ticket, err error) {
+	token := r.PathValue("token")
+	err = storage.Update(r.Context(), u.Records, func(tx *storage.Tx) error {
+		if t, _ = tickets.Get(tx, token); time.Until(t.Expires) < time.Second || t.Used >= uploadsPerLink || !u.Allowed(tx, t.Input) {
+			return files.ErrGone
+		}
+		if t.Used += uses; uses > 0 {
+			tickets.Put(tx, token, t, time.Until(t.Expires))
+		}
+		return nil
+	})
+	return t, err
+}
+
+func (u Uploads) page(w http.ResponseWriter, r *http.Request) {
+	nonce := rand.Text()
+	Guard(w, "default-src 'none'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'; script-src 'nonce-"+nonce+"'")
+	if _, err := u.redeem(r, 0); err != nil {
+		Refuse(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_ = uploadPage.Execute(w, struct { // Only the connection can fail.
+		Nonce, Address, Limit string
+		Bytes                 int64
+	}{nonce, uploadAddress(u.PublicURL, r.PathValue("token")), files.Size(u.Limit), u.Limit})
+}
+
+func (u Uploads) put(w http.ResponseWriter, r *http.Request) {
+	Guard(w, sandbox)
+	status, text := u.receive(w, r)
+	http.Error(w, text, status)
+}
+
+func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, text string) {
+	tooLarge := fmt.Sprintf("The limit is %s. Compress the file, or cut out the hours that matter.", files.Size(u.Limit))
+	if r.ContentLength > u.Limit {
+		return http.StatusRequestEntityTooLarge, tooLarge
+	}
+	t, err := u.redeem(r, 1)
+	if errors.Is(err, files.ErrGone) {
+		return http.StatusNotFound, "This link has expired. Send /upload in the chat for a new one."
+	} else if err != nil {
+		return http.StatusServiceUnavailable, storageDown
+	}
+
+	body := impatient{http.MaxBytesReader(w, r.Body, u.Limit), http.NewResponseController(w)}
+	stored, err := u.Files.Attach(r.Context(), agent.Session{ID: t.SessionID}, r.PathValue("name"), body)
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return http.StatusRequestEntityTooLarge, tooLarge
+	} else if err != nil {
+		return http.StatusServiceUnavailable, fmt.Sprintf("The file was not stored: %v.", err)
+	}
+
+	t.Input.Uploads = []agent.Upload{{Name: stored.Name, Size: stored.Size, Key: stored.ID, Stored: &stored}}
+	var taken bool
+	if storage.Do(context.WithoutCancel(r.Context()), u.Records, func(tx *storage.Tx) {
+		if taken = u.Allowed(tx, t.Input) && u.Submit(tx, t.Input); !taken {
+			u.Files.DiscardAttachments(tx, []agent.Attachment{stored})
+		}
+	}) != nil {
+		return http.StatusServiceUnavailable, storageDown
+	} else if !taken {
+		return http.StatusConflict, "The file was not taken: the chat's queue is full, or your access has ended."
+	}
+	return http.StatusCreated, fmt.Sprintf("Received %s (%s). The answer comes in the chat.", stored.Name, files.Size(stored.Size))
+}
+
+// impatient is a request's body that fails once its sender has fallen silent.
+type impatient struct {
+	body       io.Reader
+	connection *http.ResponseController
+}
+
+func (i impatient) Read(p []byte) (int, error) {
+	_ = i.connection.SetReadDeadline(time.Now().Add(uploadSilence)) // Without one, the read just waits.
+	return i.body.Read(p)
+}
