@@ -35,7 +35,7 @@ func (p *parser) header(text []byte, l *line, depth int) {
 	if p.klog(text, l) || p.priority(text, l, depth) {
 		return
 	}
-	h := header{text: text}
+	h, afterTime := header{text: text}, 0
 	for n := 0; n < maxHeaderFields && !h.finished; n++ {
 		for h.at < len(text) && classes[text[h.at]] == fieldBreak {
 			h.at++
@@ -47,10 +47,19 @@ func (p *parser) header(text []byte, l *line, depth int) {
 			if p.access(text[h.at:], l) {
 				return
 			}
+			if n == 0 {
+				if known, ok := p.recall.find(text[h.at:]); ok {
+					l.setHeader(known.level, text[h.at+known.message:])
+					return
+				}
+				afterTime = h.at
+			}
 			continue
 		}
 		start := h.at
-		h.at, h.made = fieldEnd(text, start)
+		if h.at, h.made = fieldEnd(text, start); h.made&unclosed != 0 {
+			afterTime = 0 // The rest of the line was searched for its end.
+		}
 		field := text[start:h.at]
 		h.fields++
 		if h.level == Unknown && p.headerLevel(&h, l, start) {
@@ -68,16 +77,19 @@ func (p *parser) header(text []byte, l *line, depth int) {
 	if !h.timed && h.level == Unknown {
 		return
 	}
-	if l.message = text[skipSeparators(text, h.end):]; l.role != supplement {
-		l.role = plain
-	}
-	if l.format == bare {
-		l.format = plainText
-	}
-	if h.level != Unknown {
-		l.level = h.level
-	} else if len(l.message) > 0 { // A time and then a record, as from a log shipper.
+	message := skipSeparators(text, h.end)
+	l.setHeader(h.level, text[message:])
+	switch {
+	case h.level == Unknown && len(l.message) > 0: // A time and then a record, as from a log shipper.
 		p.record(l.message, l, depth+1)
+	case h.level != Unknown && h.words > 0 && afterTime > 0:
+		p.recall.keep(text[afterTime:], h.at-afterTime, recalled{h.level, message - afterTime})
+	}
+}
+
+func (l *line) setHeader(level Level, message []byte) {
+	if l.message, l.level, l.format = message, cmp.Or(level, l.level), max(l.format, plainText); l.role != supplement {
+		l.role = plain
 	}
 }
 
@@ -95,6 +107,7 @@ const (
 	digits
 	dots
 	fieldBreak
+	unclosed // it opens a bracket
 
 	letters = lowerCase | upperCase
 )
@@ -121,6 +134,7 @@ func fieldEnd(text []byte, i int) (end int, made uint8) {
 		if n := bracketed(field); n > 0 {
 			return i + n, lowerCase
 		}
+		made = unclosed
 	}
 	for n, c := range field {
 		class := classes[c]

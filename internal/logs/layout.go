@@ -47,7 +47,7 @@ func learnLayout(head []byte, order stamp.Order) layout {
 	var all []evidence
 	for _, text := range lines {
 		var l line
-		p.seen = evidence{}
+		p.seen, p.recall = evidence{}, recall{} // A recalled header leaves no evidence.
 		if p.parse(text, &l); l.role == plain && l.format < logfmt || l.wrapper == syslog {
 			all = append(all, p.seen)
 		}

@@ -55,13 +55,18 @@ type parser struct {
 	layout   layout
 	splitter pattern.Splitter
 	// arena holds the unescaped and composed text of the lines parsed since it was emptied.
-	arena []byte
-	seen  evidence
+	arena  []byte
+	seen   evidence
+	recall recall
 	// A wrapper's times and its body's each have a reader, which is fastest on one layout.
 	times, outerTimes stamp.Reader
 }
 
-func (p *parser) use(l layout) { p.layout, p.times = l, stamp.Reader{Order: l.order} }
+func (p *parser) use(l layout) {
+	if l != p.layout {
+		p.layout, p.times, p.recall = l, stamp.Reader{Order: l.order}, recall{}
+	}
+}
 
 // parse fills in l from a cleaned line.
 func (p *parser) parse(raw []byte, l *line) {

@@ -139,17 +139,25 @@ func FuzzAnalyze(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) { checkAccounts(t, content) })
 }
 
-// FuzzParse tries single lines under every layout, which is far faster than whole logs.
+// FuzzParse checks, under every layout, that what a parser remembers of one line does not change the next.
 func FuzzParse(f *testing.F) {
 	for i, piece := range pieces() {
-		f.Add(piece, uint8(i*37))
+		f.Add(piece, " x", " | y] z", uint8(i*37))
 	}
-	f.Fuzz(func(t *testing.T, text string, bits uint8) {
-		var p parser
-		p.use(layout{int(bits & 3), int(bits >> 2 & 3), bits&16 != 0, bits&32 != 0, bits&64 != 0, bits&128 != 0, 0})
-		var first, second line
-		p.parse(clean([]byte(text)), &first)
-		p.parse(clean([]byte(text)), &second) // What the parser remembers must change nothing.
-		equal(t, fmt.Sprint(second), fmt.Sprint(first))
+	f.Add("2025-03-01 10:00:05 INFO db", " up", " | up", uint8(0))
+	f.Add("2025-03-01 10:00:05 INFO (db up", " now", " now) again", uint8(0))
+	f.Fuzz(func(t *testing.T, start, earlierEnd, end string, bits uint8) {
+		parsed := func(texts ...string) string {
+			var p parser
+			var l line
+			p.use(layout{int(bits & 3), int(bits >> 2 & 3), bits&16 != 0, bits&32 != 0, bits&64 != 0, bits&128 != 0, 0})
+			for _, text := range texts {
+				p.parse(clean([]byte(text)), &l)
+			}
+			return fmt.Sprint(l.message, l.stream, l.Measures, l.signature, l.time, l.level, l.format, l.role, l.dated, l.sealed)
+		}
+		if got, want := parsed(start+earlierEnd, start+end), parsed(start+end); got != want {
+			t.Errorf("got %s, but a new parser gives %s", got, want)
+		}
 	})
 }

@@ -243,6 +243,9 @@ func nextPair(text []byte) (key, value, rest []byte) {
 
 // quoted splits text after the string that its first byte opens.
 func quoted(text []byte) (value, rest []byte) {
+	if end := 1 + bytes.IndexByte(text[1:], '"'); end > 0 && text[end-1] != '\\' {
+		return text[1:end], text[end+1:]
+	}
 	for i := 1; i < len(text); i++ {
 		if text[i] == '\\' {
 			i++

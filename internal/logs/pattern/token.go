@@ -39,10 +39,10 @@ var salt = maphash.String(seed, "")
 // Signature returns a hash that two messages share if they have the same words
 // around their values. It holds only within one process.
 func (s *Splitter) Signature(message []byte) uint64 {
-	hash := salt
-	for _, t := range s.split(message) {
+	hash, tokens := salt, s.split(message)
+	for n := range tokens {
 		var last uint64
-		if !t.value {
+		if t := &tokens[n]; !t.value {
 			i, end := int(t.start), int(t.end)
 			for ; end-i >= 8; i += 8 {
 				hash = mix(hash, s.text.load(i))

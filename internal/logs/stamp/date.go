@@ -55,6 +55,9 @@ func (s *scanner) numericDate(first, firstDigits int, order Order) bool {
 	if s.skip(separator) {
 		third, thirdDigits = s.number(4)
 	}
+	if s.at(s.i) == '.' { // An IP address.
+		return false
+	}
 	s.reorderable = firstDigits <= 2
 	switch {
 	case firstDigits == 4, firstDigits == 2 && thirdDigits == 2 && order == Usual:
