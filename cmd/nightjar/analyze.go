@@ -76,7 +76,7 @@ func analyzeWithProgress(ctx context.Context, log logs.Log) (*logs.Analysis, err
 		log.Options.Progress = func(done, total int64) {
 			if bar == nil && total > 0 && time.Since(start) > 200*time.Millisecond {
 				bar = progressbar.NewOptions64(total+1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Reading"),
-					progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond))
+					progressbar.OptionThrottle(100*time.Millisecond))
 			}
 			if bar != nil {
 				_ = bar.Set64(done) // The bar is a courtesy.

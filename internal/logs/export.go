@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
@@ -26,6 +27,7 @@ type export struct {
 	nesting nesting
 	inQuote bool
 	pending []byte
+	buffer  *bufio.Reader // spares each row a new one
 }
 
 // exportOf returns the framing that the head of a file shows, or nil for a file of lines.
@@ -39,7 +41,7 @@ func exportOf(head []byte) *export {
 			break
 		}
 		for _, separator := range ",;\t" {
-			columns, err := csvRow(bytes.TrimSpace(text), separator)
+			columns, err := csvRow(bytes.NewReader(bytes.TrimSpace(text)), separator)
 			var has [slots]bool
 			for i, name := range columns {
 				columns[i] = strings.TrimSpace(name)
@@ -47,15 +49,15 @@ func exportOf(head []byte) *export {
 				has[slot] = true
 			}
 			if err == nil && has[timeSlot] && (has[messageSlot] || has[levelSlot] && !slices.Contains(columns, "status") || has[pathSlot]) {
-				return &export{columns: columns, separator: separator, headerLine: number}
+				return &export{columns: columns, separator: separator, headerLine: number, buffer: bufio.NewReader(nil)}
 			}
 		}
 	}
 	return nil
 }
 
-func csvRow(text []byte, separator rune) ([]string, error) {
-	r := csv.NewReader(bytes.NewReader(text))
+func csvRow(text io.Reader, separator rune) ([]string, error) {
+	r := csv.NewReader(text)
 	r.Comma, r.LazyQuotes = separator, true
 	return r.Read()
 }
@@ -207,7 +209,8 @@ func (e *export) addRow(text []byte, number int) ([]byte, bool) {
 	}
 	e.pending = append(append(e.pending, text...), '\n')
 	row, open := e.take(e.inQuote)
-	cells, err := csvRow(row, e.separator)
+	e.buffer.Reset(bytes.NewReader(row))
+	cells, err := csvRow(e.buffer, e.separator)
 	if open || err != nil || len(cells) < 2 {
 		return bytes.TrimSpace(row), open
 	}

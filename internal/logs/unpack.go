@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/gabriel-vasile/mimetype"
 	"github.com/klauspost/compress/zstd"
 	"github.com/mholt/archives"
@@ -22,11 +21,10 @@ import (
 )
 
 const (
-	defaultMaxUnpacked = 4_000_000_000
-	maxNesting         = 6      // layers of archive and compression
-	maxMembers         = 10_000 // entries in all the archives of one source
-	sniffSize          = 4096
-	sampleSize         = 64 << 10 // the head of a file, from which its layout is learnt
+	maxNesting = 6      // layers of archive and compression
+	maxMembers = 10_000 // entries in all the archives of one source
+	sniffSize  = 4096
+	sampleSize = 64 << 10 // the head of a file, from which its layout is learnt
 )
 
 // ErrLimit is wrapped by the error for a source that is past a stated limit.
@@ -63,6 +61,10 @@ type walker struct {
 	// These count within one source. Text is counted apart from what
 	// decompressors yield, or a compressed log would count twice.
 	members, inflated, decoded int64
+	source                     Source
+	began                      int64 // done, at the start of the source
+	// measuring marks a walk that only learns the size of a source, and measured a source that needs none.
+	measuring, measured bool
 }
 
 func (w *walker) walk(ctx context.Context, sources []Source) error {
@@ -72,7 +74,11 @@ func (w *walker) walk(ctx context.Context, sources []Source) error {
 	}
 	for _, source := range sources {
 		end := w.done + source.Size
-		w.members, w.inflated, w.decoded = 0, 0, 0
+		w.source, w.began, w.members, w.inflated, w.decoded = source, w.done, 0, 0, 0
+		w.measured = w.measuring
+		if err := w.within(source.Size); err != nil {
+			return &SourceError{source.Name, err}
+		}
 		file, err := source.Open(ctx)
 		if err != nil {
 			return &SourceError{source.Name, err}
@@ -107,19 +113,6 @@ func (w *walker) advance(n int64) {
 	if w.done += n; w.opts.Progress != nil {
 		w.opts.Progress(min(w.done, w.total), w.total)
 	}
-}
-
-// meter adds what r yields to count, and halts once that is past the limit.
-func (w *walker) meter(ctx context.Context, r io.Reader, count *int64) io.Reader {
-	limit := cmp.Or(w.opts.MaxUnpacked, defaultMaxUnpacked)
-	return readerFunc(func(p []byte) (int, error) {
-		n, err := r.Read(p)
-		if *count += int64(n); *count > limit {
-			size := humanize.Bytes(uint64(limit))
-			return 0, w.stop(fmt.Errorf("%w: it unpacks to more than %s (NIGHTJAR_MAX_UNPACKED)", ErrLimit, size))
-		}
-		return n, cmp.Or(w.stop(ctx.Err()), err)
-	})
 }
 
 // stop ends the walk unless err is nil, and returns the first reason given.
@@ -193,6 +186,9 @@ func (w *walker) member(archive string, modTime time.Time, depth int, compressed
 		inner := path.Clean("/" + strings.ReplaceAll(entry.NameInArchive, `\`, "/"))
 		if !entry.Mode().IsRegular() || isClutter(inner) {
 			return nil
+		}
+		if err := w.within(w.decoded + entry.Size()); err != nil {
+			return err
 		}
 		name := archive + Printable([]byte(inner))
 		file, err := entry.Open()

@@ -110,6 +110,21 @@ func TestALimitStopsTheReadAndIsNamed(t *testing.T) {
 	}
 }
 
+func TestASourceOnCourseToPassTheLimitIsNotParsed(t *testing.T) {
+	megabyte := gzipped(t, strings.Repeat("x", 1<<20-1)+"\n")
+	lines := func(content string) (n int, err error) {
+		err = Lines(t.Context(), source("a.gz", content), Options{MaxUnpacked: 100 << 20}, func(string, int, []byte) bool { n++; return true })
+		return n, err
+	}
+	if n, err := lines(strings.Repeat(megabyte, 2000)); n > 10 || !errors.Is(err, ErrLimit) {
+		t.Errorf("%d lines were given before: %v", n, err)
+	}
+	// This one only starts as if it would.
+	if n, err := lines(strings.Repeat(megabyte, 6) + strings.Repeat(gzipped(t, ""), 100_000)); n != 6 || err != nil {
+		t.Errorf("%d lines were given before: %v", n, err)
+	}
+}
+
 func TestALineOverTheLimitIsDeclared(t *testing.T) {
 	log := analyze(t, "ERROR "+strings.Repeat("x", maxLine+chunkSize)+"\nFATAL end\n")
 	equal(t, log.Analysis.Levels, Levels{Error: 1, Fatal: 1})
