@@ -21,13 +21,13 @@ func maskPasswords(line []byte) []byte {
 }
 
 func TestNoResultHoldsASecret(t *testing.T) {
-	long := "password: hunter" + strings.Repeat("z", 70_000) + ";"
+	long := "password: hunter" + strings.Repeat("z", 2000) + ";"
 	content := joined(
 		"2025-03-01 10:00:00 INFO signed in with password: hunter; again",
 		"2025-03-01 10:00:01 INFO db.password: hunter;",
 		"2025-03-01 10:00:02 WARN "+strings.Repeat("x ", 175)+long,
 		"2025-03-01 10:00:03 ERROR failed",
-		"java.sql.SQLException: refused "+long,
+		"java.sql.SQLException: refused "+strings.Replace(long, "z", strings.Repeat("z", maxEventText), 1),
 		"\tat db.Pool.open(Pool.java:1) "+long,
 		`{"time":"2025-03-01T10:00:04Z","level":"error","msg":"retry \"password\":\"hunter;\"","stack":"Error: password=hunter;\n    at f (a.js:1:2)"}`,
 		`{"time":"2025-03-01T10:00:05Z","level":"info","msg":"saved","password":"hunter;"}`,

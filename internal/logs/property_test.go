@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"runtime"
@@ -102,14 +103,19 @@ func TestWhatIsWrittenIsReadInEveryFormat(t *testing.T) {
 
 func TestResultsDependOnNeitherCoresNorChunks(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var content string
 	for _, kind := range logtest.Kinds {
-		content := generated(t, kind, 5*chunkSize) + strings.Repeat(javaTrace+pythonTrace, 300)
-		runtime.GOMAXPROCS(1)
-		want := analyze(t, content).Analysis
-		runtime.GOMAXPROCS(7)
-		equal(t, analyze(t, content).Analysis, want)
-		// Trailing carriage returns move every boundary between chunks.
-		equal(t, analyze(t, strings.Replace(content, "\n", strings.Repeat("\r", 61)+"\n", 1)).Analysis, want)
+		content += generated(t, kind, chunkSize*3/4) + strings.Repeat(javaTrace+pythonTrace, 100)
+	}
+	runtime.GOMAXPROCS(1)
+	want, err := json.Marshal(analyze(t, content).Analysis)
+	must(t, err)
+	runtime.GOMAXPROCS(7)
+	// Trailing carriage returns move every boundary between chunks.
+	for _, same := range []string{content, strings.Replace(content, "\n", strings.Repeat("\r", 6100)+"\n", 1)} {
+		got, err := json.Marshal(analyze(t, same).Analysis)
+		must(t, err)
+		equal(t, string(got), string(want))
 	}
 }
 
