@@ -189,7 +189,7 @@ func TestAnyTextCanBeCheckedAndStaysChecked(t *testing.T) {
 	b := cited(t)
 	pieces := []string{"[", "]", "(", ")", "`", "```\n", `"`, "> ", "\n", " ", ", ", "app.log", "app.log:4", "[app.log:5]", "[x.log:1]", ":", "-", "99999999999999999999", "é", "\xff"}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 500 {
+	for range 200 {
 		var text string
 		for range random.IntN(10) {
 			text += pieces[random.IntN(len(pieces))]

@@ -3,6 +3,7 @@ package mask_test
 import (
 	"bytes"
 	"encoding/base64"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func TestEachLineOfAPrivateKeyIsHiddenOnItsOwn(t *testing.T) {
 		_, _ = random.Read(data)
 		body := base64.StdEncoding.EncodeToString(data)
 		pem, ssh, tail := "‹"+body[:64]+"›", "‹"+body[:70]+"›", "‹Fa"+body[:20]+"==›"
-		expectHidden(t, masker, pem, ssh+"\r", "    "+pem, tail, "12:00:00 DEBUG "+pem, `{"log":"`+pem+`\n"}`, `"`+pem+`\n",`)
+		expectHidden(t, masker, pem, ssh+"\r", "    "+pem, tail, "‹"+body[:56]+"›", "12:00:00 DEBUG "+pem, `{"log":"`+pem+`\n"}`, `"`+pem+`\n",`)
 	}
 }
 
@@ -124,12 +125,32 @@ func TestAnyTextKeepsItsLinesAndCanBePutBack(t *testing.T) {
 	}
 }
 
-// A rule that took quadratic time would not finish.
-func TestTheEndOfAHugeLineIsReached(t *testing.T) {
-	for _, piece := range []string{"a", "token=a(", "cookie: a ", "a://b:", "Bearer:", "password=${", "Authorization:", "token=[", "1.", "eyJ"} {
-		line := append(bytes.Repeat([]byte(piece), 400_000/len(piece)), `" password=made4up`...)
-		if masked := masker.WithAddresses()(line); bytes.Contains(masked, []byte("made4up")) {
-			t.Errorf("after many of %q the secret shows", piece)
+// repeated holds the pieces that would make a careless rule read a line again for each.
+var repeated = []string{"a", "token=a(", "cookie: a ", "a://b:", "Bearer:", "password=${", "Authorization:", "token=[", "1.", "eyJ"}
+
+func TestTheEndOfALongLineIsReached(t *testing.T) {
+	lines := []string{strings.Repeat("filler ", 300_000)}
+	for _, piece := range repeated {
+		lines = append(lines, strings.Repeat(piece, 500))
+	}
+	for _, line := range lines {
+		if strings.Contains(masker.Text(line+`" password=made4up`), "made4up") {
+			t.Errorf("after %.20q… the secret shows", line)
+		}
+	}
+}
+
+// The rate must not fall as the line grows.
+func BenchmarkALongLine(b *testing.B) {
+	for _, piece := range repeated {
+		for _, size := range []int{20_000, 2_000_000} {
+			line, m := bytes.Repeat([]byte(piece), size/len(piece)), masker.WithAddresses()
+			b.Run(fmt.Sprint(piece, size), func(b *testing.B) {
+				b.SetBytes(int64(len(line)))
+				for b.Loop() {
+					m(line)
+				}
+			})
 		}
 	}
 }

@@ -142,6 +142,7 @@ func nextKeyBody(line []byte, from int) (start, end int) {
 	switch {
 	case wide && 10*rarer >= len(body) && (alone || !bytes.ContainsAny(line[start-1:start], "-_.=")):
 	case alone && padded && len(body)%4 == 0 && rarer > 0:
+	case alone && len(body) >= 40 && 10*rarer >= len(body) && bytes.ContainsAny(body, digits) && 10*bytes.Count(body, []byte("/")) < len(body):
 	case alone && len(body) >= 16 && 5*rarer >= len(body) && (len(body) >= 40 || !letterBytes.all(body)):
 	default:
 		return 0, 0

@@ -36,7 +36,7 @@ var variedPlaceholder = regexp.MustCompile(`\[(?:secret|email|ip):<\*>\]?`)
 func quoting(masker mask.Masker) template.FuncMap {
 	clip := func(limit int, text string) string { return logs.Quote([]byte(masker.Text(text)), limit) }
 	return template.FuncMap{
-		"clip":  clip,
+		"clip": clip,
 		"fixed": func(pattern string) []string {
 			return strings.Split(variedPlaceholder.ReplaceAllString(clip(300, pattern), "<*>"), "<*>")
 		},
