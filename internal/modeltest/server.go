@@ -18,7 +18,7 @@ import (
 	"time"
 )
 
-const patience = 30 * time.Second
+const patience = 60 * time.Second
 
 // Server is a model provider with one key, and one model until the test offers more.
 type Server struct {

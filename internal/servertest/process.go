@@ -106,10 +106,16 @@ func (p *Process) snapshot() (string, <-chan struct{}) {
 // Await waits for the output to match a pattern, and returns the match and its groups.
 func (p *Process) Await(pattern string) []string {
 	p.t.Helper()
+	return p.AwaitAfter(0, pattern)
+}
+
+// AwaitAfter is Await for the output past its first so many bytes.
+func (p *Process) AwaitAfter(skip int, pattern string) []string {
+	p.t.Helper()
 	re, deadline := regexp.MustCompile(pattern), time.After(Patience)
 	for over := false; ; {
 		output, changed := p.snapshot()
-		if match := re.FindStringSubmatch(output); match != nil {
+		if match := re.FindStringSubmatch(output[skip:]); match != nil {
 			return match
 		} else if over {
 			p.t.Fatalf("%s never printed %s", p.cmd.Path, pattern)
@@ -124,10 +130,26 @@ func (p *Process) Await(pattern string) []string {
 	}
 }
 
+// PID is the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Signal sends a signal to the process.
 func (p *Process) Signal(signal os.Signal) {
 	p.t.Helper()
 	if err := p.cmd.Process.Signal(signal); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// Freeze suspends the process, as a paused machine would be, until Thaw.
+func (p *Process) Freeze() { p.kill("-STOP") }
+
+// Thaw undoes Freeze.
+func (p *Process) Thaw() { p.kill("-CONT") }
+
+// kill sends a signal that Go has no portable name for.
+func (p *Process) kill(signal string) {
+	if err := exec.Command(Program(p.t, "sh"), "-c", fmt.Sprint("kill ", signal, " ", p.PID())).Run(); err != nil {
 		p.t.Fatal(err)
 	}
 }

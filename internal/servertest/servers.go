@@ -19,13 +19,16 @@ type Redis struct {
 	args []string
 }
 
+// redisArgs is how many arguments every server gets.
+const redisArgs = 12
+
 // StartRedis starts a server, with further arguments that override its own.
 func StartRedis(t testing.TB, args ...string) *Redis {
 	t.Helper()
 	r := &Redis{Port: FreePort(t)}
 	r.Addr = fmt.Sprint("127.0.0.1:", r.Port)
 	r.URL = "redis://" + r.Addr + "/0"
-	r.args = append([]string{"--bind", "127.0.0.1", "--port", strconv.Itoa(r.Port), "--dir", t.TempDir(), "--appendonly", "yes", "--save", ""}, args...)
+	r.args = append([]string{"--bind", "127.0.0.1", "--port", strconv.Itoa(r.Port), "--dir", t.TempDir(), "--appendonly", "yes", "--save", "", "--repl-diskless-sync-delay", "0"}, args...)
 	r.start(t)
 	return r
 }

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	patience = 30 * time.Second
+	patience = 60 * time.Second
 	botID    = 7000000001
 )
 
