@@ -44,7 +44,8 @@ func (d *desk) useLogTool(name, arguments string) *agent.ToolResult {
 func TestLogToolsAnswer(t *testing.T) {
 	d := newDesk(t)
 	d.attach("app.log", outage())
-	d.attach("calm.log", outage()[:strings.Index(outage(), "2025-03-01T10:05:00Z")])
+	calm, _, _ := strings.Cut(outage(), "2025-03-01T10:05:00Z")
+	d.attach("calm.log", calm)
 	d.expect("analyze_log", `{"path":"app.log"}`, "Read all 603 lines", "150 error", "[app.log:40]", "java.io.IOException: closed")
 	d.expect("search_log", `{"path":"app.log","query":"REFUSED","limit":2,"offset":1,"context":1}`, "150 events match", "303- ", "304: ", "offset=3")
 	d.expect("search_log", `{"path":"app.log","level":"warn","from":"10:00","to":"10:01"}`, "1 events match", "40: ")

@@ -46,10 +46,10 @@ func BenchmarkCancel(b *testing.B) {
 			b.Run(kind+"/"+name, func(b *testing.B) {
 				began := time.Now()
 				run(b.Context())
-				whole, longest, step := time.Since(began), time.Duration(0), time.Duration(0)
+				whole, longest, step := time.Since(began), time.Duration(0), 0
 				for b.Loop() {
 					step = step%20 + 1
-					deadline := time.Now().Add(whole * step / 21)
+					deadline := time.Now().Add(whole * time.Duration(step) / 21)
 					ctx, cancel := context.WithDeadline(b.Context(), deadline)
 					run(ctx)
 					longest = max(longest, time.Since(deadline))

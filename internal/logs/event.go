@@ -132,6 +132,7 @@ func (a *assembler) place(l *line, lines int) {
 		a.open, a.loose = true, 0
 		if e.trace.reset(); l.role != plain {
 			e.trace.add(l.body, l.role, number)
+			e.trace.open = e.trace.open || e.trace.language == "python" // Its head was cut off; its error is still to come.
 		}
 	}
 	a.blanks = a.blanks[:0]

@@ -154,9 +154,10 @@ func bracketed(field []byte) int {
 	}
 	depth := 0
 	for i, c := range field {
-		if c == opener {
+		switch c {
+		case opener:
 			depth++
-		} else if c == closer {
+		case closer:
 			if depth--; depth == 0 && i+1 < len(field) && field[i+1] == ':' {
 				return i + 2
 			} else if depth == 0 {
@@ -304,19 +305,6 @@ func isRedis(text []byte) bool {
 	return isDigits(pid) && len(role) > 1 && isLetter(role[0]) && role[1] == ' '
 }
 
-// syslogTag reports whether field is the "program[pid]:" that ends a syslog header.
-func (p *parser) syslogTag(h *header, field []byte) bool {
-	n := len(field)
-	if n < 2 || field[n-1] != ':' || h.fields > 4 || h.fields < 2 && field[0] == '[' {
-		return false
-	}
-	open := bytes.LastIndexByte(field, '[')
-	pid := open > 0 && n-open > 3 && field[n-2] == ']' && isDigits(field[open+1:n-2])
-	tagged := pid && h.fields <= 2 || p.layout.syslog && (h.fields == 2 || pid || field[0] == '(')
-	p.seen.tagged, p.seen.syslogMark = tagged, tagged && (pid || h.named || string(field) == "kernel:")
-	return tagged
-}
-
 // headerField decides whether a field that is no time, level or tag belongs to the header.
 func (p *parser) headerField(h *header, field []byte) {
 	last, next := field[len(field)-1], skipSpaces(h.text, h.at)
@@ -367,36 +355,4 @@ func (p *parser) klog(text []byte, l *line) bool {
 	l.setTime(t)
 	l.level, l.format, l.dated, l.message = levelLettered(text[0]), klog, true, message[skipSpaces(message, 0):]
 	return true
-}
-
-// priority parses a syslog line as it is sent, with "<34>" in front, by RFC 3164 or RFC 5424.
-func (p *parser) priority(text []byte, l *line, depth int) bool {
-	if text[0] != '<' {
-		return false
-	}
-	number, rest, _ := bytes.Cut(text[1:min(len(text), 5)], []byte(">"))
-	if !isDigits(number) || len(number) > 3 || len(text) < len(number)+3 {
-		return false
-	}
-	l.level, l.sealed, l.wrapper = levelNumbered(atoi(number)%8), true, syslog
-	if rest = text[len(number)+2:]; bytes.HasPrefix(rest, []byte("1 ")) {
-		t, _ := p.outerTimes.Scan(rest[2:])
-		l.setTime(t)
-		for range 6 { // Version, time, host, program, process and message id.
-			_, rest, _ = bytes.Cut(rest, []byte(" "))
-		}
-		for len(rest) > 0 && rest[0] == '[' { // Structured data.
-			rest = rest[cmp.Or(bracketed(rest), 1):]
-		}
-		rest = bytes.TrimLeft(rest, "- \ufeff")
-	}
-	p.content(rest, l, depth+1)
-	return true
-}
-
-func atoi(digits []byte) (n int) {
-	for _, c := range digits {
-		n = n*10 + int(c-'0')
-	}
-	return n
 }

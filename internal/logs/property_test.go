@@ -160,7 +160,7 @@ func FuzzParse(f *testing.F) {
 			for _, text := range texts {
 				p.parse(clean([]byte(text)), &l)
 			}
-			return fmt.Sprint(l.message, l.stream, l.Measures, l.signature, l.time, l.level, l.format, l.role, l.dated, l.sealed)
+			return fmt.Sprint(string(l.message), string(l.stream), l.Measures, l.signature, l.time, l.level, l.format, l.role, l.dated, l.sealed)
 		}
 		if got, want := parsed(start+earlierEnd, start+end), parsed(start+end); got != want {
 			t.Errorf("got %s, but a new parser gives %s", got, want)

@@ -247,9 +247,10 @@ func quoted(text []byte) (value, rest []byte) {
 		return text[1:end], text[end+1:]
 	}
 	for i := 1; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == '"' {
+		case '"':
 			return text[1:i], text[i+1:]
 		}
 	}

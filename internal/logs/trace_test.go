@@ -119,6 +119,13 @@ func TestAnUncaughtErrorIsNotPartOfTheLineBefore(t *testing.T) {
 	}
 }
 
+func TestATracebackWithoutItsHeadKeepsItsCause(t *testing.T) {
+	_, rest, _ := strings.Cut(pythonTrace, "\n")
+	a := analyze(t, rest).Analysis
+	equal(t, a.Events, 1)
+	equal(t, a.Traces[0].Cause, "KeyError: 'a'")
+}
+
 func TestALongTraceKeepsItsMatchAndItsCause(t *testing.T) {
 	frames := strings.Repeat("\tat shop.Deep.call(Deep.java:1)\n", 3000)
 	log := analyze(t, "java.lang.Error: outer\n"+frames+"\tat shop.Odd.one(Odd.java:2)\n"+frames+"Caused by: java.io.IOException: inner\n"+frames)

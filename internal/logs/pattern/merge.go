@@ -195,7 +195,7 @@ func (g *group) inRoute(i int) bool { return strings.HasSuffix(g.text[:g.tokens[
 // introduced reports whether token i is quoted, or follows a word that announces a name.
 func (g *group) introduced(i int) bool {
 	t := g.tokens[i]
-	if t.start > 0 && int(t.end) < len(g.text) && g.text[t.start-1] == g.text[t.end] && strings.Contains(`"'`+"`", g.text[t.end:t.end+1]) {
+	if t.start > 0 && int(t.end) < len(g.text) && g.text[t.start-1] == g.text[t.end] && strings.ContainsAny(g.text[t.end:t.end+1], "\"'`") {
 		return true
 	}
 	return i > 0 && nouns[strings.ToLower(g.word(i-1))]

@@ -108,7 +108,7 @@ func measure(ctx context.Context, stem string) (score, error) {
 		return nil
 	})
 	for p, n := range pairs {
-		if n == patterns[p.pattern] && n == groups[p.group] {
+		if n == max(patterns[p.pattern], groups[p.group]) {
 			exact += float64(n)
 		}
 	}
