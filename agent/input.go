@@ -81,6 +81,9 @@ func (r Run) question() string {
 		lines = slices.Insert(lines, 0, fmt.Sprintf("[From %q]", r.Input.Speaker))
 	}
 	text := len(lines) - 1
+	if r.Input.Task == TaskScheduled {
+		lines = append(lines, "[This was scheduled earlier, and is due now]")
+	}
 	for i, upload := range r.Input.Uploads {
 		var line string
 		switch stored := i < len(received) && received[i].Attachment != nil; {

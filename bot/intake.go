@@ -137,7 +137,8 @@ func (in incoming) receive(message *models.Message) {
 	heard := in.read(message)
 	name, argument := parseCommand(heard.words, in.username)
 	_, known := commands[name]
-	addressed := in.private() || known || heard.addressed
+	foreign := name == "" && commandPattern.MatchString(heard.words) // A command for another bot.
+	addressed := in.private() || known || heard.addressed && !foreign
 
 	switch {
 	case message.LeftChatMember != nil:
@@ -152,7 +153,7 @@ func (in incoming) receive(message *models.Message) {
 		if heard.Text = ""; heard.File != "" {
 			in.submit(heard.piece)
 		}
-	case !addressed && (heard.unread != "" || commandPattern.MatchString(heard.words)):
+	case !addressed && (heard.unread != "" || foreign || name != ""):
 	case !addressed:
 		in.overhear(heard.piece)
 	default:

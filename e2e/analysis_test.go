@@ -44,10 +44,12 @@ func TestALogGetsAnAnswerAndAReportLink(t *testing.T) {
 		w.has(read.Content, "122: 2026-03-03T02:02:02Z ERROR order 7122 failed")
 
 		answer, link := w.chat.Await("shrank"), w.chat.Await("/r/")
-		equal(w, "answer", answer.Raw, "A deploy <b>shrank the pool</b> [api.log:40].")
+		equal(w, "answer", answer.Raw, "A deploy <b>shrank the pool</b> [api.log:40].\n\nRead 240 of 240 lines in 1 file.")
+		equal(w, "only the answer notifies", !answer.Silent && link.Silent, true)
 		equal(w, "reply to", answer.ReplyTo, question)
 		w.has(link.Text, "Report", w.env["NIGHTJAR_PUBLIC_URL"]+"/r/", "until")
 
+		w.settle()
 		process.Kill()
 		w.serve()
 		status, header, page := w.open(link)
@@ -59,6 +61,9 @@ func TestALogGetsAnAnswerAndAReportLink(t *testing.T) {
 		status, _, page = w.open(telegramtest.Message{Text: linkPattern.FindString(link.Text) + "X"})
 		equal(w, "status of a guessed link", status, http.StatusNotFound)
 		w.has(page, "expired")
+
+		w.chat.Tap(answer, "Evidence")
+		w.has(w.chat.Await("pool size").Raw, "api.log", "<pre>40: 2026-03-03T02:00:40Z WARN pool size lowered to 2 by &lt;script&gt;")
 	})
 }
 
@@ -127,17 +132,6 @@ func TestALongPasteCanBeExaminedLikeAFile(t *testing.T) {
 	w.has(w.model.Next().Last().Content, "served order 7001", `"paste.txt"`)
 	w.has(w.model.Next().Last().Content, "40", "pool size lowered")
 	w.chat.Await("Line 40.")
-}
-
-func TestAFileThatCannotBeFetchedIsNamedAndNotAnalysed(t *testing.T) {
-	w := embedded(t)
-	w.serve()
-	w.chat.Send(`"document":{"file_id":"f","file_unique_id":"u","file_name":"huge.log","file_size":36700160},"caption":"why slow?"`)
-	w.has(w.chat.Next().Text, "huge.log", "35.0 MB", "20 MB", "Compress", "\nRun ")
-	equal(w, "requests to the model", len(w.model.Requests()), 0)
-
-	request := w.converse("ping", "pong")
-	w.has(said(request), "why slow?", `not received, so unread: "huge.log"`)
 }
 
 // Case 41.

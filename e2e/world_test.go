@@ -67,7 +67,8 @@ type world struct {
 	minio *servertest.MinIO
 	dir   string
 	// env is the next process's whole environment.
-	env map[string]string
+	env   map[string]string
+	stdin string
 }
 
 // embedded returns a world on the embedded stores, and runs the test in parallel.
@@ -110,7 +111,7 @@ func (w *world) start(args ...string) *servertest.Process {
 	path, err := binary()
 	w.must(err)
 	cmd := exec.Command(path, args...)
-	cmd.Dir, cmd.Env = w.dir, []string{}
+	cmd.Dir, cmd.Env, cmd.Stdin = w.dir, []string{}, strings.NewReader(w.stdin)
 	for name, value := range w.env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -145,6 +146,16 @@ func (w *world) run(wantCode int, args ...string) string {
 	return process.Output()
 }
 
+// command runs another program, and returns what it printed.
+func (w *world) command(path string, args ...string) string {
+	w.Helper()
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.Env = w.dir, []string{}
+	output, err := cmd.CombinedOutput()
+	w.must(err)
+	return string(output)
+}
+
 // converse has the owner ask and the model answer, and returns the model's request.
 func (w *world) converse(question, answer string) modeltest.Request {
 	w.Helper()
@@ -153,6 +164,9 @@ func (w *world) converse(question, answer string) modeltest.Request {
 	w.chat.Await(answer)
 	return w.lastRequest()
 }
+
+// mention addresses a text to the bot.
+func (w *world) mention(text string) string { return "@" + w.telegram.Username + " " + text }
 
 func (w *world) lastRequest() modeltest.Request {
 	requests := w.model.Requests()

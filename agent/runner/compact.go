@@ -72,5 +72,8 @@ func (r *Runner) compact(ctx context.Context, run agent.Run, trim bool, older fu
 	}); stored != nil {
 		return stored
 	}
+	if err == nil {
+		slog.Info("history was compacted", "run", run.ID, "messages", len(history))
+	}
 	return err
 }

@@ -74,5 +74,6 @@ func (s *Store) purge(ctx context.Context, records storage.Records, member strin
 	if err := bucket.Blobs.DeletePrefix(ctx, prefix); err != nil {
 		return err
 	}
+	slog.Debug("deleted from storage", "prefix", member)
 	return storage.Do(ctx, records, func(tx *storage.Tx) { tx.Unschedule(discardKey, member) })
 }

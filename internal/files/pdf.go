@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/ledongthuc/pdf"
@@ -58,8 +59,8 @@ func pdfText(ctx context.Context, data []byte) (_ string, err error) {
 	var text strings.Builder
 	found := false
 	for n := 1; n <= document.NumPage() && ctx.Err() == nil; n++ {
-		page, _ := document.Page(n).GetPlainText(nil)
-		if page = strings.TrimSpace(page); page == "" {
+		page := layOut(document.Page(n).Content().Text)
+		if page == "" {
 			page = "[No text could be read from this page.]"
 		} else {
 			found = true
@@ -72,4 +73,23 @@ func pdfText(ctx context.Context, data []byte) (_ string, err error) {
 		return "", errNoText
 	}
 	return text.String(), ctx.Err()
+}
+
+// layOut joins glyphs into words and lines, which a PDF marks by position alone.
+func layOut(glyphs []pdf.Text) string {
+	var text strings.Builder
+	var last pdf.Text
+	for _, glyph := range glyphs {
+		switch size := math.Abs(glyph.FontSize); {
+		case glyph.S == "\n": // The library's mark for the end of a run of glyphs.
+			continue
+		case math.Abs(glyph.Y-last.Y) > size/2:
+			text.WriteString("\n")
+		case last.W > 0 && glyph.X-last.X-last.W > size/6 && last.S != " " && glyph.S != " ":
+			text.WriteString(" ")
+		}
+		text.WriteString(glyph.S)
+		last = glyph
+	}
+	return strings.TrimSpace(text.String())
 }

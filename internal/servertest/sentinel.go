@@ -21,14 +21,14 @@ type Sentinel struct {
 func StartReplica(t testing.TB, primary *Redis) *Redis {
 	t.Helper()
 	replica := StartRedis(t, "--replicaof", "127.0.0.1", strconv.Itoa(primary.Port))
-	replica.AwaitSync()
+	replica.AwaitSync(0)
 	return replica
 }
 
-// AwaitSync waits until a replica that has just started follows its primary.
-func (r *Redis) AwaitSync() {
+// AwaitSync waits until a replica says, past so many bytes of its output, that it follows its primary.
+func (r *Redis) AwaitSync(skip int) {
 	r.t.Helper()
-	r.Await("sync: Finished with success|accepted a Partial Resynchronization")
+	r.AwaitAfter(skip, "sync: Finished with success|accepted a Partial Resynchronization")
 }
 
 // StartSentinel starts all three, and waits until a failover could succeed.
@@ -56,5 +56,5 @@ func (s *Sentinel) FailOver() {
 	s.Primary.args = s.Primary.args[:redisArgs]
 	s.Replica.args = append(s.Replica.args[:redisArgs], "--replicaof", "127.0.0.1", strconv.Itoa(s.Primary.Port))
 	s.Replica.Restart()
-	s.Replica.AwaitSync()
+	s.Replica.AwaitSync(0)
 }

@@ -167,6 +167,21 @@ func (c *Chat) Await(substring string) (found Message) {
 	return found
 }
 
+// AwaitFile waits for the bot's first unread document of this name, and marks only that one read.
+func (c *Chat) AwaitFile(name string) (found Message) {
+	c.s.t.Helper()
+	c.await("the file "+name, func() bool {
+		for _, p := range c.room.posts {
+			if found = *p.now(); p.read == 0 && c.sees(found.ThreadID) && found.FileName == name {
+				p.read = len(p.versions)
+				return true
+			}
+		}
+		return false
+	})
+	return found
+}
+
 // AwaitChange waits until a message, as it now stands, satisfies done. done must not call the server.
 func (c *Chat) AwaitChange(m Message, done func(now Message) bool) (now Message) {
 	c.s.t.Helper()

@@ -42,6 +42,15 @@ func (c *Chat) AwaitDraft(substring string) (found Draft) {
 	return found
 }
 
+// SkipDrafts marks all drafts so far read.
+func (c *Chat) SkipDrafts() {
+	c.s.change(func() {
+		for i := range c.room.drafts {
+			c.room.draftsRead[i] = true
+		}
+	})
+}
+
 // StopDraft presses a draft's stop button, and returns the update's id.
 func (c *Chat) StopDraft(d Draft) int {
 	c.s.t.Helper()

@@ -98,12 +98,13 @@ var (
 	Truncated   = Text{"This answer was cut short by the model's output limit. Ask me to go on for the rest.", "回答因模型的输出上限被截断。可以让我继续。"}
 	LongAnswer  = Text{"That is only the start. The whole answer is in the file.", "以上只是开头，完整回答见文件。"}
 	failed      = Text{"I couldn't finish: %s.", "没能完成：%s。"}
+	doneSoFar   = Text{"Done before that:%s", "此前已完成：%s"}
 	engineOnly  = Text{"That is the log engine's summary. I can't say more, because %s.", "以上是日志引擎的摘要。无法进一步分析：%s。"}
 	scheduled   = Text{"Scheduled for now: %s", "定时任务已到时间：%s"}
 	Unreadable  = Text{"I haven't read that: I can read text, files, photos and voice notes.", "这条消息我没有读取：我只能读取文字、文件、图片和语音。"}
 	Deaf        = Text{"I haven't heard that: no transcriber is set up for voice notes. Please type it.", "这条语音我没有听：尚未配置语音转写。请改用文字。"}
 	tooBig      = Text{"I haven't read %s: it is %.1f MB, and Telegram lets bots download only 20 MB. Compress it (zip or gzip), or cut out the hours that matter, and send it again.", "%s 没有读取：它有 %.1f MB，而 Telegram 只允许机器人下载 20 MB。请压缩（zip 或 gzip）或截取相关时段后重发。"}
-	notReceived = Text{"%[1]s.", "“%[2]s”没有读取（%[1]s）。"}
+	notReceived = Text{"%s.", "文件没有读取：%s。"}
 	blind       = Text{"I haven't looked at the picture: this model can't see images. The owner can set NIGHTJAR_VISION_MODEL.", "图片没有查看：当前模型不支持图像。所有者可以设置 NIGHTJAR_VISION_MODEL。"}
 )
 

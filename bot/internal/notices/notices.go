@@ -84,13 +84,22 @@ func Stopped(runs []agent.Run, othersLeft bool) Text {
 	return Lines(lines...)
 }
 
-// Failed gives the cause of a run's failure and its id, after what the log engine found.
+// Failed gives the cause of a run's failure and its id, with what the log engine found or the run did.
 func Failed(run agent.Run) Text {
 	text := failed.With(cause(run.Failure))
 	if findings := run.Findings(); findings != "" {
 		text = Lines(Verbatim(strings.TrimSpace(findings)), Text{}, engineOnly.With(cause(run.Failure)))
 	} else if run.Input.Task == agent.TaskScheduled {
 		text = Lines(scheduled.With(run.Input.Text), Text{}, text)
+	}
+	var done []string
+	for _, step := range run.Steps {
+		if result := step.Result; step.Kind == agent.StepTool && result.Status == agent.ToolOK && run.Findings() == "" {
+			done = append(done, "\n• "+agent.Clip(result.Tool+": "+strings.Join(strings.Fields(result.User), " "), 150))
+		}
+	}
+	if len(done) > 0 {
+		text = Lines(text, doneSoFar.With(strings.Join(done[max(0, len(done)-5):], "")))
 	}
 	return Lines(text, runID.With(run.ID))
 }
@@ -128,7 +137,7 @@ func Unread(run agent.Run, failure *agent.Failure) Text {
 	if failure.Code == agent.CodeNoVision {
 		return blind
 	}
-	return notReceived.With(strings.TrimRight(failure.Cause, ". "), failure.File)
+	return notReceived.With(strings.TrimRight(failure.Cause, ". "))
 }
 
 // Approval asks for a decision on a call.
