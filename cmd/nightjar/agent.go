@@ -21,7 +21,7 @@ import (
 // mcpStart is how long start-up waits for MCP servers. Slower ones join later.
 const mcpStart = 5 * time.Second
 
-// startAgent assembles the agent, with a channel's own listener and tools.
+// startAgent assembles the agent, with a channel's own listener and tools. Trace facts also go to a.observe.
 func (a *app) startAgent(ctx context.Context, listener func(agent.Event), own ...agent.Tool) (_ runner.Config, stop func(), _ error) {
 	c := a.config
 	builtIn := a.tools()
@@ -38,10 +38,14 @@ func (a *app) startAgent(ctx context.Context, listener func(agent.Event), own ..
 	defer cancel()
 	servers := mcp.Start(starting, c.MCP)
 
+	recorder := a.traces().Record(trace.Options{
+		Models:    trace.Models{Default: c.Main.Model, Named: c.Models, Vision: c.Vision.Model, Fallback: c.Fallback.Model},
+		Snapshots: c.TraceRequests, Observe: a.observe,
+	})
 	loop := &agent.Loop{
 		Models: a.models(), Limits: c.Limits, SystemPrompt: c.SystemPrompt, Hooks: a.evidenceHooks(),
 		Tools: offered(append(builtIn, own...)), MoreTools: func() []agent.Tool { return offered(servers.Tools()) },
-		Events: agent.Listen(listener, trace.Recorder(a.records, a.secrets, c.SessionRetention)),
+		Events: agent.Listen(listener, recorder.Listen),
 	}
 	loop.Hooks.BeforeTool = runner.Approvals(loop, func(tool string) bool { return c.Policy.Rule(tool) == config.Ask })
 
@@ -52,6 +56,7 @@ func (a *app) startAgent(ctx context.Context, listener func(agent.Event), own ..
 	}
 	return settings, func() {
 		loop.Events.Close()
+		recorder.Close()
 		servers.Close()
 	}, nil
 }
@@ -67,10 +72,14 @@ func (a *app) runnerConfig() runner.Config {
 			}
 			return a.secrets.Text(text)
 		},
-		Features:    []runner.Feature{trace.Feature(), memory.Feature(), c.Meter.Feature()},
+		Features:    []runner.Feature{a.traces().Feature(), memory.Feature(), c.Meter.Feature()},
 		MaxMessages: c.MaxMessages, MaxQueued: c.MaxQueued, MaxConcurrent: c.MaxConcurrentRuns,
 		Retention: c.SessionRetention, Lease: c.Lease, Grace: c.ShutdownGrace, Approval: c.ApprovalTimeout,
 	}
+}
+
+func (a *app) traces() trace.Store {
+	return trace.Store{Records: a.records, Mask: a.files.Masker(), Retention: a.config.SessionRetention, Meter: a.config.Meter}
 }
 
 // tools returns those that every channel has.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 
+	"nightjar/agent"
 	"nightjar/internal/config"
 	"nightjar/internal/mask"
 )
@@ -15,6 +16,8 @@ import (
 type app struct {
 	config  config.Config
 	secrets mask.Secrets
+	// observe, if set, sees trace facts.
+	observe func(agent.TraceFact)
 	*stores
 }
 

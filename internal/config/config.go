@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -47,8 +46,9 @@ type Config struct {
 	MinIOAccessKey, MinIOSecretKey     string
 	DataDir                            string
 
-	HTTPAddr  string
-	PublicURL *url.URL
+	HTTPAddr, MetricsAddr string
+	PublicURL             *url.URL
+	MaxPollAge            time.Duration
 
 	AttachmentRetention, ArtifactRetention, SessionRetention time.Duration
 
@@ -57,7 +57,7 @@ type Config struct {
 	MaxLogJobs                                int
 	MaxUnpacked, MaxUpload                    int64
 	Lease, ShutdownGrace                      time.Duration
-	MaskAddresses                             bool
+	MaskAddresses, TraceRequests, LogJSON     bool
 	LogLevel                                  slog.Level
 
 	// Unknown names the settings that look like Nightjar's and are not.
@@ -100,9 +100,10 @@ func (s *source) config() Config {
 		FetchPrivate:    s.flag("NIGHTJAR_FETCH_PRIVATE"),
 		ApprovalTimeout: s.duration("NIGHTJAR_APPROVAL_TIMEOUT", 15*time.Minute),
 
-		HTTPAddr: read(s, "NIGHTJAR_HTTP_ADDR", "127.0.0.1:8080", "write host:port, such as 127.0.0.1:8080",
-			func(text string) (string, bool) { _, _, err := net.SplitHostPort(text); return text, err == nil }),
-		PublicURL: s.webURL("NIGHTJAR_PUBLIC_URL"),
+		HTTPAddr:    s.address("NIGHTJAR_HTTP_ADDR", "127.0.0.1:8080"),
+		MetricsAddr: s.address("NIGHTJAR_METRICS_ADDR", ""),
+		MaxPollAge:  s.duration("NIGHTJAR_MAX_POLL_AGE", 90*time.Second),
+		PublicURL:   s.webURL("NIGHTJAR_PUBLIC_URL"),
 
 		Limits: agent.Limits{
 			Steps:        s.count("NIGHTJAR_MAX_STEPS", 20, 1),
@@ -120,6 +121,11 @@ func (s *source) config() Config {
 		Lease:             s.duration("NIGHTJAR_LEASE", 10*time.Second),
 		ShutdownGrace:     s.duration("NIGHTJAR_SHUTDOWN_GRACE", 20*time.Second),
 		MaskAddresses:     s.flag("NIGHTJAR_MASK_ADDRESSES"),
+		TraceRequests:     s.flag("NIGHTJAR_TRACE_REQUESTS"),
+		LogJSON: read(s, "NIGHTJAR_LOG_FORMAT", false, "write text or json", func(text string) (json, ok bool) {
+			json = strings.EqualFold(text, "json")
+			return json, json || strings.EqualFold(text, "text")
+		}),
 		LogLevel: read(s, "NIGHTJAR_LOG_LEVEL", slog.LevelInfo, "write debug, info, warn or error",
 			func(text string) (level slog.Level, ok bool) { ok = level.UnmarshalText([]byte(text)) == nil; return }),
 	}

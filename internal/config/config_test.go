@@ -70,6 +70,8 @@ func TestAMistakeIsNamedAndNotQuoted(t *testing.T) {
 		"NIGHTJAR_PUBLIC_URL=hunter2.example":       "NIGHTJAR_PUBLIC_URL",
 		"MINIO_ENDPOINT=minio:9000/hunter2":         "MINIO_ENDPOINT",
 		"MINIO_ENDPOINT=minio:9000":                 "MINIO_SECRET_KEY",
+		"NIGHTJAR_METRICS_ADDR=9090":                "NIGHTJAR_METRICS_ADDR",
+		"NIGHTJAR_LOG_FORMAT=hunter2":               "NIGHTJAR_LOG_FORMAT",
 		"NIGHTJAR_MAX_STEPS=0":                      "NIGHTJAR_MAX_STEPS",
 		"NIGHTJAR_MAX_UNPACKED=1,5GB":               "NIGHTJAR_MAX_UNPACKED",
 		"NIGHTJAR_TEMPERATURE=0,7":                  "NIGHTJAR_TEMPERATURE",

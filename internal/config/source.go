@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"net"
 	"net/url"
 	"os"
 	"regexp"
@@ -139,6 +140,13 @@ func (s *source) size(name string, fallback int64) int64 {
 		n, err := humanize.ParseBytes(text)
 		// The library would read "1,5GB" as 15 GB.
 		return int64(n), err == nil && n > 0 && n <= math.MaxInt64 && !strings.Contains(text, ",")
+	})
+}
+
+func (s *source) address(name, fallback string) string {
+	return read(s, name, fallback, "write host:port, such as 127.0.0.1:8080", func(text string) (string, bool) {
+		_, _, err := net.SplitHostPort(text)
+		return text, err == nil
 	})
 }
 

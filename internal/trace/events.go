@@ -1,0 +1,188 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"nightjar/agent"
+)
+
+const (
+	maxName            = 70
+	maxDetail          = 500
+	maxSnapshotMessage = 4000
+)
+
+// promisePattern is a last sentence that announces work, unlike "let me know".
+var promisePattern = regexp.MustCompile(`(?i)(?:\b(?:let me|let's|i['’]ll|i will|i['’]m going to)(?: now| first| also)? ` +
+	`(?:check|look|take a|search|read|analy[sz]e|run|fetch|create|write|dig|investigate|start|open|count|compare)|` +
+	`(?:让我|我来|我将|我先|我现在)\S{0,4}(?:看|查|分析|搜索|读|生成))(?:[^.!?。！？\n]|\.\S)*[.:…。：]*\s*$`)
+
+// Models names those of an agent.Models, since a call that fails does not name its own.
+type Models struct {
+	Default, Vision, Fallback string
+	Named                     []string
+}
+
+func (m Models) asked(run *agent.Run, fellBack bool) string {
+	switch {
+	case m.Fallback != "" && (fellBack || slices.ContainsFunc(run.Steps, func(s agent.Step) bool { return s.Fallback })):
+		return m.Fallback
+	case len(run.Images) > 0 && m.Vision != "":
+		return m.Vision
+	case slices.Contains(m.Named, run.Input.Model):
+		return run.Input.Model
+	}
+	return m.Default
+}
+
+// turn is what the earlier events of a run tell about its next ones.
+type turn struct {
+	// request is nil until the run's first.
+	request *agent.Request
+	// failed counts the failed calls of the model that is being asked.
+	failed   int
+	fellBack bool
+}
+
+// clean masks a text and only then cuts it, so that no secret survives by being split.
+func (s Store) clean(text string, limit int) string { return agent.Clip(s.Mask.Text(text), limit) }
+
+func (s Store) failed(fact agent.TraceFact, failure *agent.Failure) agent.TraceFact {
+	if failure != nil {
+		fact.Code, fact.Detail = failure.Code, s.clean(failure.Cause, maxDetail)
+	}
+	return fact
+}
+
+// derive returns the facts of an event, but for those that the run's own record holds.
+func (r *Recorder) derive(event agent.Event, t *turn) []agent.TraceFact {
+	run, fact := event.Run, agent.TraceFact{Kind: event.Kind, Time: event.Time}
+	var others []agent.TraceFact
+	switch event.Kind {
+	case agent.EventRunStart:
+		if len(run.Steps) > 0 || run.Attempts > 1 {
+			fact.Detail = fmt.Sprintf("resumed after %d steps", len(run.Steps))
+		}
+	case agent.EventModelStart:
+		if t.request == nil {
+			others = loaded(event)
+		}
+		t.request = event.Request
+		return append(others, r.asking(fact, run, t))
+	case agent.EventModelEnd:
+		fact = r.replied(r.asking(fact, run, t), *event.Step)
+		if r.options.Snapshots {
+			fact.Snapshot = r.snapshot(t.request)
+		}
+		switch failure := event.Step.Failure; {
+		case failure == nil || failure.Code == agent.CodeOverflow || failure.Code == agent.CodeNoVision:
+			t.failed = 0
+		case failure.Retried(fact.Try):
+			t.failed++
+		default:
+			t.failed, t.fellBack = 0, true
+		}
+	case agent.EventCompaction:
+		fact = r.replied(fact, *event.Step)
+	case agent.EventToolStart:
+		fact = r.store.calling(fact, *event.Call)
+	case agent.EventToolEnd:
+		fact = r.store.calling(fact, *event.Call)
+		result := event.Step.Result
+		fact.Duration, fact.Code, fact.Bytes, fact.Detail = event.Step.Duration, result.Code, len(result.Model), result.Trace(r.store.Mask.Text)
+		if fact.Tool == "remember" && fact.Code == "" {
+			others = []agent.TraceFact{{Kind: agent.FactMemorySaved, Time: event.Time}}
+		}
+	case agent.EventRunEnd:
+		if run.Over() {
+			return nil
+		}
+		if fact.Kind = agent.FactRunLeft; run.Status == agent.StatusWaiting {
+			call, _ := run.PendingCall()
+			fact.Kind = agent.FactApprovalAsked
+			fact = r.store.calling(fact, call)
+		}
+	}
+	return append([]agent.TraceFact{fact}, others...)
+}
+
+// loaded says what a run's first request shows of its session.
+func loaded(event agent.Event) []agent.TraceFact {
+	messages := event.Request.Messages
+	// The newest message starts with the session's data, as a JSON object.
+	data := gjson.Parse(strings.TrimPrefix(messages[len(messages)-1].Content, "<context_data>"))
+	// The system prompt and the question are no part of history.
+	session := agent.TraceFact{Kind: agent.FactSessionLoaded, Time: event.Time, Messages: len(messages) - 2}
+	if data.Get("earlier_conversation").Exists() {
+		session.Detail = "with a summary of earlier messages"
+	} else if session.Messages == 0 {
+		session.Detail = "no history"
+	}
+	facts := []agent.TraceFact{session}
+	if n := data.Get("remembered.#").Int(); n > 0 {
+		facts = append(facts, agent.TraceFact{Kind: agent.FactMemoryRecalled, Time: event.Time, Detail: fmt.Sprint("facts: ", n)})
+	}
+	return facts
+}
+
+func (r *Recorder) asking(fact agent.TraceFact, run *agent.Run, t *turn) agent.TraceFact {
+	fact.Model, fact.Try, fact.Messages = r.options.Models.asked(run, t.fellBack), t.failed+1, len(transcript(t.request))
+	return fact
+}
+
+func (r *Recorder) replied(fact agent.TraceFact, step agent.Step) agent.TraceFact {
+	fact.Duration = step.Duration
+	if reply := step.Reply; reply != nil {
+		fact.Model, fact.Usage, fact.Finish = reply.Model, reply.Usage, r.store.clean(reply.Finish, maxName)
+		switch {
+		case len(reply.Calls) > 0:
+		case strings.TrimSpace(reply.Text) == "":
+			fact.Code = agent.CodeEmptyAnswer
+		case fact.Kind == agent.EventModelEnd && promisePattern.MatchString(reply.Text):
+			fact.Code = agent.CodeEarlyStop
+		}
+	}
+	return r.store.failed(fact, step.Failure)
+}
+
+func (s Store) calling(fact agent.TraceFact, call agent.ToolCall) agent.TraceFact {
+	fact.Tool, fact.CallID, fact.Arguments = s.clean(call.Name, maxName), s.clean(call.ID, maxName), s.clean(call.Arguments, maxDetail)
+	return fact
+}
+
+// transcript returns a request as the messages that the model gets.
+func transcript(request *agent.Request) []agent.Message {
+	if request == nil { // A listener that is far behind misses events.
+		return nil
+	}
+	messages := slices.Clip(request.Messages)
+	for _, step := range request.Steps {
+		switch {
+		case step.Reply != nil:
+			text := step.Reply.Text
+			for _, call := range step.Reply.Calls {
+				text += "\n" + call.Name + " " + call.Arguments
+			}
+			messages = append(messages, agent.Message{Role: agent.RoleAssistant, Content: strings.TrimSpace(text)})
+		case step.Result != nil:
+			messages = append(messages, agent.Message{Role: "tool", Content: step.Result.Model})
+		case step.Instruction != "":
+			messages = append(messages, agent.Message{Role: agent.RoleUser, Content: step.Instruction})
+		}
+	}
+	return messages
+}
+
+func (r *Recorder) snapshot(request *agent.Request) string {
+	var parts []string
+	for _, message := range transcript(request) {
+		parts = append(parts, fmt.Sprintf("[%s]\n%s", message.Role, r.store.clean(cmp.Or(message.Content, "(empty)"), maxSnapshotMessage)))
+	}
+	return strings.Join(parts, "\n\n")
+}

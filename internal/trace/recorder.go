@@ -1,0 +1,142 @@
+package trace
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/storage"
+)
+
+const (
+	// flushEvery is the longest that a fact waits, and so what a crash can lose.
+	flushEvery = time.Second
+	// linger lets an answer leave before its run's facts are written.
+	linger = 10 * time.Millisecond
+	// runsPerCommit keeps a commit short, since answers may be waiting for the store.
+	runsPerCommit = 8
+	writeTimeout  = 5 * time.Second
+)
+
+// Options say what a Recorder records.
+type Options struct {
+	Models Models
+	// Snapshots adds a masked copy of each request to the model.
+	Snapshots bool
+	// Observe, if set, sees each fact of this process's events as it happens. It
+	// sees a run's end once that is stored, in just one of the processes that record.
+	Observe func(agent.TraceFact)
+}
+
+// Recorder stores the facts of one process's runs, away from their own commits.
+type Recorder struct {
+	store        Store
+	options      Options
+	turns        map[string]*turn
+	urgent       chan struct{}
+	closed, done chan struct{}
+
+	mu        sync.Mutex
+	unwritten map[string][]agent.TraceFact
+}
+
+// Record starts a Recorder. Close ends it.
+func (s Store) Record(options Options) *Recorder {
+	if options.Observe == nil {
+		options.Observe = func(agent.TraceFact) {}
+	}
+	r := &Recorder{
+		store: s, options: options, turns: map[string]*turn{}, unwritten: map[string][]agent.TraceFact{},
+		urgent: make(chan struct{}, 1), closed: make(chan struct{}), done: make(chan struct{}),
+	}
+	go r.serve()
+	return r
+}
+
+// Listen is the listener for agent.Listen. It never waits on the store.
+func (r *Recorder) Listen(event agent.Event) {
+	if event.Passing() {
+		return
+	}
+	run := event.Run
+	t := r.turns[run.ID]
+	if t == nil {
+		t = &turn{}
+		r.turns[run.ID] = t
+	}
+	facts := r.derive(event, t)
+	r.mu.Lock()
+	r.unwritten[run.ID] = append(r.unwritten[run.ID], facts...)
+	r.mu.Unlock()
+	for _, fact := range facts {
+		r.options.Observe(of(*run, fact))
+	}
+	if event.Kind == agent.EventRunEnd || event.Kind == agent.EventCompaction {
+		delete(r.turns, run.ID)
+		select {
+		case r.urgent <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Close writes what is left.
+func (r *Recorder) Close() {
+	close(r.closed)
+	<-r.done
+}
+
+func (r *Recorder) serve() {
+	defer close(r.done)
+	tick := time.NewTicker(flushEvery)
+	defer tick.Stop()
+	for {
+		select {
+		case <-r.urgent:
+			time.Sleep(linger)
+			r.flush(nil)
+		case <-tick.C:
+			r.sweep()
+		case <-r.closed:
+			r.sweep()
+			return
+		}
+	}
+}
+
+// sweep also settles the runs that no event announces: those that were stopped
+// in a queue, forgotten, or ended by a process that then died.
+func (r *Recorder) sweep() {
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	due, _ := r.store.Records.Due(ctx, unsettled, time.Now(), maxUnsettled) // They stay due until the store is back.
+	r.flush(due)
+}
+
+// flush drops what it cannot write, so that an outage costs no memory.
+func (r *Recorder) flush(due []string) {
+	r.mu.Lock()
+	fresh := r.unwritten
+	r.unwritten = map[string][]agent.TraceFact{}
+	r.mu.Unlock()
+	for _, id := range due {
+		fresh[id] = slices.Clip(fresh[id])
+	}
+	for ids := range slices.Chunk(slices.Collect(maps.Keys(fresh)), runsPerCommit) {
+		var ended []agent.TraceFact
+		ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+		err := storage.Do(ctx, r.store.Records, func(tx *storage.Tx) { ended = r.store.settle(tx, ids, fresh) })
+		cancel()
+		if err != nil {
+			slog.Warn("trace facts were not stored", "run", ids[0], "error", err)
+			return
+		}
+		for _, fact := range ended {
+			r.options.Observe(fact)
+		}
+	}
+}

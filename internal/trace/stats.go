@@ -1,0 +1,156 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/agent/runner"
+	"nightjar/internal/usage"
+	"nightjar/storage"
+)
+
+// Stats sums the runs of some days. Each ranking has the worst first.
+type Stats struct {
+	// Runs counts those that have ended.
+	Runs     map[agent.Status]int `json:"runs"`
+	Failures []Ranked             `json:"failures"`
+	// Tools is ranked by failures, and Models by empty answers.
+	Tools  []Ranked `json:"tools"`
+	Models []Ranked `json:"models"`
+	// Days has the oldest first.
+	Days []Day `json:"days"`
+	// Change says what moved the tokens of the latest day that has any, against the days before.
+	Change    string            `json:"change,omitempty"`
+	Costliest []Summary         `json:"costliest_runs"`
+	Cleared   []agent.TraceFact `json:"sessions_cleared"`
+}
+
+// Ranked is a tool, a model, or the code of failed runs.
+type Ranked struct {
+	Name string `json:"name"`
+	Count
+	Cost float64 `json:"cost,omitempty"`
+}
+
+// Day sums the runs that were submitted on a date, in UTC. Its Count is that of
+// all models, but for the Bytes of all tools.
+type Day struct {
+	Date       string `json:"date"`
+	Runs       int    `json:"runs"`
+	FailedRuns int    `json:"failed_runs"`
+	Count
+	Cost float64 `json:"cost,omitempty"`
+}
+
+// Tokens counts those in and out.
+func (c Count) Tokens() int { return c.Input + c.Output }
+
+// TurnsPerRun and TokensPerTurn multiply with Runs to give Tokens.
+func (d Day) TurnsPerRun() float64 { return ratio(d.Calls-d.Failed, d.Runs) }
+
+// TokensPerTurn rises with MessagesPerTurn, and with the size of what tools return.
+func (d Day) TokensPerTurn() float64 { return ratio(d.Tokens(), d.Calls-d.Failed) }
+
+// MessagesPerTurn is the mean length of a request that was answered.
+func (d Day) MessagesPerTurn() float64 { return ratio(d.Messages, d.Calls-d.Failed) }
+
+func ratio(a, b int) float64 { return float64(a) / float64(max(b, 1)) }
+
+var errOnlyReading = errors.New("nothing is to be written")
+
+// Stats sums the last n days, today included.
+func (s Store) Stats(ctx context.Context, n int) (stats Stats, err error) {
+	due, err := s.Records.Due(ctx, unsettled, time.Now(), maxUnsettled)
+	if err != nil {
+		return stats, err
+	}
+	// Settling in a transaction that is then dropped counts what no Recorder has got to yet.
+	err = storage.Update(ctx, s.Records, func(tx *storage.Tx) error {
+		s.settle(tx, due, nil)
+		stats = s.sum(tx, n)
+		return errOnlyReading
+	})
+	if errors.Is(err, errOnlyReading) {
+		err = nil
+	}
+	return stats, err
+}
+
+func (s Store) sum(tx *storage.Tx, n int) Stats {
+	stats := Stats{Failures: []Ranked{}, Costliest: []Summary{}, Cleared: append([]agent.TraceFact{}, cleared.All(tx, allChats)...)}
+	var all tally
+	for ago := n - 1; ago >= 0; ago-- {
+		day := Day{Date: dateOf(time.Now().UTC().AddDate(0, 0, -ago))}
+		t, _ := tallies.Get(tx, day.Date)
+		day.Count, day.FailedRuns = total(t.Models), t.Runs[agent.StatusFailed]
+		day.Bytes = total(t.Tools).Bytes
+		for _, runs := range t.Runs {
+			day.Runs += runs
+		}
+		for model, c := range t.Models {
+			day.Cost += s.cost(model, c)
+		}
+		stats.Days = append(stats.Days, day)
+		all.add(t, 1)
+		for _, run := range t.Costliest {
+			all.rank(run.ID, run.Tokens)
+		}
+	}
+	stats.Runs, stats.Change = all.Runs, change(stats.Days)
+	failures := map[string]Count{}
+	for code, runs := range all.Failures {
+		failures[string(code)] = Count{Calls: runs, Failed: runs}
+	}
+	stats.Failures, stats.Tools, stats.Models = ranked(failures), ranked(all.Tools), ranked(all.Models)
+	for i, model := range stats.Models {
+		stats.Models[i].Cost = s.cost(model.Name, model.Count)
+	}
+	for _, costly := range all.Costliest {
+		if run, found := runner.Load(tx, costly.ID); found {
+			stats.Costliest = append(stats.Costliest, s.Summarize(run))
+		}
+	}
+	return stats
+}
+
+func (s Store) cost(model string, c Count) float64 {
+	var total usage.Total
+	s.Meter.Add(&total, model, agent.Usage{Input: c.Input, Output: c.Output})
+	return total.Cost
+}
+
+func ranked(counts map[string]Count) []Ranked {
+	all := []Ranked{}
+	for name, c := range counts {
+		all = append(all, Ranked{Name: name, Count: c})
+	}
+	slices.SortFunc(all, func(a, b Ranked) int {
+		return cmp.Or(b.Empty-a.Empty, b.Failed-a.Failed, b.Calls-a.Calls, cmp.Compare(a.Name, b.Name))
+	})
+	return all
+}
+
+func change(days []Day) string {
+	days = slices.DeleteFunc(slices.Clone(days), func(d Day) bool { return d.Tokens() <= 0 || d.Runs <= 0 })
+	if len(days) < 2 {
+		return ""
+	}
+	last, earlier := days[len(days)-1], days[:len(days)-1]
+	var before Day
+	for _, day := range earlier {
+		before.Runs, before.Count, before.Cost = before.Runs+day.Runs, before.plus(day.Count, 1), before.Cost+day.Cost
+	}
+	n := len(earlier)
+	text := fmt.Sprintf("%s used %.1f× the tokens of the average active day before it: %.1f× the runs, %.1f× the turns a run and %.1f× the tokens a turn.",
+		last.Date, ratio(n*last.Tokens(), before.Tokens()), ratio(n*last.Runs, before.Runs),
+		last.TurnsPerRun()/before.TurnsPerRun(), last.TokensPerTurn()/before.TokensPerTurn())
+	if before.Cost > 0 {
+		text += fmt.Sprintf(" A token cost %.1f× as much.", last.Cost/before.Cost*ratio(before.Tokens(), last.Tokens()))
+	}
+	return text
+}
