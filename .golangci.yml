@@ -59,6 +59,11 @@ linters:
           deny:
             - pkg: github.com/minio/minio-go
               desc: only storage/miniostore speaks to MinIO
+        mcp:
+          files: ["$all", "!**/internal/mcp/**"]
+          deny:
+            - pkg: github.com/modelcontextprotocol/go-sdk
+              desc: only internal/mcp speaks to MCP servers
         sqlite:
           files: ["$all", "!**/storage/sqlitestore/**"]
           deny:

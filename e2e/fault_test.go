@@ -143,7 +143,7 @@ func (w *world) audit(chat int64, messages int, cuts []time.Time) (repeats int) 
 	var answers []telegramtest.Entry
 	used := map[time.Time]bool{}
 	for _, call := range w.telegram.Log() {
-		if call.Method != "sendMessage" || call.ChatID != chat || call.Refused != 0 || strings.HasPrefix(call.Text, "Queued") {
+		if call.Method != "sendMessage" || call.ChatID != chat || call.Failed || strings.HasPrefix(call.Text, "Queued") {
 			continue
 		}
 		number := numberPattern.FindStringSubmatch(call.Text)

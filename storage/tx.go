@@ -12,9 +12,9 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// commitPatience is how long a commit is repeated while the store does not
+// patience is how long a read or a commit is repeated while the store does not
 // answer. It must stay well inside RepeatWindow.
-const commitPatience = 5 * time.Second
+const patience = 5 * time.Second
 
 // Tx gathers reads and writes for one atomic commit. It sees its own writes to
 // records, but lists as they were stored. The first read that fails spoils it:
@@ -60,16 +60,24 @@ func Do(ctx context.Context, records Records, change func(*Tx)) error {
 
 // commit repeats the same batch after an error, since the reply may be all that was lost.
 func (tx *Tx) commit() error {
+	_, err := patiently(tx.ctx, func() (struct{}, error) { return struct{}{}, tx.records.Commit(tx.ctx, tx.batch) })
+	return err
+}
+
+// patiently rides out a brief outage of the store.
+func patiently[T any](ctx context.Context, try func() (T, error)) (T, error) {
+	if value, err := try(); err == nil || errors.Is(err, ErrConflict) {
+		return value, err
+	}
 	pause := backoff.NewExponentialBackOff()
-	pause.InitialInterval = 50 * time.Millisecond
-	_, err := backoff.Retry(tx.ctx, func() (struct{}, error) {
-		err := tx.records.Commit(tx.ctx, tx.batch)
+	pause.InitialInterval, pause.MaxInterval = 50*time.Millisecond, 500*time.Millisecond
+	return backoff.Retry(ctx, func() (T, error) {
+		value, err := try()
 		if errors.Is(err, ErrConflict) {
 			err = backoff.Permanent(err)
 		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(commitPatience))
-	return err
+		return value, err
+	}, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(patience))
 }
 
 // Replicate makes the transaction's commit outlive a failover; see Batch.Replicate.
@@ -110,7 +118,7 @@ func (t Table[T]) Get(tx *Tx, id string) (value T, found bool) {
 	key := t.key(id)
 	data, known := tx.seen[key]
 	if !known && tx.err == nil {
-		record, err := tx.records.Get(tx.ctx, key)
+		record, err := patiently(tx.ctx, func() (Record, error) { return tx.records.Get(tx.ctx, key) })
 		tx.ok(key, err)
 		data, tx.seen[key], tx.batch.Expect[key] = record.Value, record.Value, record.Version
 	}
@@ -146,7 +154,7 @@ func (l List[T]) Range(tx *Tx, id string, from, to int) []T {
 	if tx.err != nil {
 		return nil
 	}
-	items, err := tx.records.Range(tx.ctx, l.key(id), from, to)
+	items, err := patiently(tx.ctx, func() ([][]byte, error) { return tx.records.Range(tx.ctx, l.key(id), from, to) })
 	tx.ok(l.key(id), err)
 	values := make([]T, len(items))
 	for i, item := range items {

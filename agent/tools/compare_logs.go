@@ -34,22 +34,7 @@ func compareLogs(store *files.Store) agent.Tool {
 			if err != nil {
 				return err
 			}
-			side := func(path, from, to string) (logs.Filter, error) {
-				entry, err := store.Find(r.session, path)
-				if err != nil {
-					return logs.Filter{}, err
-				}
-				return window(log, cmp.Or(entry.Member, entry.Name), from, to)
-			}
-			before, beforeErr := side(in.Path, in.From, cmp.Or(in.To, in.SplitAt))
-			after, afterErr := side(cmp.Or(in.OtherPath, in.Path), cmp.Or(in.OtherFrom, in.SplitAt), in.OtherTo)
-			if err := cmp.Or(beforeErr, afterErr); err != nil {
-				return err
-			}
-			if before == after {
-				return errors.New("both sides are the same: give other_path, split_at or two windows")
-			}
-			c, err := log.Compare(ctx, before, after)
+			c, before, after, err := in.compare(ctx, store, r.session, log)
 			if err != nil {
 				return err
 			}
@@ -59,6 +44,26 @@ func compareLogs(store *files.Store) agent.Tool {
 				before, after, c.Unit, rate(c.Before.Levels.Failures(), c.Before), rate(c.After.Levels.Failures(), c.After), len(c.New), len(c.Gone), len(c.Changed))
 			return nil
 		})
+}
+
+// compare compares the two sides that the input names, within a log that holds both.
+func (in compareLogsInput) compare(ctx context.Context, store *files.Store, session agent.Session, log logs.Log) (c logs.Comparison, before, after logs.Filter, err error) {
+	side := func(path, from, to string) (logs.Filter, error) {
+		entry, err := store.Find(session, path)
+		if err != nil {
+			return logs.Filter{}, err
+		}
+		return window(log, cmp.Or(entry.Member, entry.Name), from, to)
+	}
+	before, beforeErr := side(in.Path, in.From, cmp.Or(in.To, in.SplitAt))
+	after, afterErr := side(cmp.Or(in.OtherPath, in.Path), cmp.Or(in.OtherFrom, in.SplitAt), in.OtherTo)
+	if err = cmp.Or(beforeErr, afterErr); err == nil && before == after {
+		err = errors.New("both sides are the same: give other_path, split_at or two windows")
+	}
+	if err == nil {
+		c, err = log.Compare(ctx, before, after)
+	}
+	return c, before, after, err
 }
 
 func (r *logResult) comparison(a *logs.Analysis, c logs.Comparison, beforeFile, afterFile string) {

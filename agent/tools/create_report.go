@@ -83,25 +83,13 @@ func (in createReportInput) document(ctx context.Context, store *files.Store, se
 		log.Analysis, err = store.Analyze(ctx, entries...)
 	}
 	if document.Analysis = log.Analysis; err == nil && in.Compare != nil {
-		document.Comparison, err = compareForReport(ctx, store, session, log, *in.Compare)
+		c, before, after, err := in.Compare.compare(ctx, store, session, log)
+		if err != nil {
+			return document, "", err
+		}
+		document.Comparison = &report.Comparison{Comparison: c, BeforeFile: before.File, AfterFile: after.File}
 	}
 	return document, checked.Problems, err
-}
-
-func compareForReport(ctx context.Context, store *files.Store, session agent.Session, log logs.Log, in compareLogsInput) (*report.Comparison, error) {
-	side := func(path, from, to string) (logs.Filter, error) {
-		entry, _ := store.Find(session, path) // It is among the report's paths.
-		return window(log, cmp.Or(entry.Member, entry.Name), from, to)
-	}
-	before, beforeErr := side(in.Path, in.From, cmp.Or(in.To, in.SplitAt))
-	after, afterErr := side(cmp.Or(in.OtherPath, in.Path), cmp.Or(in.OtherFrom, in.SplitAt), in.OtherTo)
-	if err := cmp.Or(beforeErr, afterErr); err != nil {
-		return nil, err
-	} else if before == after {
-		return nil, errors.New("both sides of compare are the same: give other_path, split_at or two windows")
-	}
-	c, err := log.Compare(ctx, before, after)
-	return &report.Comparison{Comparison: c, BeforeFile: before.File, AfterFile: after.File}, err
 }
 
 // findAll returns each file once, however often it or its members are named.

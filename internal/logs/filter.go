@@ -109,7 +109,8 @@ func (l Log) filtered(ctx context.Context, f Filter, fn func(e *event, at Event,
 	if mask := masker(l.Options.Mask); placeholder.MatchString(f.Text) {
 		match = func(text []byte) bool { return find(mask.lines(text)) >= 0 }
 	} else if find != nil {
-		match = func(text []byte) bool { return find(text) >= 0 }
+		// What is masked cannot be found, or a secret could be spelt out by searching.
+		match = func(text []byte) bool { return find(text) >= 0 && find(mask.lines(text)) >= 0 }
 	}
 	return l.replay(ctx, match, func(e *event, at Event) error {
 		fn(e, at, (find == nil || e.matched) && f.admits(at))

@@ -63,6 +63,7 @@ func TestAPlaceholderCanBeFollowed(t *testing.T) {
 		found := search(t, log, f, Page{Limit: 5})
 		equal(t, []int{found.Total, found.First.Line, found.Last.Line}, []int{2, 1, 3})
 	}
+	equal(t, search(t, log, Filter{Text: "password=on"}, Page{Limit: 5}).Total, 0)
 }
 
 func TestOnlyWhatIsShownIsMasked(t *testing.T) {

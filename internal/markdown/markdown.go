@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -75,7 +76,7 @@ func (p shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 	return p.BlockParser.Open(parent, r, pc)
 }
 
-// stars reads emphasis, but not in a log pattern's <*> or a product such as 2*3.
+// stars reads emphasis, but not in a log pattern's <*>, a product such as 2*3, a glob or COUNT(*).
 type stars struct{ parser.InlineParser }
 
 func (stars) Trigger() []byte { return []byte{'*'} }
@@ -87,7 +88,16 @@ func (p stars) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node
 	if literal || parent.ChildCount() > maxInlines {
 		return nil
 	}
-	return p.InlineParser.Parse(parent, r, pc)
+	previous := r.PrecendingCharacter()
+	node := p.InlineParser.Parse(parent, r, pc)
+	if d, ok := node.(*parser.Delimiter); ok && d.Length < len(line) {
+		next, _ := utf8.DecodeRune(line[d.Length:])
+		if util.IsEastAsianWideRune(previous) || util.IsEastAsianWideRune(next) { // No space follows a mark, as in **原因：**连接池.
+			d.CanOpen, d.CanClose = !unicode.IsSpace(next), !unicode.IsSpace(previous)
+		}
+		d.CanOpen = d.CanOpen && !(strings.ContainsRune("/.,)", next) && (d.Length == 1 || previous == '/'))
+	}
+	return node
 }
 
 // tildes strikes out only between pairs, since one tilde means "about" or a home folder.

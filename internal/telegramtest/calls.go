@@ -18,6 +18,7 @@ type Call struct {
 type Entry struct {
 	Call
 	At      time.Time // when it arrived
+	Failed  bool      // it had no effect
 	Refused int       // the error code that it got, if any
 }
 

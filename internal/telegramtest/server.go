@@ -118,7 +118,7 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 		}
 	}
 	s.change(func() {
-		s.log[position].Refused = fault.Code
+		s.log[position].Refused, s.log[position].Failed = fault.Code, true
 		if !injected && !fault.expected {
 			s.refusals = append(s.refusals, fmt.Sprintf("%s %.300q: %s", call.Method, call.Text, fault.Description))
 		}

@@ -111,19 +111,11 @@ func (w *writer) wrap(opening, closing string, body func()) {
 	}
 }
 
-// emphasis gives back the stars that belong to a glob or to COUNT(*).
 func (w *writer) emphasis(n *ast.Emphasis) {
 	children := func() { w.blocks(n, "") }
-	first, isText := n.FirstChild().(*ast.Text)
-	wild := isText && bytes.IndexAny(first.Value(w.source), "/.,)") == 0
-	switch stars := strings.Repeat("*", n.Level); {
-	case wild && (n.Level == 1 || strings.HasSuffix(w.text.String(), "/")):
-		w.text.WriteString(stars)
-		children()
-		w.text.WriteString(stars)
-	case n.Level == 1:
+	if n.Level == 1 {
 		w.wrap("<i>", "</i>", children)
-	default:
+	} else {
 		w.bold(children)
 	}
 }

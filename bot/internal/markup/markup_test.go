@@ -251,3 +251,9 @@ func ExampleMarkdown() {
 	fmt.Println(markup.Markdown("**Cause:** pool_size < 5 [app.log:40]")[0].HTML)
 	// Output: <b>Cause:</b> pool_size &lt; 5 [app.log:40]
 }
+
+func TestBoldNeedsNoSpacesInChinese(t *testing.T) {
+	if got := Markdown("**原因：**连接池太小，见**“配置”**一节")[0].HTML; got != "<b>原因：</b>连接池太小，见<b>“配置”</b>一节" {
+		t.Error(got)
+	}
+}
