@@ -253,7 +253,7 @@ func ExampleMarkdown() {
 }
 
 func TestBoldNeedsNoSpacesInChinese(t *testing.T) {
-	if got := Markdown("**原因：**连接池太小，见**“配置”**一节")[0].HTML; got != "<b>原因：</b>连接池太小，见<b>“配置”</b>一节" {
+	if got := markup.Markdown("**原因：**连接池太小，见**“配置”**一节")[0].HTML; got != "<b>原因：</b>连接池太小，见<b>“配置”</b>一节" {
 		t.Error(got)
 	}
 }
