@@ -277,3 +277,26 @@ func TestAFileNameCannotLeaveTheContextBlock(t *testing.T) {
 		equal(f, strings.Contains(messages[1].Content, time.Now().Format("Monday 2006-01-02")), true)
 	})
 }
+
+// Case 23: whatever the window, each call keeps its result, and history its order of roles.
+func TestNoWindowPartsACallFromItsResult(t *testing.T) {
+	for window := 1000; window < 40_000; window += 1300 {
+		turns := []turn{calls(`a look {"do":"flood"}`, `b look {"do":"x"}`), calls(`c act {"do":"flood"}`), says("done")}
+		inBubble(t, turns, func(f *fixture) {
+			f.loop.Limits.Window, f.loop.SystemPrompt = window, "prompt"
+			for range 10 {
+				f.session.Messages = append(f.session.Messages,
+					agent.Message{Role: agent.RoleUser, Content: strings.Repeat("q", 900)}, agent.Message{Role: agent.RoleAssistant, Content: "a"})
+			}
+			equal(f, f.finish().Answer, "done")
+			messages, results := f.model.requests[2].Messages, f.results()
+			size := len(results["a"]) + len(results["b"]) + len(results["c"])
+			for i, message := range messages[1:] {
+				equal(f, message.Role == agent.RoleUser, i%2 == 0)
+				size += len(message.Content)
+			}
+			equal(f, []bool{len(results) == 3, size <= window*3, len(results["a"]) <= len(results["c"])}, []bool{true, true, true})
+			equal(f, len(f.run.Steps[1].Result.Model) > agent.MaxToolOutput-10, true) // The record stays whole.
+		})
+	}
+}

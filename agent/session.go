@@ -117,6 +117,8 @@ type Artifact struct {
 	File
 	RunID string       `json:"run_id"`
 	Kind  ArtifactKind `json:"kind"`
+	// Title is a report's.
+	Title string `json:"title,omitempty"`
 }
 
 // LatestVersions keeps the last artifact of each name, in order of first appearance.

@@ -115,6 +115,7 @@ func (s *Store) SaveReport(ctx context.Context, scope agent.Scope, title, page, 
 	if err != nil {
 		return artifact, err
 	}
+	artifact.Title = agent.Clip(strings.Join(strings.Fields(title), " "), 200)
 	return artifact, hide(ctx, s.Artifacts.Blobs.Put(ctx, artifact.Ref+markdownSuffix, strings.NewReader(markdown)))
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ledongthuc/pdf"
@@ -59,11 +60,12 @@ func pdfText(ctx context.Context, data []byte) (_ string, err error) {
 	var text strings.Builder
 	found := false
 	for n := 1; n <= document.NumPage() && ctx.Err() == nil; n++ {
-		page := layOut(document.Page(n).Content().Text)
-		if page == "" {
-			page = "[No text could be read from this page.]"
-		} else {
-			found = true
+		// The library makes nonsense of a font with no name, whose letters are drawings.
+		all := document.Page(n).Content().Text
+		legible := slices.DeleteFunc(all, func(glyph pdf.Text) bool { return glyph.Font == "" })
+		page := layOut(legible)
+		if found = found || page != ""; page == "" || len(legible) < len(all) {
+			page += "\n[Some or all of this page could not be read.]"
 		}
 		if fmt.Fprintf(&text, "[Page %d]\n%s\n", n, page); text.Len() > maxPDF {
 			return "", fmt.Errorf("a PDF can hold %s of text at most", Size(maxPDF))

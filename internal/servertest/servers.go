@@ -2,9 +2,11 @@ package servertest
 
 import (
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -97,4 +99,10 @@ func (m *MinIO) Restart() {
 	m.t.Helper()
 	m.Kill()
 	m.start(m.t)
+}
+
+// Keys lists a bucket's objects of the form folder/name, from the server's own disk.
+func (m *MinIO) Keys(bucket string) []string {
+	keys, _ := fs.Glob(os.DirFS(filepath.Join(m.dir, bucket)), "*/*") // The pattern is valid.
+	return keys
 }

@@ -49,11 +49,10 @@ func TestMarkdown(t *testing.T) {
 		"<div>\n<b>raw</b> &amp; &copy;\n</div>":  "&lt;div&gt;\n&lt;b&gt;raw&lt;/b&gt; &amp;amp; &amp;copy;\n&lt;/div&gt;",
 		"user <*> paid <*>":                       "user &lt;*&gt; paid &lt;*&gt;",
 
-		"| Level | n |\n|---|--:|\n| **error** | 1204 |\n| warn | 7 |": "<pre>Level  n\n-----  ----\nerror  1204\nwarn   7</pre>",
-		"| Run | Risk |\n|-|-|\n| `ls -l` | |":                         "<b>Run: <code>ls -l</code></b>\nRisk: –",
-		"**/stop** ends it":                                            "<b>/stop</b> ends it",
-		"| Host | Finding |\n|-|-|\n| db | ran out of `conns` at ten past two |\n| 网关 | fine |": "<b>Host: db</b>\n" +
-			"Finding: ran out of <code>conns</code> at ten past two\n\n<b>Host: 网关</b>\nFinding: fine",
+		"| Level | n |\n|---|--:|\n| **error** | 1204 |\n| warn | 7 |":           "<pre>Level  n\n-----  ----\nerror  1204\nwarn   7</pre>",
+		"| Run | Risk | Who |\n|-|-|-|\n| `ls -l` | | ops |\n| rm | high | 网关 |": "<b>Run: <code>ls -l</code></b>\nRisk: –\nWho: ops\n\n<b>Run: rm</b>\nRisk: high\nWho: 网关",
+		"**/stop** ends it": "<b>/stop</b> ends it",
+		"| Host | Finding |\n|-|-|\n| db | ran out of `conns` at ten past two |\n| 网关 | fine |": "<b>Host</b> · Finding\n<b>db</b> · ran out of <code>conns</code> at ten past two\n<b>网关</b> · fine",
 	} {
 		if diff := cmp.Diff([]string{want}, htmlOf(markup.Markdown(source))); diff != "" {
 			t.Errorf("%q (-want +got):\n%s", source, diff)

@@ -11,7 +11,7 @@ import (
 
 const phoneColumns = 32 // of monospaced text, before a line wraps
 
-// table writes a grid if one fits a phone, and otherwise a short record for each row.
+// table writes a grid if one fits a phone, and otherwise a line or a short record for each row.
 func (w *writer) table(table ast.Node) {
 	var rows [][]ast.Node
 	for _, row := range childrenOf(table) {
@@ -22,6 +22,17 @@ func (w *writer) table(table ast.Node) {
 		return
 	}
 	header := rows[0]
+	if len(header) == 2 && len(rows) > 1 { // Such as a timeline, which reads best as a list.
+		for i, row := range rows {
+			if i > 0 {
+				w.text.WriteByte('\n')
+			}
+			w.bold(func() { w.node(row[0]) })
+			w.text.WriteString(" · ")
+			w.field(nil, row[1])
+		}
+		return
+	}
 	if len(rows) == 1 {
 		w.blocks(table.FirstChild(), " · ")
 	}
@@ -38,7 +49,7 @@ func (w *writer) table(table ast.Node) {
 }
 
 func (w *writer) field(name, value ast.Node) {
-	if name.HasChildren() {
+	if name != nil && name.HasChildren() {
 		w.node(name)
 		w.text.WriteString(": ")
 	}

@@ -87,7 +87,7 @@ var (
 	Cancelled   = Text{"Cancelled %s.", "已取消%s。"}
 	Steering    = Text{"I'll take %s into account at my next step.", "我会在下一步把%s考虑进去。"}
 	NotQueued   = Text{"That message is no longer queued.", "这条消息已不在队列中。"}
-	WrongFile   = Text{"If %s was the wrong file, I can take it out of this conversation.", "如果 %s 发错了，我可以把它从对话中撤回。"}
+	WrongFile   = Text{"If %s was the wrong file, I can delete it and all that came of it.", "如果 %s 发错了，我可以删除它以及由它得出的全部内容。"}
 	Withdrawn   = Text{"Deleted %s, and all that I made from it. Send the right file.", "已删除 %s 及由它得出的全部内容。请发送正确的文件。"}
 	KeptAsking  = Text{"I've kept your question, so the file needs no caption.", "你的问题已保留，发文件时不用再写一遍。"}
 	Reading     = Text{"Reading %s, %d%%", "正在读取 %s，%d%%"}

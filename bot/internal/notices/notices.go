@@ -150,7 +150,7 @@ func Approval(call agent.ToolCall, within time.Duration) Text {
 func Link(artifact agent.Artifact, address string, expires time.Time) Text {
 	caption := file.With(artifact.Name, files.Size(artifact.Size))
 	if artifact.Kind == agent.KindReport {
-		caption = report.With(strings.TrimSuffix(artifact.Name, ".html"))
+		caption = report.With(cmp.Or(artifact.Title, artifact.Name))
 	}
 	return link.With(caption, address, date(expires, dayLayout))
 }
