@@ -5,7 +5,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN go build -trimpath -ldflags='-s -w' -o /nightjar ./cmd/nightjar
+ARG VERSION
+RUN go build -trimpath -ldflags="-s -w -X main.release=$VERSION" -o /nightjar ./cmd/nightjar
 
 FROM alpine:3.23
 RUN apk add --no-cache ca-certificates tzdata \

@@ -18,9 +18,11 @@ import (
 	"nightjar/bot/internal/access"
 	"nightjar/bot/internal/outbox"
 	"nightjar/bot/internal/telegram"
+	"nightjar/internal/dashboard"
 	"nightjar/internal/files"
 	"nightjar/internal/leader"
 	"nightjar/internal/schedule"
+	"nightjar/internal/trace"
 	"nightjar/internal/usage"
 	"nightjar/internal/web"
 	"nightjar/storage"
@@ -50,6 +52,7 @@ type Config struct {
 	// Models names those that a chat can choose, the default first.
 	Models []string
 	Meter  usage.Meter
+	Traces trace.Store
 
 	Files     *files.Store
 	MaxUpload int64
@@ -107,13 +110,14 @@ func (b *Bot) invitation(tx *storage.Tx) string {
 	return "https://t.me/" + b.username + "?start=" + b.access.Invite(tx)
 }
 
-// Mount adds the bot's routes: its links, its upload page and any webhook. The
-// webhook takes updates until ctx ends.
+// Mount adds the bot's routes: its links, its upload page, the dashboard and any
+// webhook. The webhook takes updates until ctx ends.
 func (b *Bot) Mount(ctx context.Context, mux *http.ServeMux) {
 	c := b.config
 	web.MountLinks(mux, b.records, c.Files)
 	if c.PublicURL != nil {
 		web.Uploads{Records: b.records, Files: c.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Allowed: b.stillAllowed, Submit: b.uploaded}.Mount(mux)
+		dashboard.Mount(mux, c.Traces, b.access.Owner)
 	}
 	if c.WebhookURL != nil { // At any path, since a proxy may rewrite it.
 		mux.HandleFunc("POST /", func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(b.hook(ctx, w, r)) })

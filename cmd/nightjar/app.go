@@ -21,34 +21,45 @@ type app struct {
 	*stores
 }
 
-// withApp loads the settings, opens the stores and calls run. No credential
-// survives in its error, or in a log line.
-func withApp(ctx context.Context, check func(config.Config) error, run func(*app) error) error {
+// withSettings loads the settings, calls run and closes whichever stores that
+// opened. No credential survives in its error, or in a log line.
+func withSettings(run func(*app) error) error {
 	settings, err := config.Load()
-	if err == nil {
-		err = check(settings)
-	}
 	if err != nil {
 		return err
 	}
-	a := &app{config: settings, secrets: mask.New(settings.Secrets()...)}
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel, ReplaceAttr: a.secrets.Attr})))
+	a := &app{config: settings, secrets: mask.New(settings.Secrets()...), stores: newStores(settings)}
+	defer a.close()
+	options := &slog.HandlerOptions{Level: settings.LogLevel, ReplaceAttr: a.secrets.Attr}
+	if settings.LogJSON {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, options)))
+	} else {
+		slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, options)))
+	}
 	for _, name := range settings.Unknown {
 		slog.Warn("this is not one of Nightjar's settings, and has no effect; .env.example lists them", "name", name)
 	}
-
-	a.stores, err = openStores(ctx, settings)
-	defer a.close()
-	if err == nil {
-		err = a.maskFiles(ctx)
-	}
-	if err == nil {
-		err = run(a)
-	}
-	if err == nil || errors.Is(err, context.Canceled) {
+	if err = run(a); err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
 	return errors.New(a.secrets.Text(err.Error()))
+}
+
+// withApp is withSettings with all the stores open.
+func withApp(ctx context.Context, check func(config.Config) error, run func(*app) error) error {
+	return withSettings(func(a *app) error {
+		err := check(a.config)
+		if err == nil {
+			err = a.open(ctx, a.config)
+		}
+		if err == nil {
+			err = a.maskFiles(ctx)
+		}
+		if err == nil {
+			err = run(a)
+		}
+		return err
+	})
 }
 
 func urlText(u *url.URL) string {

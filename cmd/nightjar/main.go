@@ -18,6 +18,10 @@ type commands struct {
 	Serve   serveCmd   `cmd:"" help:"Run the Telegram bot and its web server."`
 	Analyze analyzeCmd `cmd:"" help:"Analyse logs. Needs no token, model or server."`
 	Ask     askCmd     `cmd:"" help:"Ask the agent from the terminal."`
+	Runs    runsCmd    `cmd:"" help:"List runs, or show what happened in one."`
+	Stats   statsCmd   `cmd:"" help:"Sum up failures, tools, models and tokens."`
+	Doctor  doctorCmd  `cmd:"" help:"Try each part of the set-up, and say how to fix what fails."`
+	Version versionCmd `cmd:"" help:"Print the version."`
 }
 
 func main() {

@@ -24,16 +24,19 @@ import (
 	"nightjar/storage/redisstore"
 )
 
+var errToken = errors.New("TELEGRAM_BOT_TOKEN: Telegram refused it. Copy it again from @BotFather")
+
 type serveCmd struct{}
 
 func (serveCmd) Run(ctx context.Context) error {
-	needToken := func(c config.Config) error {
-		if c.TelegramToken == "" {
-			return errors.New("TELEGRAM_BOT_TOKEN: serve needs it. Get one from @BotFather in Telegram, and put it in .env")
-		}
-		return nil
-	}
 	return withApp(ctx, needToken, func(a *app) error { return a.serve(ctx) })
+}
+
+func needToken(c config.Config) error {
+	if c.TelegramToken == "" {
+		return errors.New("TELEGRAM_BOT_TOKEN: serve needs it. Get one from @BotFather in Telegram, and put it in .env")
+	}
+	return nil
 }
 
 func (a *app) serve(ctx context.Context) error {
@@ -54,6 +57,11 @@ func (a *app) serve(ctx context.Context) error {
 		return fmt.Errorf("NIGHTJAR_HTTP_ADDR: choose a free address: %w", err)
 	}
 	defer listener.Close()
+	stopObserving, err := a.startObserving()
+	if err != nil {
+		return err
+	}
+	defer stopObserving()
 
 	runs, stopAgent, err := a.startAgent(ctx, bot.Live(a.records), bot.Tools()...)
 	if err != nil {
@@ -63,11 +71,11 @@ func (a *app) serve(ctx context.Context) error {
 	c := a.config
 	telegram, err := bot.New(ctx, bot.Config{
 		Token: c.TelegramToken, APIURL: urlText(c.TelegramAPIURL), WebhookURL: c.WebhookURL, WebhookSecret: c.WebhookSecret, Allowed: c.Allowed,
-		Runner: runs, Holder: holder, Models: c.Models, Meter: c.Meter,
+		Runner: runs, Holder: holder, Models: c.Models, Meter: c.Meter, Traces: a.traces(),
 		Files: a.files, MaxUpload: c.MaxUpload, PublicURL: c.PublicURL, Presign: a.presign,
 	})
 	if errors.Is(err, bot.ErrToken) {
-		return errors.New("TELEGRAM_BOT_TOKEN: Telegram refused it. Copy it again from @BotFather")
+		return errToken
 	}
 	if err != nil {
 		return err
@@ -83,19 +91,24 @@ func (a *app) serve(ctx context.Context) error {
 	defer stop()
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", a.health)
+	mux.HandleFunc("GET /readyz", a.readiness(ctx))
 	telegram.Mount(ctx, mux)
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	server := newServer(mux)
 	defer server.Close()
 	background.Go(func() { _ = server.Serve(listener) })
 	background.Go(func() { every(ctx, time.Hour, a.sweep) })
 
 	a.warn(ctx)
-	slog.Info("serving", "bot", "@"+telegram.Username(), "http", listener.Addr().String())
+	slog.Info("serving", "bot", "@"+telegram.Username(), "http", listener.Addr().String(), "version", version())
 	if pairing != "" {
 		fmt.Printf("\nNobody may use this bot yet. Open this link within a day to become its owner; it works once:\n\n  %s\n\n", pairing)
 	}
 	context.AfterFunc(ctx, func() { slog.Info("shutting down", "grace", a.config.ShutdownGrace) })
 	return telegram.Serve(ctx)
+}
+
+func newServer(handler http.Handler) *http.Server {
+	return &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 }
 
 // presign returns a link to an artifact in MinIO, if that has a public address.
@@ -111,32 +124,48 @@ func (a *app) presign(artifact agent.Artifact) (address string, expires time.Tim
 	return address, time.Now().Add(life)
 }
 
+const noModelWarning = "no model is set up, so uploads get the log engine's summary and report, and nothing else is answered. Set OPENAI_API_KEY and OPENAI_MODEL"
+
 // warn names the settings that work, but not as users will expect.
 func (a *app) warn(ctx context.Context) {
-	c := a.config
+	risks, err := a.redisRisks(ctx)
+	if err != nil {
+		slog.Warn("Redis did not say whether it persists", "error", err)
+	}
+	for _, warning := range append(risks, linkWarning(a.config), replicaWarning(a.config)) {
+		if warning != "" {
+			slog.Warn(warning)
+		}
+	}
+	if a.config.Main.Model == "" {
+		slog.Warn(noModelWarning)
+	}
+}
+
+func (a *app) redisRisks(ctx context.Context) ([]string, error) {
+	if redis, ok := a.records.(*redisstore.Store); ok {
+		return redis.Risks(ctx)
+	}
+	return nil, nil
+}
+
+func replicaWarning(c config.Config) string {
+	if c.RedisURL != "" && c.MinIOEndpoint == nil {
+		return "MINIO_ENDPOINT is not set, so files stay in this process's folder, where no other replica finds them"
+	}
+	return ""
+}
+
+func linkWarning(c config.Config) string {
 	switch {
 	case c.PublicURL == nil && c.MinIOPublicEndpoint == nil:
-		slog.Warn("NIGHTJAR_PUBLIC_URL is not set, so reports are sent as files. For links, set it to an address of this server that a phone can reach")
+		return "NIGHTJAR_PUBLIC_URL is not set, so reports are sent as files. For links, set it to an address of this server that a phone can reach"
 	case c.PublicURL == nil:
-		slog.Warn("NIGHTJAR_PUBLIC_URL is not set, so links are downloads from MINIO_PUBLIC_ENDPOINT, good for 7 days at most")
+		return "NIGHTJAR_PUBLIC_URL is not set, so links are downloads from MINIO_PUBLIC_ENDPOINT, good for 7 days at most"
 	case isLoopback(c.PublicURL):
-		slog.Warn("NIGHTJAR_PUBLIC_URL is a loopback address, so its links will not open on a phone")
+		return "NIGHTJAR_PUBLIC_URL is a loopback address, so its links will not open on a phone"
 	}
-	if redis, ok := a.records.(*redisstore.Store); ok {
-		risks, err := redis.Risks(ctx)
-		if err != nil {
-			slog.Warn("Redis did not say whether it persists", "error", err)
-		}
-		for _, risk := range risks {
-			slog.Warn(risk)
-		}
-		if c.MinIOEndpoint == nil {
-			slog.Warn("MINIO_ENDPOINT is not set, so files stay in this process's folder, where no other replica finds them")
-		}
-	}
-	if c.Main.Model == "" {
-		slog.Warn("no model is set up, so uploads get the log engine's summary and report, and nothing else is answered. Set OPENAI_API_KEY and OPENAI_MODEL")
-	}
+	return ""
 }
 
 func isLoopback(u *url.URL) bool {

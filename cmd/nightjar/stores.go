@@ -27,6 +27,8 @@ const (
 	attachmentBucket = "nightjar-attachments"
 	artifactBucket   = "nightjar-artifacts"
 	openTimeout      = 30 * time.Second
+
+	checkMinIO = "check MINIO_ENDPOINT, MINIO_ACCESS_KEY and MINIO_SECRET_KEY"
 )
 
 // stores is the storage that the settings choose.
@@ -39,11 +41,13 @@ type stores struct {
 	closers        []io.Closer
 }
 
-// openStores returns what it has opened even if it fails, for the caller to close.
-func openStores(ctx context.Context, c config.Config) (*stores, error) {
+func newStores(c config.Config) *stores {
+	return &stores{files: &files.Store{LogOptions: logs.Options{MaxUnpacked: c.MaxUnpacked}, Jobs: semaphore.NewWeighted(int64(c.MaxLogJobs))}}
+}
+
+func (s *stores) open(ctx context.Context, c config.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
-	s := &stores{files: &files.Store{LogOptions: logs.Options{MaxUnpacked: c.MaxUnpacked}, Jobs: semaphore.NewWeighted(int64(c.MaxLogJobs))}}
 	err := s.openRecords(ctx, c)
 	if err == nil {
 		s.files.Attachments, err = s.openBucket(ctx, c, attachmentBucket, c.AttachmentRetention)
@@ -52,7 +56,7 @@ func openStores(ctx context.Context, c config.Config) (*stores, error) {
 		s.files.Artifacts, err = s.openBucket(ctx, c, artifactBucket, c.ArtifactRetention)
 		s.artifactBucket, _ = s.files.Artifacts.Blobs.(*miniostore.Store)
 	}
-	return s, err
+	return err
 }
 
 func (s *stores) openRecords(ctx context.Context, c config.Config) (err error) {
@@ -76,11 +80,9 @@ func (s *stores) openRecords(ctx context.Context, c config.Config) (err error) {
 
 func (s *stores) openBucket(ctx context.Context, c config.Config, name string, retention time.Duration) (files.Bucket, error) {
 	if c.MinIOEndpoint != nil {
-		bucket, err := miniostore.Open(ctx, miniostore.Config{
-			Endpoint: c.MinIOEndpoint, PublicEndpoint: c.MinIOPublicEndpoint, AccessKey: c.MinIOAccessKey, SecretKey: c.MinIOSecretKey,
-		}, name, retention)
+		bucket, err := miniostore.Open(ctx, minioConfig(c), name, retention)
 		if err != nil {
-			return files.Bucket{}, fmt.Errorf("check MINIO_ENDPOINT, MINIO_ACCESS_KEY and MINIO_SECRET_KEY: %w", err)
+			return files.Bucket{}, fmt.Errorf("%s: %w", checkMinIO, err)
 		}
 		return files.Bucket{Blobs: bucket, Retention: retention}, nil
 	}
@@ -90,6 +92,10 @@ func (s *stores) openBucket(ctx context.Context, c config.Config, name string, r
 	}
 	s.folders, s.closers = append(s.folders, folder), append(s.closers, folder)
 	return files.Bucket{Blobs: folder, Retention: retention}, nil
+}
+
+func minioConfig(c config.Config) miniostore.Config {
+	return miniostore.Config{Endpoint: c.MinIOEndpoint, PublicEndpoint: c.MinIOPublicEndpoint, AccessKey: c.MinIOAccessKey, SecretKey: c.MinIOSecretKey}
 }
 
 // sweep does for the folders what lifecycle rules do for buckets.

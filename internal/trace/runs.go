@@ -158,6 +158,12 @@ func (s Store) open(ctx context.Context) ([]string, error) {
 	return s.Records.Due(ctx, unsettled, time.Now().AddDate(300, 0, 0), maxUnsettled)
 }
 
+// OpenRuns counts the runs that are not over, and those that have only just ended.
+func (s Store) OpenRuns(ctx context.Context) (int, error) {
+	open, err := s.open(ctx)
+	return len(open), err
+}
+
 // What Find can fail with.
 var (
 	ErrNoRun     = errors.New("there is no such run")

@@ -16,9 +16,10 @@ import (
 
 // Stats sums the runs of some days. Each ranking has the worst first.
 type Stats struct {
-	// Runs counts those that have ended.
-	Runs     map[agent.Status]int `json:"runs"`
-	Failures []Ranked             `json:"failures"`
+	Completed int        `json:"completed"`
+	Failed    int        `json:"failed"`
+	Stopped   int        `json:"stopped"`
+	Failures  []Failures `json:"failures"`
 	// Tools is ranked by failures, and Models by empty answers.
 	Tools  []Ranked `json:"tools"`
 	Models []Ranked `json:"models"`
@@ -30,7 +31,13 @@ type Stats struct {
 	Cleared   []agent.TraceFact `json:"sessions_cleared"`
 }
 
-// Ranked is a tool, a model, or the code of failed runs.
+// Failures counts the runs that failed in one way.
+type Failures struct {
+	Code agent.Code `json:"code"`
+	Runs int        `json:"runs"`
+}
+
+// Ranked is a tool or a model.
 type Ranked struct {
 	Name string `json:"name"`
 	Count
@@ -82,7 +89,7 @@ func (s Store) Stats(ctx context.Context, n int) (stats Stats, err error) {
 }
 
 func (s Store) sum(tx *storage.Tx, n int) Stats {
-	stats := Stats{Failures: []Ranked{}, Costliest: []Summary{}, Cleared: append([]agent.TraceFact{}, cleared.All(tx, allChats)...)}
+	stats := Stats{Failures: []Failures{}, Costliest: []Summary{}, Cleared: append([]agent.TraceFact{}, cleared.All(tx, allChats)...)}
 	var all tally
 	for ago := n - 1; ago >= 0; ago-- {
 		day := Day{Date: dateOf(time.Now().UTC().AddDate(0, 0, -ago))}
@@ -101,12 +108,12 @@ func (s Store) sum(tx *storage.Tx, n int) Stats {
 			all.rank(run.ID, run.Tokens)
 		}
 	}
-	stats.Runs, stats.Change = all.Runs, change(stats.Days)
-	failures := map[string]Count{}
+	stats.Completed, stats.Failed, stats.Stopped = all.Runs[agent.StatusCompleted], all.Runs[agent.StatusFailed], all.Runs[agent.StatusStopped]
 	for code, runs := range all.Failures {
-		failures[string(code)] = Count{Calls: runs, Failed: runs}
+		stats.Failures = append(stats.Failures, Failures{code, runs})
 	}
-	stats.Failures, stats.Tools, stats.Models = ranked(failures), ranked(all.Tools), ranked(all.Models)
+	slices.SortFunc(stats.Failures, func(a, b Failures) int { return cmp.Or(b.Runs-a.Runs, cmp.Compare(a.Code, b.Code)) })
+	stats.Tools, stats.Models, stats.Change = ranked(all.Tools), ranked(all.Models), change(stats.Days)
 	for i, model := range stats.Models {
 		stats.Models[i].Cost = s.cost(model.Name, model.Count)
 	}

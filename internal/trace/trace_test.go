@@ -127,7 +127,7 @@ func TestARunCountsOnceAndNotAfterItIsForgotten(t *testing.T) {
 		t.Helper()
 		stats := d.stats()
 		listed, err := d.Runs(t.Context(), trace.Filter{}, 10)
-		if err != nil || len(listed) != runs || stats.Runs[agent.StatusStopped] != runs || stats.Days[2].Tokens() != tokens {
+		if err != nil || len(listed) != runs || stats.Stopped != runs || stats.Days[2].Tokens() != tokens {
 			t.Errorf("want %d runs and %d tokens: %+v, %+v, %v", runs, tokens, listed, stats, err)
 		}
 	}
@@ -203,7 +203,7 @@ func TestTheListsAreBoundedAndOlderRunsAreStillFound(t *testing.T) {
 	}
 	d.record(first)
 	listed, err := d.Runs(t.Context(), trace.Filter{}, 2000)
-	if err != nil || len(listed) != 1000 || d.stats().Runs[agent.StatusStopped] != 1001 {
+	if err != nil || len(listed) != 1000 || d.stats().Stopped != 1001 {
 		t.Errorf("%d listed, %v", len(listed), err)
 	}
 	if found, err := d.Find(t.Context(), strings.ToUpper(first.ID[:8]), nil); found.Title != "first" {

@@ -102,7 +102,7 @@ func (s *Store) expireAfter(ctx context.Context, retention time.Duration) error 
 		slices.DeleteFunc(rules.Rules, func(r lifecycle.Rule) bool { return r.ID == ruleID }),
 		lifecycle.Rule{
 			ID: ruleID, Status: "Enabled",
-			Expiration: lifecycle.Expiration{Days: lifecycle.ExpirationDays((retention + day - 1) / day)},
+			Expiration: lifecycle.Expiration{Days: expiryDays(retention)},
 		})
 	return s.client.SetBucketLifecycle(ctx, s.bucket, rules)
 }

@@ -1,0 +1,186 @@
+// Package dashboard shows runs and usage to the bot's owner, at a short-lived link.
+// Its pages have no script, and make no request.
+package dashboard
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"embed"
+	"errors"
+	"html/template"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"nightjar/agent"
+	"nightjar/internal/files"
+	"nightjar/internal/logs"
+	"nightjar/internal/trace"
+	"nightjar/internal/web"
+	"nightjar/storage"
+)
+
+const (
+	// LinkLife is how long a link opens the dashboard.
+	LinkLife = 15 * time.Minute
+	// passes is keyed by a link's token, and expires with it.
+	passes storage.Table[pass] = "dashboard"
+
+	policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+	days       = 14
+	recentRuns = 15
+	failedRuns = 5
+	listedRuns = 100
+)
+
+type pass struct {
+	Owner int64 `json:"owner"`
+	// Zone is the name of the time zone in which the owner reads.
+	Zone string `json:"zone"`
+}
+
+//go:embed *.html *.css
+var sources embed.FS
+
+// pages are parsed on first use, since most processes never show one.
+var pages = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"number": trace.Number, "span": trace.Span, "money": trace.Money, "line": trace.OneLine,
+		"text":  func(text string) string { return logs.Printable([]byte(text)) },
+		"whole": func(f float64) string { return trace.Number(int(f)) },
+	}).ParseFS(sources, "*.html", "*.css"))
+})
+
+// Link adds a link to the transaction. It works on any replica, while its user is the owner.
+func Link(tx *storage.Tx, publicURL *url.URL, owner int64, zone *time.Location) string {
+	token := rand.Text()
+	passes.Put(tx, token, pass{owner, zone.String()}, LinkLife)
+	return publicURL.JoinPath("d", token).String()
+}
+
+// Mount serves GET /d/{token}. The pages differ in their query alone, so their
+// links hold no token, and work under any prefix.
+func Mount(mux *http.ServeMux, traces trace.Store, owner func(*storage.Tx) int64) {
+	mux.HandleFunc("GET /d/{token}", func(w http.ResponseWriter, r *http.Request) {
+		web.Guard(w, policy)
+		w.Header().Set("Cache-Control", "no-store")
+		var p page
+		err := storage.Update(r.Context(), traces.Records, func(tx *storage.Tx) error {
+			held, found := passes.Get(tx, r.PathValue("token"))
+			if !found || held.Owner != owner(tx) {
+				return files.ErrGone
+			}
+			p.Zone = agent.Input{Zone: held.Zone}.Location()
+			return nil
+		})
+		if err == nil {
+			err = p.load(r.Context(), traces, r.URL.Query())
+		}
+		var body bytes.Buffer
+		if err == nil {
+			err = pages().ExecuteTemplate(&body, "page.html", p)
+		}
+		if err != nil {
+			web.Refuse(w, err)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		if p.Missing {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = body.WriteTo(w)
+	})
+}
+
+// page is one run's Trace, the overview with its Stats, or else a list of Runs.
+type page struct {
+	Zone         *time.Location
+	Trace        *trace.Trace
+	Missing      bool
+	Stats        *trace.Stats
+	Filter       trace.Filter
+	Runs, Failed []trace.Summary
+}
+
+func (p *page) load(ctx context.Context, traces trace.Store, query url.Values) (err error) {
+	switch {
+	case query.Has("run"):
+		found, err := traces.Find(ctx, query.Get("run"), nil)
+		if p.Missing = errors.Is(err, trace.ErrNoRun) || errors.Is(err, trace.ErrAmbiguous); p.Missing {
+			return nil
+		}
+		p.Trace = &found
+		return err
+	case query.Has("status") || query.Has("user"):
+		p.Filter = trace.Filter{Status: agent.Status(query.Get("status")), User: query.Get("user")}
+		p.Runs, err = traces.Runs(ctx, p.Filter, listedRuns)
+		return err
+	}
+	stats, err := traces.Stats(ctx, days)
+	if p.Stats = &stats; err == nil {
+		p.Runs, err = traces.Runs(ctx, trace.Filter{}, recentRuns)
+	}
+	if err == nil {
+		p.Failed, err = traces.Runs(ctx, trace.Filter{Status: agent.StatusFailed}, failedRuns)
+	}
+	return err
+}
+
+func (page) Statuses() []agent.Status { return trace.Statuses }
+
+// With returns the page with other runs to list.
+func (p page) With(runs []trace.Summary) page {
+	p.Runs = runs
+	return p
+}
+
+// column is a day of the chart, with its height in percent.
+type column struct {
+	trace.Day
+	Height float64
+}
+
+func (p page) Chart() (columns []column) {
+	for _, day := range p.Stats.Days {
+		columns = append(columns, column{day, 100 * float64(day.Tokens()) / float64(max(p.Peak(), 1))})
+	}
+	return columns
+}
+
+func (p page) Peak() int {
+	return slices.MaxFunc(p.Stats.Days, func(a, b trace.Day) int { return a.Tokens() - b.Tokens() }).Tokens()
+}
+
+func (p page) Tokens() (sum int) {
+	for _, day := range p.Stats.Days {
+		sum += day.Tokens()
+	}
+	return sum
+}
+
+// bar is a line of the waterfall, with its place in percent.
+type bar struct {
+	trace.Line
+	Left, Width float64
+}
+
+// Waterfall draws a call that has not ended up to now.
+func (p page) Waterfall() (bars []bar) {
+	lines, whole := p.Trace.Timeline(), max(p.Trace.Duration, 1)
+	for _, line := range lines {
+		whole = max(whole, line.Offset+line.Duration)
+	}
+	for i, line := range lines {
+		if i == len(lines)-1 && p.Trace.Waiting != nil {
+			line.Duration = whole - line.Offset
+		} else if i < len(lines)-1 && line.Kind == agent.FactApprovalAsked {
+			line.Duration = lines[i+1].Offset - line.Offset
+		}
+		bars = append(bars, bar{line, 100 * float64(line.Offset) / float64(whole), 100 * float64(line.Duration) / float64(whole)})
+	}
+	return bars
+}
