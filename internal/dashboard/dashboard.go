@@ -145,8 +145,9 @@ type column struct {
 }
 
 func (p page) Chart() (columns []column) {
+	peak := float64(max(p.Peak(), 1))
 	for _, day := range p.Stats.Days {
-		columns = append(columns, column{day, 100 * float64(day.Tokens()) / float64(max(p.Peak(), 1))})
+		columns = append(columns, column{day, 100 * float64(day.Tokens()) / peak})
 	}
 	return columns
 }
@@ -166,6 +167,11 @@ func (p page) Tokens() (sum int) {
 type bar struct {
 	trace.Line
 	Left, Width float64
+}
+
+// Minor reports whether the line is bookkeeping, which needs no bar.
+func (b bar) Minor() bool {
+	return b.Duration == 0 && b.Code == "" && b.Tool == "" && b.Kind != agent.FactAnswer && len(b.Detail) < 80
 }
 
 // Waterfall draws a call that has not ended up to now.
