@@ -53,12 +53,10 @@ type Progress struct {
 	Percent int
 }
 
-type progressKey struct{}
-
 // Announce reports progress for the tool call that ctx belongs to, if any.
 func (p Progress) Announce(ctx context.Context) {
-	if announce, ok := ctx.Value(progressKey{}).(func(Progress)); ok && ctx.Err() == nil {
-		announce(p)
+	if active, ok := ctx.Value(callKey{}).(activeCall); ok && ctx.Err() == nil {
+		active.loop.Events.Emit(*active.run, Event{Kind: EventToolProgress, Call: active.call, Progress: p})
 	}
 }
 

@@ -30,6 +30,8 @@ const (
 	CodeRunTimeout    Code = "run_timeout"
 	CodeUploadFailed  Code = "upload_failed"
 	CodeTooBig        Code = "upload_too_big"
+	CodeUnreadable    Code = "upload_unreadable"
+	CodeNoAccess      Code = "no_access"
 	CodeLongSummary   Code = "long_summary"
 	CodeDailyCap      Code = "daily_cap"
 	CodeOutOfAttempts Code = "attempts_exhausted"

@@ -13,7 +13,10 @@ import (
 type Input struct {
 	Text    string   `json:"text"`
 	Uploads []Upload `json:"uploads,omitempty"`
-	Task    Task     `json:"task,omitempty"`
+	// Question is the part of Text that the user wrote about the uploads, as
+	// against what was forwarded or quoted with them.
+	Question string `json:"question,omitempty"`
+	Task     Task   `json:"task,omitempty"`
 
 	// User is who asks. Chat is where, and bounds what is remembered.
 	User string `json:"user,omitempty"`

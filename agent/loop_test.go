@@ -300,3 +300,16 @@ func TestNoWindowPartsACallFromItsResult(t *testing.T) {
 		})
 	}
 }
+
+func TestWaitingForATurnIsNoPartOfAToolsTime(t *testing.T) {
+	inBubble(t, []turn{calls(`a queue {}`), says("done")}, func(f *fixture) {
+		f.loop.Tools = append(f.loop.Tools, agent.NewTool("queue", "", func(ctx context.Context, _ agent.Scope, _ struct{}) (agent.Output, error) {
+			agent.Untimed(ctx, func() { time.Sleep(5 * time.Minute) })
+			<-ctx.Done()
+			return agent.Output{}, ctx.Err()
+		}))
+		f.finish()
+		equal(f, f.run.Steps[1].Result.Code, agent.CodeToolTimeout)
+		equal(f, f.run.Steps[1].Duration, 7*time.Minute)
+	})
+}

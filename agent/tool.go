@@ -220,16 +220,36 @@ func (l *Loop) toolFor(call ToolCall, refusal error) Tool {
 	return tool
 }
 
+type callKey struct{}
+
+// activeCall is what a tool's context knows of its call.
+type activeCall struct {
+	loop  *Loop
+	run   *Run
+	call  *ToolCall
+	clock *time.Timer
+}
+
+// Untimed lets the tool call that ctx belongs to, if any, wait for its turn. Its
+// time limit starts again afterwards; that of the run goes on.
+func Untimed(ctx context.Context, wait func()) {
+	if active, ok := ctx.Value(callKey{}).(activeCall); ok && active.clock.Stop() {
+		defer active.clock.Reset(active.loop.Limits.Tool)
+	}
+	wait()
+}
+
 // Use makes one call within the tool limit. Whatever happens to the tool, the
 // step that it returns has a result.
 func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, call ToolCall) Step {
 	step := Step{Kind: StepTool, Started: time.Now()}
 	l.Events.Emit(run, Event{Kind: EventToolStart, Call: &call})
-	ctx, cancel := context.WithTimeoutCause(ctx, l.Limits.Tool,
-		Failf(CodeToolTimeout, "not done after %s; ask for less", l.Limits.Tool))
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	clock := time.AfterFunc(l.Limits.Tool, func() { cancel(Failf(CodeToolTimeout, "not done after %s; ask for less", l.Limits.Tool)) })
+	defer clock.Stop()
 
-	ctx = context.WithValue(ctx, progressKey{}, func(p Progress) { l.Events.Emit(run, Event{Kind: EventToolProgress, Call: &call, Progress: p}) })
+	ctx = context.WithValue(ctx, callKey{}, activeCall{l, &run, &call, clock})
 	output, err := tool.call(ctx, run.scope(session), call.Arguments)
 	step.Duration, step.Result = time.Since(step.Started), new(l.newResult(call, output, err))
 	l.Events.Emit(run, Event{Kind: EventToolEnd, Call: &call, Step: new(step)})

@@ -11,19 +11,22 @@ import (
 	"nightjar/bot/internal/outbox"
 )
 
+const argumentsFile = "arguments.json"
+
 // approvalRequest shows a parked run's call in full. Its buttons name the run and
 // its number of steps, so that they can settle no later call.
 func (b *Bot) approvalRequest(p place, run agent.Run) outbox.Group {
 	call, _ := run.PendingCall()
-	group, code := p.text(notices.Approval(call, b.config.Runner.Approval)), outbox.Code(call.Shown())
-	if len(code) > 1 {
-		group = append(outbox.Group{{FileName: "arguments.json", Plain: call.Shown()}}, group...)
-		code = p.text(notices.SeeArguments)
-	}
 	id := fmt.Sprint(run.ID, ":", len(run.Steps))
-	return group.Then(code).With(
-		row(p.button(notices.Allow, verbAllow, id), p.button(notices.Deny, verbDeny, id)),
-		row(p.button(notices.AllowSession, verbGrant, id)))
+	deny := p.button(notices.Deny, verbDeny, id)
+	group, code := p.text(notices.Approval(call, b.config.Runner.Approval)), outbox.Code(call.Shown())
+	if len(code) == 1 {
+		group = group.Then(code)
+	} else { // The buttons are on the file, so that nobody approves what never arrived.
+		failure := p.text(notices.NotSent.With(argumentsFile)).With(row(deny))
+		group = append(group.Then(p.text(notices.SeeArguments)), outbox.Entry{FileName: argumentsFile, Plain: call.Shown(), Instead: &failure[0]})
+	}
+	return group.With(row(p.button(notices.Allow, verbAllow, id), deny), row(p.button(notices.AllowSession, verbGrant, id)))
 }
 
 func decide(choice runner.Choice) func(tapping, string) {
@@ -40,9 +43,12 @@ func decide(choice runner.Choice) func(tapping, string) {
 				runner.Deny: notices.Denied.With(call.Name), runner.Allow: notices.Approved.With(call.Name),
 				runner.AllowForSession: notices.Granted.With(strings.TrimSpace(call.Name + " " + grant.Target)),
 			}[choice]
-			edit := t.text(verdict).Then(outbox.Code(agent.Clip(call.Shown(), 1000)))[:1]
-			edit[0].Edit = t.message
-			t.toast(notices.Text{}, edit...)
+			if edit := t.text(verdict).Then(outbox.Code(call.Shown())); len(edit) == 1 {
+				t.replace(edit)
+			} else {
+				t.done()
+				t.say(verdict)
+			}
 		})(t, id)
 	}
 }

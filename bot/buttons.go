@@ -92,7 +92,10 @@ func (t tapping) stale() { t.toast(notices.Stale, outbox.Entry{Edit: t.message})
 
 // becomes replaces the message, and its buttons.
 func (t tapping) becomes(text notices.Text, rows ...[]outbox.Button) {
-	edit := t.text(text)[:1].With(rows...)
+	t.replace(t.text(text)[:1].With(rows...))
+}
+
+func (t tapping) replace(edit outbox.Group) {
 	edit[0].Edit = t.message
 	t.toast(notices.Text{}, edit...)
 }
@@ -145,9 +148,7 @@ func (t tapping) cancel(run agent.Run) {
 		t.toast(notices.NotQueued, outbox.Entry{Edit: t.message})
 		return
 	}
-	edit := t.text(notices.Cancelled.With(notices.Quote(run))).Ending(run.ID)
-	edit[0].Edit = t.message
-	t.toast(notices.Text{}, edit...)
+	t.replace(t.text(notices.Cancelled.With(notices.Quote(run))).Ending(run.ID))
 }
 
 func (t tapping) retry(run agent.Run) {

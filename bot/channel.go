@@ -49,6 +49,14 @@ func (c channel) Fetch(ctx context.Context, upload agent.Upload) (io.ReadCloser,
 	return content, err
 }
 
+// admit ends the runs of a person or a group that has been removed.
+func (c channel) admit(tx *storage.Tx, input agent.Input) *agent.Failure {
+	if c.stillAllowed(tx, input) {
+		return nil
+	}
+	return agent.Failf(agent.CodeNoAccess, "the chat's access has ended")
+}
+
 func (c channel) Recorded(tx *storage.Tx, run agent.Run, step agent.Step) {
 	var text notices.Text
 	switch call, _ := run.PendingCall(); {
@@ -71,6 +79,9 @@ func (c channel) Parked(tx *storage.Tx, run agent.Run) {
 }
 
 func (c channel) Ended(tx *storage.Tx, run agent.Run) {
+	if !c.stillAllowed(tx, run.Input) {
+		return
+	}
 	p := placeOf(tx, run.Input)
 	var group outbox.Group
 	unread := run.LostUploads()
@@ -82,15 +93,16 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 		group = group.Then(p.text(notices.Unread(run, failure)))
 	}
 	if slices.ContainsFunc(unread, func(f *agent.Failure) bool { return f.Code == agent.CodeTooBig }) {
-		if c.runner.Hold(tx, run.SessionID, run.Input.Text); run.Input.Text != "" {
-			group = group.Then(p.text(notices.KeptAsking))
-		}
+		c.runner.Hold(tx, run.SessionID, run.Input.Question)
+		group = group.Then(p.text(p.keptQuestion(run)))
 		group = group.Then(c.uploadLink(p, run.SessionID, run.Input))
 	}
 	switch {
 	case tooBig:
 	case run.Failure != nil:
-		group = group.Then(p.text(notices.Failed(run))).With(row(p.button(notices.Retry, verbRetry, run.ID)))
+		if group = group.Then(p.text(notices.Failed(run))); run.Failure.Code != agent.CodeNoModel && run.Failure.Code != agent.CodeUnreadable {
+			group = group.With(row(p.button(notices.Retry, verbRetry, run.ID)))
+		}
 	case run.Input.Task == agent.TaskCompact:
 		group = p.text(notices.Compacted)
 	default:

@@ -142,7 +142,7 @@ func (in incoming) offerUpload(question string) {
 	case in.config.PublicURL == nil:
 		in.say(notices.NoUploadLink)
 	default:
-		input.Text = question
+		input.Text, input.Question = question, question
 		in.send(in.uploadLink(in.place, in.runner.Continue(in.tx, in.conversation()), input))
 	}
 }
@@ -152,7 +152,7 @@ func (b *Bot) uploadLink(p place, sessionID string, input agent.Input) outbox.Gr
 	if !p.private() || b.config.PublicURL == nil {
 		return nil
 	}
-	input.Uploads, input.Origin = nil, origin{Address: p.to, Language: p.language}.encode()
+	input.Uploads, input.Origin = nil, originOf(input).bare().encode()
 	address := web.UploadLink(p.tx, b.config.PublicURL, sessionID, input)
 	return p.text(notices.UploadLink.With(files.Size(b.config.MaxUpload), int(web.UploadLife.Minutes()), address)).Then(outbox.Code("curl -T app.log " + address))
 }

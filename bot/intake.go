@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -45,15 +46,25 @@ func (b *Bot) accept(ctx context.Context, raw json.RawMessage) (int64, error) {
 		_ = json.Unmarshal(raw, &bare) // With no id either, there is nothing to confirm.
 		update = models.Update{ID: bare.ID}
 	}
+	return update.ID, b.commit(ctx, update)
+}
+
+func (b *Bot) commit(ctx context.Context, update models.Update) (err error) {
+	defer func() { // Or one update would crash every replica, for as long as Telegram repeats it.
+		if p := recover(); p != nil {
+			slog.Error("an update could not be handled", "update", update.ID, "panic", p, "stack", string(debug.Stack()))
+			err = nil
+		}
+	}()
 	var odd bool
-	err := storage.Do(ctx, b.records, func(tx *storage.Tx) {
+	err = storage.Do(ctx, b.records, func(tx *storage.Tx) {
 		tx.Replicate()
 		odd = once(tx, fmt.Sprintf("update:%d:%d", b.telegram.ID(), update.ID), repeatLife) && !b.route(tx, update)
 	})
 	if err == nil && odd {
 		slog.Warn("skipped an update of unknown shape", "update", update.ID)
 	}
-	return update.ID, err
+	return err
 }
 
 // route carries out an update, and reports whether it knew its shape.
@@ -62,6 +73,10 @@ func (b *Bot) route(tx *storage.Tx, update models.Update) bool {
 	switch {
 	case update.CallbackQuery != nil:
 		return b.tap(tx, update.CallbackQuery)
+	case update.MyChatMember != nil:
+		if now := update.MyChatMember.NewChatMember; now.Left != nil || now.Banned != nil { // Nobody would hear them, or could cancel them.
+			schedule.Delete(tx, newPlace(tx, outbox.Address{Chat: update.MyChatMember.Chat.ID}, "").home, func(schedule.Entry) bool { return true })
+		}
 	case stop != nil:
 		b.incoming(tx, outbox.Address{Chat: stop.Chat.ID, Thread: stop.MessageThreadID}, models.User{ID: stop.Chat.ID}).stopDraft(stop.DraftID)
 	case message == nil || message.From == nil || message.Chat.ID == 0:
@@ -135,9 +150,9 @@ func (in incoming) session() string {
 func (in incoming) receive(message *models.Message) {
 	in.title = message.Chat.Title
 	heard := in.read(message)
-	name, argument := parseCommand(heard.words, in.username)
+	name, argument := parseCommand(heard.Words, in.username)
 	_, known := commands[name]
-	foreign := name == "" && commandPattern.MatchString(heard.words) // A command for another bot.
+	foreign := name == "" && commandPattern.MatchString(heard.Words) // A command for another bot.
 	addressed := in.private() || known || heard.addressed && !foreign
 
 	switch {
@@ -148,9 +163,14 @@ func (in incoming) receive(message *models.Message) {
 		if addressed {
 			in.turnAway(name, argument)
 		}
-	case addressed && (in.command(name, argument) || in.stopPhrase(heard.words)):
+	case name == "new" && heard.File != "":
+		if in.startAfresh() {
+			heard.Text, heard.Words = argument, argument
+			in.submit(heard.piece)
+		}
+	case addressed && (in.command(name, argument) || !in.endsPaste(heard.piece) && in.stopPhrase(heard.Words)):
 		// Words that steer the bot never reach the model; a file sent with them does.
-		if heard.Text = ""; heard.File != "" {
+		if heard.Text, heard.Words = "", ""; heard.File != "" {
 			in.submit(heard.piece)
 		}
 	case !addressed && (heard.unread != "" || foreign || name != ""):

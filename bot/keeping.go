@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"encoding/json"
 	"slices"
 
 	"nightjar/agent"
@@ -27,7 +28,7 @@ func Tools() []agent.Tool {
 		memory.Tool(func(tx *storage.Tx, input agent.Input, fact memory.Fact) {
 			announce(tx, input, notices.Remembered.With(fact.Text), verbUnlearn, fact.ID)
 		}),
-		schedule.Tool(func(tx *storage.Tx, entry schedule.Entry) {
+		schedule.Tool(func(input agent.Input) json.RawMessage { return originOf(input).bare().encode() }, func(tx *storage.Tx, entry schedule.Entry) {
 			announce(tx, entry.Input, notices.ScheduleSet.With(notices.Schedule(entry)), verbUnschedule, entry.ID)
 		}),
 	}

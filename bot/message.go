@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,8 +24,10 @@ const (
 
 // piece is one message, as part of a run's input.
 type piece struct {
-	ID      int            `json:"id"`
-	Text    string         `json:"text,omitempty"`
+	ID   int    `json:"id"`
+	Text string `json:"text,omitempty"`
+	// Words are the sender's own, unless they are part of a paste. Only they can steer the bot.
+	Words   string         `json:"words,omitempty"`
 	Uploads []agent.Upload `json:"uploads,omitempty"`
 	// File names the message's own file, as against one that it replies to.
 	File  string `json:"file,omitempty"`
@@ -39,15 +42,17 @@ type piece struct {
 // heard is all that the bot makes of a message.
 type heard struct {
 	piece
-	// words are the sender's own, without the mention. Only they can steer the bot.
-	words string
 	// addressed says that it mentions the bot, or replies to it.
 	addressed bool
 	// unread names what it holds that cannot be read.
 	unread string
 }
 
-var mentionPattern = regexp.MustCompile(`(^|[^\w@/])@(\w+)[,:]? ?`)
+var (
+	mentionPattern = regexp.MustCompile(`(^|[^\w@/])@(\w+)[,:]? ?`)
+	// ownLink is one that the bot gave out. It is a credential, so the model must not get it back.
+	ownLink = regexp.MustCompile(`https?://\S+(?:(?:/[ru]/|\?start=)[A-Z2-7]{26}|X-Amz-Signature=)\S*`)
+)
 
 func (b *Bot) read(message *models.Message) heard {
 	h := heard{piece: piece{ID: message.ID, Album: message.MediaGroupID, Sent: message.Date, Seen: time.Now()}}
@@ -56,7 +61,7 @@ func (b *Bot) read(message *models.Message) heard {
 	h.Waits = long || h.Album != "" || message.ForwardOrigin != nil
 
 	if message.ForwardOrigin != nil {
-		h.Text = strings.TrimSpace(fmt.Sprintf("[Forwarded from %q]\n%s", authorOf(message.ForwardOrigin), text))
+		h.Text = strings.TrimSpace(fmt.Sprintf("[Forwarded from %q]\n%s", authorOf(message.ForwardOrigin), ownLink.ReplaceAllString(text, "[link]")))
 	} else {
 		h.Text = strings.TrimSpace(mentionPattern.ReplaceAllStringFunc(text, func(match string) string {
 			parts := mentionPattern.FindStringSubmatch(match)
@@ -67,7 +72,13 @@ func (b *Bot) read(message *models.Message) heard {
 			return parts[1]
 		}))
 		if !long {
-			h.words = h.Text
+			h.Words = h.Text
+		}
+	}
+
+	for _, entity := range slices.Concat(message.Entities, message.CaptionEntities) {
+		if entity.URL != "" { // The text has only its label.
+			h.Text += "\n[Link: " + entity.URL + "]"
 		}
 	}
 
@@ -103,7 +114,7 @@ func (b *Bot) readReply(message *models.Message, h *heard) {
 		quoted = message.Quote.Text
 	}
 	if quoted != "" && (h.unread == "" || h.Text != "") {
-		h.Text = strings.TrimSpace(fmt.Sprintf("%s\n[In reply to %q, who wrote:]\n%s", h.Text, author, agent.Clip(quoted, maxQuoted)))
+		h.Text = strings.TrimSpace(fmt.Sprintf("%s\n[In reply to %q, who wrote:]\n%s", h.Text, author, agent.Clip(ownLink.ReplaceAllString(quoted, "[link]"), maxQuoted)))
 	}
 	if upload, found := b.fileOf(earlier); found {
 		h.Uploads = append(h.Uploads, upload)

@@ -41,7 +41,7 @@ func (in incoming) invite(argument string) {
 		in.say(notices.NotAnID)
 	default:
 		access.Add(in.tx, access.Member{ID: id})
-		in.say(notices.Joined.With(notices.Someone, id))
+		in.say(notices.Invited.With(id))
 	}
 }
 

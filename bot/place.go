@@ -104,6 +104,9 @@ func originOf(input agent.Input) (o origin) {
 	return o
 }
 
+// bare is the origin without what was said.
+func (o origin) bare() origin { return origin{Address: o.Address, Language: o.Language} }
+
 func (o origin) encode() json.RawMessage {
 	encoded, _ := json.Marshal(o) // These types always encode.
 	return encoded

@@ -35,7 +35,7 @@ type goodPoll struct {
 }
 
 // updateKinds is what intake acts on.
-var updateKinds = []string{"message", "edited_message", "callback_query", models.AllowedUpdateStoppedMessageGeneration}
+var updateKinds = []string{"message", "edited_message", "callback_query", "my_chat_member", models.AllowedUpdateStoppedMessageGeneration}
 
 // LastPoll returns when any replica last had a poll answered and stored, to
 // within a few seconds, or the zero time.

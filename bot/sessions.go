@@ -10,14 +10,19 @@ import (
 )
 
 func (in incoming) newSession(question string) {
-	if !in.vacate(in.session()) {
-		return
-	}
-	in.runner.Open(in.tx, in.conversation())
-	in.say(notices.NewSession)
-	if question != "" {
+	if in.startAfresh() && question != "" {
 		in.ask(question, "")
 	}
+}
+
+// startAfresh opens a new session, and reports whether the person could.
+func (in incoming) startAfresh() bool {
+	vacated := in.vacate(in.session())
+	if vacated {
+		in.runner.Open(in.tx, in.conversation())
+		in.say(notices.NewSession)
+	}
+	return vacated
 }
 
 func (in incoming) compact(string) {

@@ -20,6 +20,8 @@ const (
 	lateStop = 30 * time.Second
 	// An upload among so many last runs, and so recent, may be the wrong file.
 	wrongFileRuns, wrongFileAge = 5, 15 * time.Minute
+	// withdrawalLife keeps a stray tap from undoing days of conversation.
+	withdrawalLife = time.Hour
 
 	// offers holds, for repeatLife, the words after a stop phrase that a button can ask.
 	offers storage.Table[agent.Input] = "offer"
@@ -62,13 +64,14 @@ func (in incoming) stopPhrase(text string) bool {
 	return true
 }
 
-// justEnded returns the session's last run, if it has only just ended.
+// justEnded returns the last run that was worked on, if it has only just ended.
 func (in incoming) justEnded() (agent.Run, bool) {
-	last := runner.Recent(in.tx, in.session(), 1)
-	if len(last) == 0 || time.Since(last[0].Ended) > lateStop {
-		return agent.Run{}, false
+	for _, run := range runner.Recent(in.tx, in.session(), 1+in.config.Runner.MaxQueued) {
+		if !run.Started.IsZero() {
+			return run, time.Since(run.Ended) <= lateStop
+		}
 	}
-	return last[0], true
+	return agent.Run{}, false
 }
 
 // stop ends the runs that the person controls, and offers what may be wanted next.
@@ -145,19 +148,34 @@ func (in incoming) sayStopped(stopped []agent.Run) {
 }
 
 func (t tapping) withdraw(run agent.Run) {
-	made, stopped := t.runner.Withdraw(t.tx, run)
-	t.sayStopped(stopped)
+	if time.Since(run.Submitted) > withdrawalLife {
+		t.stale()
+		return
+	}
+	taken, ok := t.runner.Withdraw(t.tx, run, t.controls)
+	if !ok {
+		t.toast(notices.OthersUsedIt)
+		return
+	}
+	t.sayStopped(taken.Stopped)
 	t.erase(func(a agent.Artifact) bool {
-		return slices.ContainsFunc(made, func(m agent.Artifact) bool { return m.ID == a.ID })
+		return slices.ContainsFunc(taken.Artifacts, func(made agent.Artifact) bool { return made.ID == a.ID })
 	})
-	for _, artifact := range made {
+	for _, artifact := range taken.Artifacts {
 		files.DiscardArtifact(t.tx, artifact)
 	}
-	text := notices.Withdrawn.With(fileNames(run))
-	if run.Input.Text != "" {
-		text = notices.Lines(text, notices.KeptAsking)
+	t.becomes(notices.Lines(notices.Withdrawn.With(fileNames(run)), t.keptQuestion(run)))
+}
+
+// keptQuestion says how to send a file for the question that is held for a run, if there is one.
+func (p place) keptQuestion(run agent.Run) notices.Text {
+	switch {
+	case run.Input.Question == "":
+		return notices.Text{}
+	case p.private():
+		return notices.KeptAsking
 	}
-	t.becomes(text)
+	return notices.KeptInGroup
 }
 
 func (t tapping) askRest(id string) {

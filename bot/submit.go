@@ -64,8 +64,20 @@ func (in incoming) overhear(p piece) {
 	}
 }
 
-// join adds a piece to its sender's last run, if they arrive together, and reports whether it did.
+// join adds a piece to the run that it arrives together with, and reports whether it did.
 func (in incoming) join(p piece) bool {
+	run, o, found := in.companion(p)
+	if !found {
+		return false
+	}
+	o.Pieces = append(o.Pieces, p)
+	input := compose(run.Input, o)
+	input.Due = p.Seen.Add(min(joinGap, o.First.Add(joinLimit).Sub(p.Seen)))
+	return in.runner.Amend(in.tx, run, input)
+}
+
+// companion returns the sender's last run, if a piece arrives together with it.
+func (in incoming) companion(p piece) (agent.Run, origin, bool) {
 	for _, run := range slices.Backward(in.runner.Work(in.tx, in.session()).Runs(in.tx)) {
 		o := originOf(run.Input)
 		if run.Input.User != idText(in.user) || run.Input.Task != "" || len(o.Pieces) == 0 {
@@ -73,15 +85,18 @@ func (in incoming) join(p piece) bool {
 		}
 		last, due := o.Pieces[len(o.Pieces)-1], run.Input.Due
 		gathering, follows := p.Seen.Before(due), due.IsZero() && p.Waits && p.Seen.Sub(last.Seen) <= joinGap
-		if together := (gathering || follows) && p.Sent-last.Sent <= sentGap; !together && (p.Album == "" || p.Album != last.Album) {
-			return false
-		}
-		o.Pieces = append(o.Pieces, p)
-		input := compose(run.Input, o)
-		input.Due = p.Seen.Add(min(joinGap, o.First.Add(joinLimit).Sub(p.Seen)))
-		return in.runner.Amend(in.tx, run, input)
+		return run, o, (gathering || follows) && p.Sent-last.Sent <= sentGap || p.Album != "" && p.Album == last.Album
 	}
-	return false
+	return agent.Run{}, origin{}, false
+}
+
+// endsPaste reports whether a piece is the rest of a text that the client split, whatever it opens with.
+func (in incoming) endsPaste(p piece) bool {
+	if _, stops := parseStop(p.Words); !stops {
+		return false // It makes no difference.
+	}
+	_, o, found := in.companion(p)
+	return found && units(o.Pieces[len(o.Pieces)-1].Text) >= splitLength
 }
 
 // edit changes the run that holds a message, if it is still queued.
@@ -90,8 +105,10 @@ func (in incoming) edit(message *models.Message) {
 	for _, run := range in.runner.Work(in.tx, in.session()).Runs(in.tx) {
 		o := originOf(run.Input)
 		if i := slices.IndexFunc(o.Pieces, func(p piece) bool { return p.ID == message.ID }); i >= 0 && run.Status == agent.StatusQueued {
-			o.Pieces[i].Text, o.Pieces[i].Uploads = edited.Text, edited.Uploads
-			in.runner.Amend(in.tx, run, compose(run.Input, o))
+			if o.Pieces[i].Text, o.Pieces[i].Words, o.Pieces[i].Uploads = edited.Text, edited.Words, edited.Uploads; !in.stopPhrase(edited.Words) {
+				in.runner.Amend(in.tx, run, compose(run.Input, o))
+			}
+			return
 		}
 	}
 }
@@ -100,19 +117,23 @@ func (in incoming) edit(message *models.Message) {
 func compose(input agent.Input, o origin) agent.Input {
 	captions := len(slices.DeleteFunc(slices.Clone(o.Pieces), func(p piece) bool { return p.File == "" || p.Text == "" }))
 	var text strings.Builder
-	input.Uploads = nil
+	input.Uploads, input.Question = nil, ""
 	for _, p := range o.Pieces {
 		for _, upload := range p.Uploads {
 			if !slices.ContainsFunc(input.Uploads, func(u agent.Upload) bool { return u.Source == upload.Source }) {
 				input.Uploads = append(input.Uploads, upload)
 			}
 		}
+		input.Question = strings.TrimSpace(input.Question + "\n" + p.Words)
 		if text.WriteString(p.Text); captions > 1 && p.File != "" && p.Text != "" {
 			fmt.Fprintf(&text, " [with file %d, %q]", len(input.Uploads), p.File)
 		}
 		if p.Text != "" && units(p.Text) != fullLength {
 			text.WriteString("\n")
 		}
+	}
+	if len(input.Uploads) == 0 {
+		input.Question = ""
 	}
 	input.Text, input.Origin = strings.TrimSpace(text.String()), o.encode()
 	return input

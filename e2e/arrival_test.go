@@ -65,10 +65,10 @@ func TestAForwardAndItsCommentAreOneRunAndSoIsASplitPaste(t *testing.T) {
 	w.serve()
 	w.telegram.Batch(func() {
 		w.chat.Say("how bad?")
-		w.chat.Say("/new\ndisk full on db-7", tg.Forwarded("Alerts"))
+		w.chat.Say("/new\ndisk full on db-7, password=made-up-password", tg.Forwarded("Alerts"))
 	})
 	equal(w, "first message", w.chat.Next().Text, "Whole.")
-	equal(w, "conversation", said(w.lastRequest()), "user: how bad?\n[Forwarded from \"Alerts\"]\n/new\ndisk full on db-7")
+	w.has(said(w.lastRequest()), "user: how bad?\n[Forwarded from \"Alerts\"]\n/new\ndisk full on db-7, password=[secret:")
 
 	trace := strings.Repeat("\tat com.shop.Cart.total(Cart.java:12)\n", 260)[1:] + "Caused by: a cycle"
 	w.telegram.Batch(func() {
@@ -78,6 +78,18 @@ func TestAForwardAndItsCommentAreOneRunAndSoIsASplitPaste(t *testing.T) {
 	})
 	equal(w, "second message", w.chat.Next().Text, "Whole.")
 	w.has(w.lastRequest().Last().Content, trace, "paste.txt")
+
+	w.telegram.Batch(func() {
+		w.chat.Say(trace[:3000])
+		w.chat.Say("abort: disk full")
+	})
+	equal(w, "after a last piece that reads like a stop", w.chat.Next().Text, "Whole.")
+	w.chat.Say("Stop, wrong file")
+	w.chat.Tap(w.chat.Next(), "Wrong file")
+	w.model.Script(modeltest.Text("No paste."))
+	w.chat.Upload("right.txt", []byte("text"), "")
+	w.chat.Await("No paste.")
+	w.lacks(question(w.lastRequest()), "Cart.java")
 }
 
 func TestRepliesBringTheirContextAndRichMessagesAreRead(t *testing.T) {
@@ -95,7 +107,8 @@ func TestRepliesBringTheirContextAndRichMessagesAreRead(t *testing.T) {
 	equal(w, "a quote", ask("why?", tg.ReplyTo(answer.ID), tg.Quote("beta")), "why?\n[In reply to \"the assistant\", who wrote:]\nbeta")
 	w.has(ask("again", tg.ReplyTo(file)), "keep this", `[Attached: "notes.txt"]`)
 	equal(w, "downloads", w.telegram.Calls("download"), 1)
-	w.chat.Say("/new")
+	equal(w, "/new as a caption", ask("/new what is this?", tg.Document("new.txt", []byte("x"))), "what is this?\n[Attached: \"new.txt\"]")
+	w.has(ask("see", tg.Fields(`"entities":[{"type":"text_link","offset":0,"length":3,"url":"https://grafana.example/d/1"}]`)), "https://grafana.example/d/1")
 	w.has(ask("and here", tg.ReplyTo(file)), `[Attached: "notes.txt"]`)
 	equal(w, "a rich message", ask("one\ntwo", tg.Rich()), "one\ntwo")
 
@@ -111,13 +124,15 @@ func TestAFileOverTheLimitGetsAWayForwardAndKeepsItsQuestion(t *testing.T) {
 	w.telegram.AllowRefusals("file is too big")
 	w.serve()
 	w.chat.Upload("huge.log", nil, "why slow?", tg.Size(35<<20))
-	w.has(w.chat.Next().Text, "huge.log", "35.0 MB", "20 MB", "Compress", "cut out the hours", "/u/", "curl -T")
+	notice := w.chat.Next()
+	w.has(notice.Text, "huge.log", "35.0 MB", "20 MB", "Compress", "cut out the hours", "/u/", "curl -T")
 	w.has(said(w.converse("ping", "pong")), "why slow?", `not received, so unread: "huge.log"`)
 
 	w.model.Script(modeltest.Text("The pool."), modeltest.Text("Another."))
-	w.chat.Upload("small.txt", []byte("text"), "")
+	w.chat.Upload("small.txt", []byte("text"), "", tg.ReplyTo(notice.ID))
 	w.chat.Await("The pool.")
-	equal(w, "question", question(w.lastRequest()), "why slow?\n[Attached: \"small.txt\"]")
+	w.has(question(w.lastRequest()), "why slow?\n[In reply to", "[Attached: \"small.txt\"]")
+	w.lacks(w.lastRequest().Body, "/u/")
 	w.chat.Upload("other.txt", []byte("text"), "")
 	w.chat.Await("Another.")
 	equal(w, "the next question", question(w.lastRequest()), `[Attached: "other.txt"]`)
@@ -224,9 +239,14 @@ func TestAPDFsTextIsReadAndAScanIsSaidToBeUnread(t *testing.T) {
 		equal(w, "answer", w.chat.Next().Text, "Restart it.")
 		w.has(w.lastRequest().Last().Content, "2: Restart the pool\n3: Then wait")
 
-		for _, data := range [][]byte{pdf("0 0 10 10 re f"), pdf("")[:200]} {
+		// Its first object is said to lie inside itself, which overflows the library's stack.
+		recursive := "%PDF-1.5\n%" + strings.Repeat("x", 120) + "\n2 0 obj\n<< /Type /XRef /Size 3 /W [1 2 1] /Root 1 0 R /Length 12 >>\nstream\n" +
+			"\x00\x00\x00\x00\x02\x00\x01\x00\x01\x00\x83\x00\nendstream\nendobj\nstartxref\n131\n%%EOF\n"
+		for _, data := range [][]byte{pdf("0 0 10 10 re f"), pdf("")[:200], []byte(recursive)} {
 			w.chat.Upload("scan.pdf", data, "summarise")
-			w.has(w.chat.Next().Text, "scan.pdf", "no text can be read")
+			refusal := w.chat.Next()
+			w.has(refusal.Text, "scan.pdf", "no text can be read")
+			equal(w, "buttons", len(refusal.Buttons), 0)
 		}
 		w.has(said(w.converse("well?", "Unread.")), `unread: "scan.pdf"`)
 	})

@@ -159,3 +159,41 @@ func TestTheOwnerInvitesAndRemovesPeopleAndGroups(t *testing.T) {
 		equal(w, "requests, and no download", len(w.model.Requests())+w.telegram.Calls("getFile"), 3)
 	})
 }
+
+func TestAMemberCannotWithdrawWhatOthersHaveBuiltOn(t *testing.T) {
+	w := embedded(t)
+	group := w.group()
+	w.serve()
+	w.model.Script(modeltest.Text("Seen."))
+	group.Upload("a.txt", []byte("text"), w.mention("look"))
+	group.Await("Seen.")
+	group.Say(w.mention("stop"))
+	offer := group.Await("wrong file")
+	release := w.busy(group.As(bob), w.mention("and this?"))
+	w.has(group.Tap(offer, "Wrong file"), "only the bot's owner")
+	release()
+	group.Await("Done with that.")
+}
+
+func TestRemovingAGroupEndsItsTopicsWorkAndBlockingEndsSchedules(t *testing.T) {
+	w := embedded(t)
+	topic := w.telegram.Group(groupID, owner).Topic(42)
+	process := w.serve()
+	topic.Say("/allow")
+	release := w.busy(topic, w.mention("first"))
+	topic.Say(w.mention("second"))
+	topic.Await("Queued")
+	w.chat.Say("/people")
+	people := w.chat.Await("besides you")
+	w.chat.Tap(people, people.Labels()[0])
+	release()
+	process.Await("no_access")
+	equal(w, "requests", len(w.model.Requests()), 1)
+
+	w.model.Script(modeltest.Tool("schedule", `{"text":"standup","cron":"0 9 * * *"}`))
+	w.converse("every day", "Set.")
+	w.telegram.Raw(`"my_chat_member":{"chat":{"id":1001,"type":"private"},"from":{"id":1001},"new_chat_member":{"status":"kicked","user":{"id":1}}}`)
+	w.chat.Say("/schedules")
+	w.chat.Await("Nothing is scheduled")
+	equal(w, "answered in the topic", slices.ContainsFunc(topic.Messages(), func(m tg.Message) bool { return strings.Contains(m.Text, "Done") }), false)
+}

@@ -56,7 +56,7 @@ func TestAReminderFiresOnceAcrossReplicasAndARestart(t *testing.T) {
 		modeltest.Tool("schedule", `{"text":"standup","cron":"0 9 * * *"}`),
 		modeltest.Tool("schedule", `{"text":"check the error rate","in":"5s"}`))
 	w.has(said(w.converse("remind me", "Set.")), `"Mars/Olympus" is not a time zone`)
-	w.has(w.chat.Await("Scheduled: standup").Text, "09:00 (Europe/Berlin)")
+	w.has(w.chat.Await("Scheduled: standup").Text, "09:00 (Europe/Berlin), then every day")
 	w.model.Handle(echo)
 	w.settle()
 	process.Kill()

@@ -84,7 +84,10 @@ func TestTenLargeUploadsDelayNoChatAndNoStop(t *testing.T) {
 			chats[0].AwaitDraft("Reading big.gz")
 		}
 	}
-	w.converse("are you there?", "Here.")
+	w.model.Script(modeltest.Tool("read_file", `{"path":"small.txt"}`), modeltest.Text("Here."))
+	w.chat.Upload("small.txt", []byte("a small text"), "read")
+	w.chat.Await("Here.")
+	w.has(w.lastRequest().Last().Content, "1: a small text")
 	for i := range chats {
 		chat := chats[len(chats)-1-i]
 		if chat != chats[0] {

@@ -105,3 +105,23 @@ func TestAFileThatTelegramRefusesIsReportedAndCanBeRetried(t *testing.T) {
 	w.has(string(w.chat.AwaitFile("pool-too-small.html").File), "The pool shrank")
 	w.lacks(w.transcript(), w.dir)
 }
+
+func TestAWithdrawalReachesBackToTheRunThatStoredTheFile(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	w.converse("we use pnpm", "Noted.")
+	w.model.Script(modeltest.Tool("analyze_log", analyzeCall), modeltest.Tool("create_report", logReportCall), modeltest.Fail(400, "{}", 0), modeltest.Text("The pool."))
+	w.chat.Upload("api.log", incident(), "what broke?")
+	failure, link := w.chat.Await("couldn't finish"), w.chat.Await("Report:")
+	w.chat.Tap(failure, "Retry")
+	w.chat.Await("The pool.")
+
+	release := w.busy(w.chat, "and the pool?")
+	w.chat.Edit(w.chat.Say("queued"), "Stop, wrong file")
+	w.chat.Tap(w.chat.Await("If api.log"), "Wrong file")
+	release()
+	request := w.converse("what do we use?", "That.")
+	equal(w, "conversation", said(request), "user: we use pnpm\nassistant: Noted.\nuser: what do we use?")
+	w.lacks(request.Last().Content, "api.log")
+	equal(w, "status of the link", w.status(link), http.StatusNotFound)
+}

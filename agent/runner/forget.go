@@ -33,12 +33,19 @@ func (r *Runner) deleteRuns(tx *storage.Tx, chat string, ids []string) {
 	}
 }
 
+// Withdrawal is what Withdraw took back.
+type Withdrawal struct {
+	// Artifacts have left the session. The caller deletes them.
+	Artifacts []agent.Artifact
+	Stopped   []agent.Run
+}
+
 // Withdraw takes back the files that came with a run, and all that was derived
-// from them. The run's question is held for the next file. It returns the
-// artifacts that have left the session, which the caller deletes, and the runs
-// that it had to stop.
-func (r *Runner) Withdraw(tx *storage.Tx, source agent.Run) (made []agent.Artifact, stopped []agent.Run) {
+// from them. The run's question is held for the next file. It does nothing, and
+// returns false, unless all the runs that it would delete are selected.
+func (r *Runner) Withdraw(tx *storage.Tx, source agent.Run, selected func(agent.Run) bool) (w Withdrawal, ok bool) {
 	id, ttl, files := source.SessionID, r.config.Retention, source.Attachments()
+	sessions.Get(tx, id) // Before its lists, so that a change to them is noticed.
 	named := func(path string) bool {
 		name, _, _ := strings.Cut(path, "/")
 		return slices.ContainsFunc(files, func(a agent.Attachment) bool { return a.Name == name })
@@ -47,20 +54,26 @@ func (r *Runner) Withdraw(tx *storage.Tx, source agent.Run) (made []agent.Artifa
 		return slices.ContainsFunc(s.Lines, func(s agent.Span) bool { return named(s.File) }) ||
 			slices.ContainsFunc(s.Files, func(r agent.Reading) bool { return named(r.File) })
 	}
-	derived := derivedFrom(tx, source, tainted)
+	var derived []string
+	folded, history := false, histories.All(tx, id)
+	for _, run := range derivedFrom(tx, source, tainted) {
+		if derived = append(derived, run.ID); !selected(run) {
+			return w, false
+		}
+		folded = folded || run.Over() && run.Exchange() != nil && !slices.ContainsFunc(history, func(s said) bool { return s.Run == run.ID })
+	}
 	gone := func(runID string) bool { return slices.Contains(derived, runID) }
 
-	stopped = r.Stop(tx, id, func(run agent.Run) bool { return gone(run.ID) })
+	w.Stopped = r.Stop(tx, id, func(run agent.Run) bool { return gone(run.ID) })
 	session, _ := sessions.Get(tx, id)
-	history := histories.All(tx, id)
-	if source.Over() && source.Exchange() != nil && !slices.ContainsFunc(history, func(s said) bool { return s.Run == source.ID }) {
-		session.Summary = "" // The run has been folded into it.
+	if folded {
+		session.Summary = ""
 	}
 	session.Revision++
 	r.putSession(tx, session)
-	r.Hold(tx, id, source.Input.Text)
+	r.Hold(tx, id, source.Input.Question)
 
-	made = slices.DeleteFunc(artifacts.All(tx, id), func(a agent.Artifact) bool { return !gone(a.RunID) })
+	w.Artifacts = slices.DeleteFunc(artifacts.All(tx, id), func(a agent.Artifact) bool { return !gone(a.RunID) })
 	artifacts.DeleteFunc(tx, id, ttl, func(a agent.Artifact) bool { return gone(a.RunID) })
 	attachments.DeleteFunc(tx, id, ttl, func(a agent.Attachment) bool { return named(a.Name) })
 	histories.DeleteFunc(tx, id, ttl, func(s said) bool { return gone(s.Run) })
@@ -68,19 +81,35 @@ func (r *Runner) Withdraw(tx *storage.Tx, source agent.Run) (made []agent.Artifa
 	seen.DeleteFunc(tx, id, ttl, tainted)
 	r.deleteRuns(tx, session.Chat, derived)
 	r.config.Files.DiscardAttachments(tx, files)
-	return made, stopped
+	return w, true
 }
 
-// derivedFrom returns a run, those that started after it until the next upload,
-// and any later one that read its files.
-func derivedFrom(tx *storage.Tx, source agent.Run, tainted func(agent.Seen) bool) []string {
-	derived, all, following := []string{source.ID}, sessionRuns.All(tx, source.SessionID), true
-	for _, id := range all[slices.Index(all, source.ID)+1:] {
+// derivedFrom returns the runs that had a run's files, those that started after
+// one of them until the next upload, and any other that read the files.
+func derivedFrom(tx *storage.Tx, source agent.Run, tainted func(agent.Seen) bool) (derived []agent.Run) {
+	files, since := source.Attachments(), source.Submitted
+	for _, file := range files { // A retry or a reply brings a file that an earlier run stored.
+		if file.Created.Before(since) {
+			since = file.Created
+		}
+	}
+	var later []agent.Run
+	for _, id := range slices.Backward(sessionRuns.All(tx, source.SessionID)) {
 		run, _ := Load(tx, id)
-		following = following && len(run.Input.Uploads) == 0
-		if following && !run.Started.IsZero() ||
+		if !run.Started.IsZero() && run.Over() && run.Ended.Before(since) {
+			break
+		}
+		later = append(later, run)
+	}
+	following := false
+	for _, run := range slices.Backward(later) {
+		had := run.ID == source.ID || slices.ContainsFunc(run.Attachments(), func(a agent.Attachment) bool {
+			return slices.ContainsFunc(files, func(f agent.Attachment) bool { return f.ID == a.ID })
+		})
+		following = had || following && len(run.Input.Uploads) == 0
+		if had || following && !run.Started.IsZero() ||
 			slices.ContainsFunc(run.Steps, func(s agent.Step) bool { return s.Result != nil && tainted(s.Result.Seen) }) {
-			derived = append(derived, id)
+			derived = append(derived, run)
 		}
 	}
 	return derived

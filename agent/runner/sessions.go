@@ -2,6 +2,7 @@ package runner
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -104,8 +105,8 @@ func (r *Runner) Hold(tx *storage.Tx, sessionID, question string) {
 // answered returns the input with the held question, if that is its place. Any file ends the wait.
 func (h *head) answered(input agent.Input) agent.Input {
 	if len(input.Uploads) > 0 && input.Uploads[0].Kind == "" {
-		if input.Text == "" && time.Now().Before(h.QuestionUntil) {
-			input.Text = h.Question
+		if input.Question == "" && time.Now().Before(h.QuestionUntil) {
+			input.Question, input.Text = h.Question, strings.TrimSpace(h.Question+"\n"+input.Text)
 		}
 		h.Question, h.QuestionUntil = "", time.Time{}
 	}

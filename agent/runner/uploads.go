@@ -15,14 +15,14 @@ import (
 const (
 	// A text this long, in this many lines, is also kept as a file that tools can examine.
 	pasteBytes, pasteLines = 1000, 10
-	// maskedLines is how many lines show that even a short text was pasted.
-	maskedLines = 5
+	// typedBytes is the longest line that counts as typed. Any other text may be pasted, forwarded or quoted.
+	typedBytes = 200
 	// Providers refuse larger pictures, and more of them cost more than they tell.
 	maxPictureBytes, maxPictures = 10 << 20, 10
 )
 
 func (r *Runner) mask(text string) string {
-	return r.config.Mask(text, len(text) >= pasteBytes || strings.Count(text, "\n") >= maskedLines-1)
+	return r.config.Mask(text, len(text) > typedBytes || strings.Contains(text, "\n"))
 }
 
 // prepare readies an input once no more of it can arrive.
@@ -57,10 +57,7 @@ func (r *Runner) receive(ctx context.Context, session agent.Session, text string
 			err = context.Cause(ctx)
 		}
 		failure := agent.AsFailure(err, agent.CodeUploadFailed)
-		step.Failure = &agent.Failure{Code: agent.CodeUploadFailed, File: upload.Name, Cause: fmt.Sprintf("%q was not stored or read: %s", upload.Name, failure.Cause)}
-		if failure.Code == agent.CodeTooBig {
-			step.Failure.Code = failure.Code
-		}
+		step.Failure = &agent.Failure{Code: failure.Code, File: upload.Name, Cause: fmt.Sprintf("%q was not stored or read: %s", upload.Name, failure.Cause)}
 	}
 	return step
 }
@@ -104,7 +101,7 @@ func (r *Runner) pictures(ctx context.Context, run agent.Run) (images []agent.Im
 			continue
 		}
 		if attachment.Size > maxPictureBytes || len(images) == maxPictures {
-			return nil, agent.Failf(agent.CodeUploadFailed, "%q was not looked at: one message can hold %d pictures of up to %d MB each",
+			return nil, agent.Failf(agent.CodeUnreadable, "%q was not looked at: one message can hold %d pictures of up to %d MB each",
 				attachment.Name, maxPictures, maxPictureBytes>>20)
 		}
 		var data []byte

@@ -29,17 +29,13 @@ func All(store *files.Store) []agent.Tool {
 	}
 }
 
-// Reading builds a tool that reads whole files. Each call waits for one of the
+// Reading builds a tool that reads whole files. Each call is one of the
 // store's jobs, and sees times in the zone of its user.
 func Reading(store *files.Store, build func(*files.Store) agent.Tool) agent.Tool {
 	tool := build(store)
 	tool.Run = func(ctx context.Context, scope agent.Scope, arguments string) (agent.Output, error) {
-		if store.Jobs != nil {
-			if err := store.Jobs.Acquire(ctx, 1); err != nil {
-				return agent.Output{}, err
-			}
-			defer store.Jobs.Release(1)
-		}
+		ctx, done := store.Job(ctx)
+		defer done()
 		return build(store.For(scope.Input)).Run(ctx, scope, arguments)
 	}
 	return tool

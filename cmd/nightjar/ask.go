@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"nightjar/agent"
@@ -105,13 +106,13 @@ func (c askCmd) ask(ctx context.Context, a *app, runs *runner.Runner, input agen
 		field("queued", fmt.Sprintf("%d ahead in this session; --new would not wait", 1+len(ahead.Queued)))
 	}
 
-	for answers := bufio.NewReader(os.Stdin); err == nil && !run.Over(); {
+	for answers := sync.OnceValue(typedLines); err == nil && !run.Over(); {
 		var current agent.Run
 		if current, err = runs.Await(ctx, run); current.Status != agent.StatusWaiting {
 			run = current
 			continue
 		}
-		choice := approve(ctx, answers, current, a.config.ApprovalTimeout)
+		choice := approve(ctx, answers(), current, a.config.ApprovalTimeout)
 		err = storage.Do(ctx, a.records, func(tx *storage.Tx) {
 			if now, _ := runner.Load(tx, current.ID); len(now.Steps) == len(current.Steps) {
 				runs.Decide(tx, now, input.User, choice)
@@ -129,16 +130,23 @@ func (c askCmd) ask(ctx context.Context, a *app, runs *runner.Runner, input agen
 	return run, err
 }
 
+// typedLines yields the lines of standard input, and closes at its end.
+func typedLines() <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+			lines <- strings.ToLower(strings.TrimSpace(in.Text()))
+		}
+	}()
+	return lines
+}
+
 // approve asks on the terminal whether a run's pending call may be made. Anything but a yes in time is a no.
-func approve(ctx context.Context, answers *bufio.Reader, run agent.Run, timeout time.Duration) runner.Choice {
+func approve(ctx context.Context, typed <-chan string, run agent.Run, timeout time.Duration) runner.Choice {
 	call, _ := run.PendingCall()
 	field("approve", call.Name+" "+call.Shown())
 	fmt.Print("Run it? [y]es, [s] for this session too, [N]o: ")
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := answers.ReadString('\n') // The end of input is a no.
-		typed <- strings.ToLower(strings.TrimSpace(line))
-	}()
 	defer fmt.Println()
 	select {
 	case line := <-typed:

@@ -22,5 +22,14 @@ func (a *app) maskFiles(ctx context.Context) error {
 	return nil
 }
 
-// evidenceHooks keep secrets out of tool results, and check answers against the files.
-func (a *app) evidenceHooks() agent.Hooks { return evidence.Hooks(a.files) }
+// evidenceHooks mask what tools return, and check answers. A check reads files, so it is one of the store's jobs.
+func (a *app) evidenceHooks() agent.Hooks {
+	hooks := evidence.Hooks(a.files)
+	check := hooks.BeforeAnswer
+	hooks.BeforeAnswer = func(ctx context.Context, scope agent.Scope, run agent.Run, outcome agent.Outcome) (agent.Outcome, string) {
+		ctx, done := a.files.Job(ctx)
+		defer done()
+		return check(ctx, scope, run, outcome)
+	}
+	return hooks
+}

@@ -12,6 +12,8 @@ import (
 	_ "time/tzdata" // Users name their zones, and the host may know none.
 
 	"github.com/alecthomas/kong"
+
+	"nightjar/internal/pdftext"
 )
 
 type commands struct {
@@ -25,6 +27,7 @@ type commands struct {
 }
 
 func main() {
+	pdftext.ServeIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	if len(os.Args) == 1 {

@@ -39,7 +39,7 @@ type Store struct {
 	Attachments, Artifacts Bucket
 	// LogOptions is how logs are read.
 	LogOptions logs.Options
-	// Jobs, if set, bounds how many tool calls read files at once.
+	// Jobs, if set, bounds how much heavy reading goes on at once; see Job.
 	Jobs *semaphore.Weighted
 }
 

@@ -74,8 +74,13 @@ func (s *Store) lookUp(session agent.Session, name string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// Open opens the entry's bytes.
-func (e Entry) Open(ctx context.Context) (storage.Blob, error) { return e.bucket.open(ctx, e.File) }
+// Open opens the entry's bytes, in its turn; see Store.Job.
+func (e Entry) Open(ctx context.Context) (storage.Blob, error) {
+	if err := awaitTurn(ctx, e.File); err != nil {
+		return nil, err
+	}
+	return e.bucket.open(ctx, e.File)
+}
 
 // Source is the entry as the log engine reads it.
 func (e Entry) Source() logs.Source {

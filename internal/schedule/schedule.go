@@ -74,7 +74,7 @@ func Serve(ctx context.Context, records storage.Records, fire func(*storage.Tx, 
 			if now := time.Now(); len(entries) > 0 && !entries[0].Next.After(now) {
 				first := entries[0]
 				if entries = entries[1:]; fire(tx, first) && first.Cron != "" {
-					if first.Next, _ = Next(first.Cron, now, first.Input.Location()); !first.Next.IsZero() {
+					if first.Next, _ = Next(first.Cron, now.Add(minInterval-time.Minute), first.Input.Location()); !first.Next.IsZero() {
 						entries = append(entries, first)
 					}
 				}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,11 +33,13 @@ type input struct {
 	Zone string `json:"zone,omitempty" jsonschema:"An IANA zone, only if the user names one that is not their own."`
 }
 
-// Tool returns the schedule tool. It hands announce the commit that saves an entry.
-func Tool(announce func(*storage.Tx, Entry)) agent.Tool {
+// Tool returns the schedule tool. It keeps what origin gives of the asker's, and
+// hands announce the commit that saves an entry.
+func Tool(origin func(agent.Input) json.RawMessage, announce func(*storage.Tx, Entry)) agent.Tool {
 	return agent.NewTool("schedule",
 		"Set a reminder or a recurring task that the user asks for. Give one of in, at and cron.",
 		func(ctx context.Context, scope agent.Scope, in input) (agent.Output, error) {
+			scope.Input.Origin = origin(scope.Input)
 			entry, err := in.entry(scope.Input, time.Now())
 			if err != nil {
 				return agent.Output{}, err

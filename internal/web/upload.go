@@ -128,6 +128,7 @@ func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	t.Input.Uploads = []agent.Upload{{Name: stored.Name, Size: stored.Size, Key: stored.ID, Stored: &stored}}
 	var taken bool
 	if storage.Do(context.WithoutCancel(r.Context()), u.Records, func(tx *storage.Tx) {
+		tx.Replicate()
 		if taken = u.Allowed(tx, t.Input) && u.Submit(tx, t.Input); !taken {
 			u.Files.DiscardAttachments(tx, []agent.Attachment{stored})
 		}

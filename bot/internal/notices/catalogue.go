@@ -39,15 +39,15 @@ var (
 		"I'm Nightjar. Ask me anything, or send a log and ask what broke: I read all of it, and answer with evidence and a report.",
 		"我是 Nightjar。有问题尽管问，也可以发来日志问我哪里出了错：我会完整读完，给出证据和报告。"}
 	helpFoot = Text{
-		"Messages sent while I work wait their turn. Saying \"stop\" stops me too.",
-		"我工作时收到的消息会排队。直接说“停”也能让我停下。"}
+		"Messages sent while I work wait their turn. Saying \"stop\" stops me too; in a group, say it to me.",
+		"我工作时收到的消息会排队。直接说“停”也能让我停下；在群里请提及或回复我。"}
 	UnknownCommand = Text{"I don't know that command. /help lists the ones I do.", "没有这个命令。发送 /help 查看全部命令。"}
 	Paired         = Text{"You are now this bot's owner. Nobody else can use it until you /invite them.", "你现在是本机器人的所有者。其他人需要你用 /invite 邀请后才能使用。"}
 	Stranger       = Text{"This is a private bot. To get in, give its owner your Telegram id: %d", "这是私人机器人。如需使用，请把你的 Telegram ID 告诉所有者：%d"}
 	StrangeGroup   = Text{"I don't answer in this group yet. My owner can send /allow here. Its id is %d.", "我还不能在本群回答。所有者可在这里发送 /allow。本群 ID：%d"}
 	Invitation     = Text{"Send this link to the person. It works once, within a day:\n%s\nIf you know their id, /invite 12345 works too.", "把这个链接发给对方，一天内有效，只能用一次：\n%s\n如果知道对方的 ID，也可以发送 /invite 12345。"}
 	Joined         = Text{"%s (id %d) can now use this bot. /people takes that back.", "%s（%d）现在可以使用本机器人。可用 /people 撤销。"}
-	Someone        = Text{"Done: they", "对方"}
+	Invited        = Text{"The id %d can now use this bot. /people takes that back.", "ID %d 现在可以使用本机器人。可用 /people 撤销。"}
 	NotAnID        = Text{"That is not a Telegram id. Send /invite alone for a link.", "这不是 Telegram ID。单独发送 /invite 可获得邀请链接。"}
 	GroupAllowed   = Text{"Everyone in this group can now ask me: mention @%s, or reply to me.", "本群所有人现在都可以向我提问：提及 @%s，或回复我的消息。"}
 	People         = Text{"These can use this bot, besides you:", "除你之外，以下用户和群可以使用本机器人："}
@@ -65,47 +65,49 @@ var (
 
 // Runs and the queue.
 var (
-	Idle        = Text{"Nothing is running.", "当前没有任务。"}
-	queued      = Text{"Queued, %d ahead. %s", "已排队，前面还有 %d 条。%s"}
-	QueueFull   = Text{"I haven't taken that message: the queue is full. Send it again in a moment, or /stop to clear the queue.", "队列已满，这条消息没有收下。请稍后重发，或用 /stop 清空队列。"}
-	noneQueued  = Text{"Nothing is queued.", "没有排队的消息。"}
-	someQueued  = Text{"Queued: %s.", "排队中：%s。"}
-	oneMessage  = Text{"%d message", "%d 条消息"}
-	messages    = Text{"%d messages", "%d 条消息"}
-	runID       = Text{"Run %s", "运行编号 %s"}
-	aboutTo     = Text{"About to start on %s.", "即将开始处理%s。"}
-	working     = Text{"Working on %s: %s (%s so far).", "正在处理%s：%s（已用 %s）。"}
-	thinking    = Text{"waiting for the model", "等待模型回复"}
-	receiving   = Text{"receiving %s", "正在接收 %s"}
-	running     = Text{"running %s", "正在运行 %s"}
-	awaiting    = Text{"%s is waiting for approval.", "%s正在等待批准。"}
-	stopped     = Text{"Stopped %s. Nothing was queued.", "已停止%s。没有排队的消息。"}
-	stoppedOwn  = Text{"Stopped %s. Other people's messages go on.", "已停止%s。其他人的消息继续处理。"}
-	dropped     = Text{"Stopped %s, and dropped %s from the queue:", "已停止%s，并丢弃排队的 %s："}
-	andMore     = Text{"• and %d more", "• 另有 %d 条"}
-	TooLate     = Text{"Nothing is running: I had just finished with %s.", "当前没有任务：%s刚刚已经结束。"}
-	Cancelled   = Text{"Cancelled %s.", "已取消%s。"}
-	Steering    = Text{"I'll take %s into account at my next step.", "我会在下一步把%s考虑进去。"}
-	NotQueued   = Text{"That message is no longer queued.", "这条消息已不在队列中。"}
-	WrongFile   = Text{"If %s was the wrong file, I can delete it and all that came of it.", "如果 %s 发错了，我可以删除它以及由它得出的全部内容。"}
-	Withdrawn   = Text{"Deleted %s, and all that I made from it. Send the right file.", "已删除 %s 及由它得出的全部内容。请发送正确的文件。"}
-	KeptAsking  = Text{"I've kept your question, so the file needs no caption.", "你的问题已保留，发文件时不用再写一遍。"}
-	Reading     = Text{"Reading %s, %d%%", "正在读取 %s，%d%%"}
-	Using       = Text{"Running %s…", "正在运行 %s…"}
-	Thinking    = Text{"Thinking…", "思考中…"}
-	Heard       = Text{"I heard: “%s”", "语音内容：“%s”"}
-	StepLimit   = Text{"This answer is partial: I ran out of steps. Ask me to go on if you need more.", "回答不完整：步数已用完。需要的话可以让我继续。"}
-	Truncated   = Text{"This answer was cut short by the model's output limit. Ask me to go on for the rest.", "回答因模型的输出上限被截断。可以让我继续。"}
-	LongAnswer  = Text{"That is only the start. The whole answer is in the file.", "以上只是开头，完整回答见文件。"}
-	failed      = Text{"I couldn't finish: %s.", "没能完成：%s。"}
-	doneSoFar   = Text{"Done before that:%s", "此前已完成：%s"}
-	engineOnly  = Text{"That is the log engine's summary. I can't say more, because %s.", "以上是日志引擎的摘要。无法进一步分析：%s。"}
-	scheduled   = Text{"Scheduled for now: %s", "定时任务已到时间：%s"}
-	Unreadable  = Text{"I haven't read that: I can read text, files, photos and voice notes.", "这条消息我没有读取：我只能读取文字、文件、图片和语音。"}
-	Deaf        = Text{"I haven't heard that: no transcriber is set up for voice notes. Please type it.", "这条语音我没有听：尚未配置语音转写。请改用文字。"}
-	tooBig      = Text{"I haven't read %s: it is %.1f MB, and Telegram lets bots download only 20 MB. Compress it (zip or gzip), or cut out the hours that matter, and send it again.", "%s 没有读取：它有 %.1f MB，而 Telegram 只允许机器人下载 20 MB。请压缩（zip 或 gzip）或截取相关时段后重发。"}
-	notReceived = Text{"%s.", "文件没有读取：%s。"}
-	blind       = Text{"I haven't looked at the picture: this model can't see images. The owner can set NIGHTJAR_VISION_MODEL.", "图片没有查看：当前模型不支持图像。所有者可以设置 NIGHTJAR_VISION_MODEL。"}
+	Idle         = Text{"Nothing is running.", "当前没有任务。"}
+	queued       = Text{"Queued, %d ahead. %s", "已排队，前面还有 %d 条。%s"}
+	QueueFull    = Text{"I haven't taken that message: the queue is full. Send it again in a moment, or /stop to clear the queue.", "队列已满，这条消息没有收下。请稍后重发，或用 /stop 清空队列。"}
+	noneQueued   = Text{"Nothing is queued.", "没有排队的消息。"}
+	someQueued   = Text{"Queued: %s.", "排队中：%s。"}
+	oneMessage   = Text{"%d message", "%d 条消息"}
+	messages     = Text{"%d messages", "%d 条消息"}
+	runID        = Text{"Run %s", "运行编号 %s"}
+	aboutTo      = Text{"About to start on %s.", "即将开始处理%s。"}
+	working      = Text{"Working on %s: %s (%s so far).", "正在处理%s：%s（已用 %s）。"}
+	thinking     = Text{"waiting for the model", "等待模型回复"}
+	receiving    = Text{"receiving %s", "正在接收 %s"}
+	running      = Text{"running %s", "正在运行 %s"}
+	awaiting     = Text{"%s is waiting for approval.", "%s正在等待批准。"}
+	stopped      = Text{"Stopped %s. Nothing was queued.", "已停止%s。没有排队的消息。"}
+	stoppedOwn   = Text{"Stopped %s. Other people's messages go on.", "已停止%s。其他人的消息继续处理。"}
+	dropped      = Text{"Stopped %s, and dropped %s from the queue:", "已停止%s，并丢弃排队的 %s："}
+	andMore      = Text{"• and %d more", "• 另有 %d 条"}
+	TooLate      = Text{"Nothing is running: I had just finished with %s.", "当前没有任务：%s刚刚已经结束。"}
+	Cancelled    = Text{"Cancelled %s.", "已取消%s。"}
+	Steering     = Text{"I'll take %s into account at my next step.", "我会在下一步把%s考虑进去。"}
+	NotQueued    = Text{"That message is no longer queued.", "这条消息已不在队列中。"}
+	WrongFile    = Text{"If %s was the wrong file, I can delete it and all that came of it.", "如果 %s 发错了，我可以删除它以及由它得出的全部内容。"}
+	Withdrawn    = Text{"Deleted %s, and all that I made from it. Send the right file.", "已删除 %s 及由它得出的全部内容。请发送正确的文件。"}
+	KeptAsking   = Text{"I've kept your question, so the file needs no caption.", "你的问题已保留，发文件时不用再写一遍。"}
+	KeptInGroup  = Text{"I've kept your question, so just reply to this with the file.", "你的问题已保留，直接用文件回复这条消息即可。"}
+	OthersUsedIt = Text{"Others have asked things since, so only the bot's owner can do that.", "此后有其他人提问过，因此只有所有者可以撤回。"}
+	Reading      = Text{"Reading %s, %d%%", "正在读取 %s，%d%%"}
+	Using        = Text{"Running %s…", "正在运行 %s…"}
+	Thinking     = Text{"Thinking…", "思考中…"}
+	Heard        = Text{"I heard: “%s”", "语音内容：“%s”"}
+	StepLimit    = Text{"This answer is partial: I ran out of steps. Ask me to go on if you need more.", "回答不完整：步数已用完。需要的话可以让我继续。"}
+	Truncated    = Text{"This answer was cut short by the model's output limit. Ask me to go on for the rest.", "回答因模型的输出上限被截断。可以让我继续。"}
+	LongAnswer   = Text{"That is only the start. The whole answer is in the file.", "以上只是开头，完整回答见文件。"}
+	failed       = Text{"I couldn't finish: %s.", "没能完成：%s。"}
+	doneSoFar    = Text{"Done before that:%s", "此前已完成：%s"}
+	engineOnly   = Text{"That is the log engine's summary. I can't say more, because %s.", "以上是日志引擎的摘要。无法进一步分析：%s。"}
+	scheduled    = Text{"Scheduled for now: %s", "定时任务已到时间：%s"}
+	Unreadable   = Text{"I haven't read that: I can read text, files, photos and voice notes.", "这条消息我没有读取：我只能读取文字、文件、图片和语音。"}
+	Deaf         = Text{"I haven't heard that: no transcriber is set up for voice notes. Please type it.", "这条语音我没有听：尚未配置语音转写。请改用文字。"}
+	tooBig       = Text{"I haven't read %s: it is %.1f MB, and Telegram lets bots download only 20 MB. Compress it (zip or gzip), or cut out the hours that matter, and send it again.", "%s 没有读取：它有 %.1f MB，而 Telegram 只允许机器人下载 20 MB。请压缩（zip 或 gzip）或截取相关时段后重发。"}
+	notReceived  = Text{"%s.", "文件没有读取：%s。"}
+	blind        = Text{"I haven't looked at the picture: this model can't see images. The owner can set NIGHTJAR_VISION_MODEL.", "图片没有查看：当前模型不支持图像。所有者可以设置 NIGHTJAR_VISION_MODEL。"}
 )
 
 // Approvals.
@@ -115,7 +117,7 @@ var (
 	Granted      = Text{"Allowed for the rest of this session: %s.", "已允许，本次对话中不再询问：%s。"}
 	Denied       = Text{"Denied %s.", "已拒绝运行 %s。"}
 	Unanswered   = Text{"Nobody answered in time, so I didn't run %s.", "没有及时得到答复，因此未运行 %s。"}
-	SeeArguments = Text{"The arguments are in the file above.", "参数见上面的文件。"}
+	SeeArguments = Text{"The arguments are in this file.", "参数见下面的文件。"}
 )
 
 // Sessions and files.
@@ -161,7 +163,13 @@ var (
 	Unlearned     = Text{"Forgotten: %s", "已忘记：%s"}
 	ScheduleSet   = Text{"Scheduled: %s", "已安排：%s"}
 	once          = Text{"%s\nOn %s (%s)", "%s\n时间：%s（%s）"}
-	recurring     = Text{"%s\nNext on %s (%s), repeating as “%s”", "%s\n下次：%s（%s），重复规则“%s”"}
+	recurring     = Text{"%s\nNext on %s (%s), then %s", "%s\n下次：%s（%s），之后%s"}
+	byCron        = Text{"by the cron rule “%s”", "按 cron 规则“%s”重复"}
+	daily         = Text{"every day", "每天重复"}
+	weekdays      = Text{"Monday to Friday", "周一至周五重复"}
+	weekly        = Text{"every week", "每周重复"}
+	monthly       = Text{"every month", "每月重复"}
+	hourly        = Text{"every hour", "每小时重复"}
 	NoSchedules   = Text{"Nothing is scheduled. Say \"remind me in 20 minutes…\" or \"every weekday at 9…\".", "没有定时任务。可以说“20 分钟后提醒我……”或“每个工作日 9 点……”。"}
 	Unscheduled   = Text{"Cancelled: %s", "已取消：%s"}
 	ScheduleMiss  = Text{"The queue is full, so I didn't run what was scheduled for now: %s", "队列已满，以下定时任务没有运行：%s"}

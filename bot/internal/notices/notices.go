@@ -2,6 +2,7 @@ package notices
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -117,6 +118,7 @@ var chineseCauses = map[agent.Code]string{
 	agent.CodeEmptyAnswer:   "模型两次给出空回答",
 	agent.CodeRunTimeout:    "超过了时间上限",
 	agent.CodeUploadFailed:  "文件没有保存，也没有读取",
+	agent.CodeUnreadable:    "文件无法读取",
 	agent.CodeLongSummary:   "模型写不出足够短的摘要",
 	agent.CodeDailyCap:      "今天的用量已达上限，UTC 0 点重置",
 	agent.CodeOutOfAttempts: "任务多次被中断",
@@ -166,7 +168,19 @@ func Schedule(entry schedule.Entry) Text {
 	if entry.Cron == "" {
 		return once.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone)
 	}
-	return recurring.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone, entry.Cron)
+	return recurring.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone, rhythm(entry.Cron))
+}
+
+// rhythm puts the common cron rules in words.
+func rhythm(cron string) Text {
+	for pattern, words := range map[string]Text{
+		`\* \* \* \*`: hourly, `\d+ \* \* \*`: daily, `\d+ \* \* (1-5|mon-fri)`: weekdays, `\d+ \* \* \w+`: weekly, `\d+ \d+ \* \*`: monthly,
+	} {
+		if fits, _ := regexp.MatchString(`(?i)^\d+ `+pattern+`$`, cron); fits {
+			return words
+		}
+	}
+	return byCron.With(cron)
 }
 
 // Usage is a line of /usage.
