@@ -62,7 +62,7 @@ func install(s *scope, setup, program string) *bot {
 	return b
 }
 
-// measure runs a row against a process of its own.
+// measure runs a row, which starts a process of its own.
 func (b *bot) measure(row string) []result {
 	b.row = row
 	return rows[row](b)
@@ -75,7 +75,7 @@ func (b *bot) start(users int) (stop func()) {
 		allowed[i] = fmt.Sprint(b.users + int64(i))
 	}
 	cmd := exec.Command(b.program, "serve")
-	cmd.Dir, cmd.Env = b.dir, append(b.env, "TELEGRAM_ALLOWED_USERS="+strings.Join(allowed, ","))
+	cmd.Dir, cmd.Env = b.dir, append([]string{"TELEGRAM_ALLOWED_USERS=" + strings.Join(allowed, ",")}, b.env...)
 	if *profile != "" && b.setup != "bare" {
 		b.profiler = fmt.Sprint("127.0.0.1:", servertest.FreePort(b))
 		cmd.Env = append(cmd.Env, "NIGHTJAR_METRICS_ADDR="+b.profiler)

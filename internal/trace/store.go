@@ -31,8 +31,9 @@ const (
 	ended    storage.List[entry]  = "trace-ended"
 	byPrefix storage.List[string] = "trace-ids"
 	// cleared has the one key allChats.
-	cleared  storage.List[agent.TraceFact] = "trace-cleared"
-	allChats                               = "all"
+	cleared storage.List[agent.TraceFact] = "trace-cleared"
+
+	allChats = "all"
 )
 
 const (
