@@ -38,7 +38,7 @@ var rows = map[string]func(*bot) []result{
 func (b *bot) idle() []result {
 	defer b.start(0)()
 	time.Sleep(quiet)
-	return []result{{"Idle memory, after one answer", b.memory("VmRSS")}}
+	return []result{{"Idle memory, after one answer", b.memory("VmRSS")}, {"Idle memory, less the pages of the binary", b.memory("RssAnon")}}
 }
 
 func (b *bot) answering() []result {
