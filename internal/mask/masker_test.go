@@ -53,8 +53,23 @@ func TestSecretsAreHidden(t *testing.T) {
 	)
 }
 
+func TestSecretsAreHiddenAsProgramsPrintThem(t *testing.T) {
+	fake := strings.Repeat("Fake0", 8)
+	expectHidden(t, masker,
+		`mysql -h db -uroot -p‹madeup› shop`, `sshpass -p ‹madeup› ssh a`, `redis-cli -h cache -a ‹madeup› ping`, `["--password","‹madeup›"]`,
+		`CREATE USER a IDENTIFIED BY '‹madeup›';`, `jdbc:oracle:thin:app/‹madeup›@db`, `https://‹`+fake+`›@host/repo`, `url=postgres%3A%2F%2Fapp%3A‹madeup›%40db`,
+		`/maps?key=‹`+fake+`›&code=‹`+fake+`›`, `API key: ‹`+fake+`›`, `using token ‹`+fake+`› for bob`, `password1=‹madeup›&password_confirmation=‹madeup›`,
+		`{'password': b'‹madeup›'}`, `password: Some("‹madeup›")`, `(b'x-api-key', b'‹made4up›')`, `password -> ‹made4up›`,
+		`{"name":"DB_PASSWORD","value":"‹madeup›"}`, `{Name:DB_PASSWORD,Value:‹madeup›,From:nil}`, `<add key="Password" value="‹madeup›"/>`,
+		`<wsse:Password Type="x">‹madeup›</wsse:Password>`, `a,"{""password"":""‹madeup›""}"`, `{\x22password\x22:\x22‹madeup›\x22}`,
+		`{\u0022token\u0022:\u0022‹madeup›\u0022}`, `password\u003d‹madeup›`, `%7B%22password%22%3A%22‹madeup›%22%7D`, `\u001b[36mpassword\u001b[0m=‹madeup›\n`,
+	)
+}
+
 func TestOrdinaryTextStays(t *testing.T) {
 	expectHidden(t, masker,
+		`INSERT INTO users ("password", "last_login")`, "wrong password, retry2", "mysql -u root -p shop", "mysql failed: mkdir -pv x", "GET /a?key=name&code=404",
+		`password="" user="bob"`, `token->next_in_list`,
 		"Failed password for root from 10.0.0.1 port 22 ssh2", "token expired", "tokens=512 max_token=4096 token_count=12345678",
 		"invalid token: expired", "cannot refresh token: connection refused", "bad password: too short", "Unexpected token: '}'",
 		"password= user=bob", `"password":"" "token":null`, "password=*** secret=${SECRET} password=<*> password=[FILTERED]",

@@ -24,6 +24,7 @@ var endings = func() (table [256][]ending) {
 			"password", "passwd", "passphrase", "pwd", "secret", "apikey", "accesskey", "secretkey", "privatekey",
 			"accountkey", "signingkey", "encryptionkey", "masterkey", "licensekey", "subscriptionkey", "appkey", "authkey",
 			"secretkeybase", "clientkeydata", "requirepass", "dbpass",
+			"password1", "password2", "passwordconfirmation", "passwordhash", "jsessionid", "phpsessid",
 		},
 		token:  {"token", "credential", "credentials", "pass"},
 		opaque: {"auth", "sig", "signature"},
@@ -65,11 +66,19 @@ func kindOf(word []byte) kind {
 	return ordinary
 }
 
+const (
+	// quoteMark is a quote as it is, or as CSV, JSON, nginx, a URL or HTML escapes it.
+	quoteMark = `(?:""|\\*["']|\\+(?:u00|x)2[27]|%22|&quot;)`
+	colour    = `(?:\\+u001b\[[\d;]*m)*`
+)
+
 var (
-	// separator matches what lies between a key and its value. Its group is the opening quote.
-	separator = regexp.MustCompile(`^(?:\\*["']\]?)?(?:[ \t]*(?:=>|:[=-]|[=:])[ \t]*|%3[dD]|>| )(\[?\\*["']|\[?)`)
-	scheme    = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*[ ])`)
-	nextPair  = regexp.MustCompile(`^[&;,](?:$|[\s"']|[\w.-]+[=:])`)
+	// separator matches what lies between a key and its value, which may be in a field named
+	// "value". Its group is the opening quote, with what Python or Rust puts before one.
+	separator = regexp.MustCompile(`^` + colour + `(?:` + quoteMark + `?,? ?` + quoteMark + `?[Vv]alue)?(?:` + quoteMark + `\]?)?` +
+		`(?:[ \t]*(?:[=-]>|:[=-]|[=:])[ \t]*|%3[dDaA]|\\+u003d|(?: \w+="[^"]*")*>|, ?| )` + colour + `((?:[\[bu]|Some\()?` + quoteMark + `|\[?)`)
+	scheme   = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*[ ])`)
+	nextPair = regexp.MustCompile(`^[&;,](?:$|[\s"']|[\w.-]+[=:])`)
 	// fieldEnd matches what follows a whole value, as opposed to the first word of a sentence.
 	fieldEnd = regexp.MustCompile(`^(?:\s*$|[)}]| +#|[,;] ?[\w.-]+[=:]| [\w.-]+=)`)
 	// blank matches values that hide nothing: words for absence, masks and variables.
@@ -81,16 +90,24 @@ var (
 
 // value returns the bounds of the secret that the key line[i:j] names, if it does.
 func (k kind) value(line []byte, i, j int) (start, end int) {
-	quoteAt, start := group(separator, line, j, 40)
+	quoteAt, start := group(separator, line, j, 200)
 	if start == 0 {
 		return 0, 0
 	}
 	between, quote := line[j:quoteAt], line[quoteAt:start]
-	flag, element := line[i] == '-', string(between) == ">"
+	quote = bytes.TrimLeft(quote, "[buSome(")
+	mark := bytes.TrimSpace(between)
+	flag, listed := line[i] == '-', bytes.HasSuffix(mark, []byte(","))
+	element := bytes.HasSuffix(between, []byte(">")) && (len(mark) == 1 || mark[len(mark)-2] == '"')
 	switch {
-	case isMasked(line, quoteAt), element && byteAt(line, i-1) != '<', byteAt(line, start) == ':', flag && byteAt(line, start) == '-':
+	case isMasked(line, quoteAt), byteAt(line, start) == ':', flag && byteAt(line, start) == '-',
+		element && byteAt(line, i-1) != '<' && byteAt(line, i-1) != ':', listed && (len(mark) == 1 || len(quote) == 0),
+		string(quote) == `""` && afterEmpty[byteAt(line, start)]:
 		return 0, 0
-	case string(between) == " " && !flag && (k != password || len(quote) == 0 || quote[0] == '['): // Prose, unless as in SQL.
+	case len(mark) == 0 && !flag && (k != password || len(quote) == 0 || line[quoteAt] == '['): // Prose, unless as in SQL.
+		if k == password || k == token {
+			return generated(line, start)
+		}
 		return 0, 0
 	case k == header:
 		_, after := group(scheme, line, start, 24)
@@ -99,7 +116,6 @@ func (k kind) value(line []byte, i, j int) (start, end int) {
 	if element {
 		quote = []byte("<")
 	}
-	quote = bytes.TrimPrefix(quote, []byte("["))
 
 	// The value is judged by its head, so that no long stretch is read again for each key in it.
 	end = k.end(line[:min(start+100, len(line))], start, quote)
@@ -109,6 +125,7 @@ func (k kind) value(line []byte, i, j int) (start, end int) {
 	switch {
 	case len(value) == 0, blank.Match(value), k == token && len(value) < 6, k == opaque && len(value) < 16:
 	case k == header && (len(value) < 6 || isProse(value)):
+	case listed && !flag && isProse(value): // The next name in a list of columns.
 	case k == cookie && bytes.IndexByte(value, '=') < 0:
 	case (k != password || loose) && !quoted && code.Match(value):
 	case value[0] == '/' && bytes.EqualFold(line[i:j], []byte("pwd")): // The working directory.
@@ -120,6 +137,20 @@ func (k kind) value(line []byte, i, j int) (start, end int) {
 		return start, k.end(line, start, quote)
 	}
 	return 0, 0
+}
+
+var (
+	afterEmpty     = classOf("\x00\r ,;)]}\"")
+	generatedBytes = classOf(alphanumeric + "_-")
+)
+
+// generated returns the word at an offset if it is too long and mixed to be prose or a name.
+func generated(line []byte, start int) (_, end int) {
+	word := window(line, start, 24)
+	if len(word) < 24 || !generatedBytes.all(word) || !bytes.ContainsAny(word, digits) {
+		return 0, 0
+	}
+	return start, header.end(line, start, nil)
 }
 
 // end returns where the value that starts at an offset ends.

@@ -27,11 +27,18 @@ var issued = regexp.MustCompile(`^(?:[nt]|2[02]|3[dD])??(` +
 // These match from the end of a word. Their group is the secret.
 var (
 	// Digits and a slash after the colon are a port and a path.
-	urlPassword = regexp.MustCompile(`^:(?:\\?/){2}[^\s:/"'\[]*:((?:\d*[^\s\d/"?#,][^\s"@]*?|\d+)(?:@[^\s/"@,?]*)*)@`)
-	dsnPassword = regexp.MustCompile(`^:([^\s"]+)@(?:tcp|unix)\(`)
-	curlUser    = regexp.MustCompile(`^ ['"]?[a-zA-Z][\w.@-]*:([^\s'"]{4,})`)
-	botToken    = regexp.MustCompile(`^:(AA[\w-]{30,})`)
-	webhook     = regexp.MustCompile(`^/(?:services|api/webhooks)/([\w/-]{20,})`)
+	urlPassword     = regexp.MustCompile(`^:(?:\\?/){2}[^\s:/"'\[]*:((?:\d*[^\s\d/"?#,][^\s"@]*?|\d+)(?:@[^\s/"@,?]*)*)@`)
+	dsnPassword     = regexp.MustCompile(`^:([^\s"]+)@(?:tcp|unix)\(`)
+	curlUser        = regexp.MustCompile(`^ ['"]?[a-zA-Z][\w.@-]*:([^\s'"]{4,})`)
+	urlToken        = regexp.MustCompile(`^://([\w-]{20,})@`)
+	encodedPassword = regexp.MustCompile(`(?i)^%2F%2F[\w.-]*%3A([^\s&"]+?)%40`)
+	oraclePassword  = regexp.MustCompile(`^:(?:thin|oci):\w+/([^\s@]+)@`)
+	mysqlPassword   = regexp.MustCompile(`^(?: +-\S+(?: +[^\s-]\S*)?)*? +-p['"]?([^\s'"]+)`)
+	redisPassword   = regexp.MustCompile(`^(?: +-[hpn] +\S+)* +-a +['"]?([^\s'"]+)`)
+	sshPassword     = regexp.MustCompile(`^ +-p *['"]?([^\s'"]+)`)
+	sqlPassword     = regexp.MustCompile(`(?i)^ (?:WITH \w+ )?BY \\?['"]([^'"\\]+)`)
+	botToken        = regexp.MustCompile(`^:(AA[\w-]{30,})`)
+	webhook         = regexp.MustCompile(`^/(?:services|api/webhooks)/([\w/-]{20,})`)
 )
 
 // nextSecret looks at each word: it may be a secret, or announce one.
@@ -63,6 +70,22 @@ func announced(line []byte, i, j int) (start, end int) {
 		}
 	case "-u", "--user":
 		return group(curlUser, line, j, reach)
+	case "mysql", "mysqldump", "mysqladmin", "mariadb":
+		return group(mysqlPassword, line, j, reach)
+	case "redis-cli":
+		return group(redisPassword, line, j, reach)
+	case "sshpass":
+		return group(sshPassword, line, j, reach)
+	case "IDENTIFIED", "identified":
+		return group(sqlPassword, line, j, reach)
+	case "oracle":
+		return group(oraclePassword, line, j, reach)
+	case "3A", "3a":
+		return group(encodedPassword, line, j, reach)
+	case "key", "Key", "code":
+		if before := line[max(i-4, 0):i]; bytes.EqualFold(before, []byte("api ")) || bytes.HasSuffix(before, []byte("?")) || bytes.HasSuffix(before, []byte("&")) {
+			return opaque.value(line, i, j)
+		}
 	case "hooks.slack.com", "discord.com":
 		return group(webhook, line, j, reach)
 	case "KEY-----":
@@ -83,6 +106,9 @@ func announced(line []byte, i, j int) (start, end int) {
 		return group(botToken, line, j, reach)
 	case bytes.IndexByte(ahead, '@') < 0:
 	case ahead[1] == '/' || ahead[1] == '\\':
+		if start, end = group(urlToken, line, j, reach); end > 0 {
+			return start, end
+		}
 		return group(urlPassword, line, j, reach)
 	case bytes.Contains(ahead, []byte("@tcp(")) || bytes.Contains(ahead, []byte("@unix(")):
 		return group(dsnPassword, line, j, reach)
