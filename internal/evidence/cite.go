@@ -110,12 +110,12 @@ func newScanner(session agent.Session, masker mask.Masker, text string) scanner 
 	}
 	slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	name := strings.Join(known, "|")
-	item := "`?(" + name + "|[^][\\n:;,`【】]+?)`?(?:[:：] ?(?:lines? )?|,? lines? )(" + lineRange + `(?:(?: ?[,;，、] ?| and )` + lineRange + ")*)`?"
+	item := "`?(" + name + "|[^][\\n:;,`【】]+?)`?(?:[:：] ?(?:lines? )?|,? lines? |#)(" + lineRange + `(?:(?: ?[,;，、] ?| and )` + lineRange + ")*)`?"
 	return scanner{
 		names: names,
 		item:  regexp.MustCompile(`^` + item + `(?:[,;，；] ?|$)`),
 		mention: regexp.MustCompile(`(?:\\?[\[【] ?(?P<list>` + item + `(?:[,;，；] ?` + item + `)*) ?\\?[\]】](?:\((?:https?:|#)[^\s)]*\))?` +
-			`|(?P<bare>(?:` + name + `):` + lineRange + `))(?:` + regexp.QuoteMeta(Unverified) + `)?`),
+			`|(?P<bare>(?:` + name + `)(?::|,? lines? )` + lineRange + `))(?:` + regexp.QuoteMeta(Unverified) + `)?`),
 	}
 }
 

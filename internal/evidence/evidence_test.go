@@ -114,6 +114,7 @@ func TestCitationsAreReadHoweverTheyAreWritten(t *testing.T) {
 		"[app.log: 4–5]": "[app.log:4-5]", "[app.log:L4-L5]": "[app.log:4-5]", "[app.log, lines 4-5]": "[app.log:4-5]", "【错误 日志.txt：4】": "[错误 日志.txt:4]",
 		"`[app.log:4]`": "[app.log:4]", "[`app.log:4`]": "[app.log:4]", "`app.log:4`": "[app.log:4]", `\[app.log:4\]`: "[app.log:4]",
 		"(app (2).log:4)": "[app (2).log:4]", "see app.log:4.": "see [app.log:4].", "[see app.log:4]": "[app.log:4]", "[app.log:4](https://example.com/x)": "[app.log:4]",
+		"(app.log, line 4)": "[app.log:4]", "in app.log lines 4-5.": "in [app.log:4-5].", "[app.log#L4]": "[app.log:4]",
 		"[app.log:4, 6-7; syslog:5]": "[app.log:4] [app.log:6-7] [syslog:5]", "[web[1].log:4]": "[logs.zip/a/web[1].log:4]", "[b/db.log:4]": "[logs.zip/b/db.log:4]",
 	} {
 		if want == "" {
@@ -158,6 +159,7 @@ func TestAQuoteMustBeOnTheLinesBesideIt(t *testing.T) {
 		`"%s." [app.log:3-5]`, "`%s` [app.log:2], [app.log:4]", "The cause [app.log:4]:\n```\n%s\n```", "The cause [app.log:4]:\n\n> %s\n\nSo.",
 		"```log\n4: %s\n```\n[app.log:4]", "> %s [app.log:4]", "```\n[app.log:4] %s\n```", "`[app.log:4] %s`", "- [app.log:5] `no free`\n- [app.log:4] `%s`",
 		"`no free` [app.log:5], then `%s` [app.log:4]", "`%s` `[app.log:4]`",
+		"`%s` and `no free` [app.log:4-5]", "[app.log:4-5]: `no free`, `%s`", `At [app.log:4] the service logged the following warning: "%s"`,
 	} {
 		for quote, wrong := range map[string]bool{
 			"pool size lowered to 20": false, "WARN  Pool size … by deploy": false, "lowered to <*> by": false,
@@ -167,6 +169,25 @@ func TestAQuoteMustBeOnTheLinesBesideIt(t *testing.T) {
 			if outcome, objection := b.answer(text); strings.Contains(outcome.Answer, evidence.Unverified) != wrong || strings.Contains(objection, "quote is not on") != wrong {
 				t.Errorf("%q became %q. %s", text, outcome.Answer, objection)
 			}
+		}
+	}
+}
+
+func TestAnHonestQuoteMayBeRespelt(t *testing.T) {
+	b := newBench(t)
+	b.upload("app.log", logOf(9, map[int]string{1: "WARN pool.size went from 50 to 5", 2: "ERROR timeout after 300ms", 3: `ERROR can\u0027t \u00f6ffnen password=madeup`}))
+	b.use("read_file", `{"path":"app.log"}`)
+	for text, honest := range map[string]bool{
+		"`timeout after 300 ms` [app.log:2]": true, "`timeout after Nms` [app.log:2]": true, "`timeout after 30 ms` [app.log:2]": false,
+		"`2026-03-03 02:00:02 ERROR timeout` [app.log:2]": true, "`02:00:02 UTC` [app.log:2]": true, "`02:00:03 ERROR timeout` [app.log:2]": false,
+		"`can't öffnen password=[REDACTED]` [app.log:3]": true, "`pool.size: 50 → 5` [app.log:1]": true, "`pool.size: 5 → 50` [app.log:1]": false,
+		"[app.log:2]:\n```\nERROR timeout after 300ms  <-- the first\n```": true, "```java\njava.io.IOException: disk full\n```\n[app.log:2]": false,
+		"Set `pool.size = 60` again [app.log:1].": true, "Undo [app.log:1]:\n```\nkubectl rollout undo deploy/api\n```": true,
+		"It times out [app.log:2]. [app.log:1] caused the `timeout after` errors.": true, "[app.log:2]. [app.log:1]: `timeout after`": false,
+		"[app.log:2]\n`ERROR disk full`": false, "[app.log:2] shows what went wrong with the service:\n```\nERROR disk full\n```": false,
+	} {
+		if _, objection := b.answer(text); (objection == "") != honest {
+			t.Errorf("%q: honest is %v. %s", text, honest, objection)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package evidence
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,7 +15,7 @@ type quote struct {
 	text       string
 	// block is set for lines of their own, and literal for code and quotation marks.
 	block, literal bool
-	// program is set for a block in a language that logs are not written in.
+	// program is set for a command, a setting to make, or a block in a language that logs are not written in.
 	program bool
 }
 
@@ -25,6 +26,9 @@ var (
 		"|^[ \\t]*(>.*(?:\\n[ \\t]*>.*)*)" +
 		"|``[^\\n]+?``|`[^`\\n]+`" + `|"(?:[^"\\\n]|\\.)+"|\B'[^'\n]+'\B|“[^”\n]+”|„[^“\n]+“|«[^»\n]+»|「[^」\n]+」`)
 	logLanguage = regexp.MustCompile(`(?i)^\s*(?:|logs?|te?xt|plain(?:text)?|jsonl?|csv|\w*trace\w*)\s*$`)
+	logLine     = regexp.MustCompile(`^\W*(?:(?:INFO|WARN|WARNING|ERROR|FATAL)\]? |\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[\w.]+(?:Exception|Error): |Traceback \()`)
+	command     = regexp.MustCompile("^[\\s`]*(?:\\$|sudo|kubectl|helm|docker|systemctl|journalctl|git|grep|curl|psql|redis-cli) [a-z-]")
+	advice      = regexp.MustCompile(`(?i)\b(?:run|set|use|try|add|restore)\W*$`)
 )
 
 func findQuotes(text string) []quote {
@@ -34,6 +38,7 @@ func findQuotes(text string) []quote {
 		if m[4] >= 0 {
 			q.text, q.program = text[m[4]:m[5]], !logLanguage.MatchString(text[m[2]:m[3]])
 		}
+		q.program = (q.program || command.MatchString(q.text) || advice.MatchString(text[max(q.start-12, 0):q.start])) && !logLine.MatchString(q.text)
 		quotes = append(quotes, q)
 	}
 	return quotes
@@ -43,6 +48,8 @@ func findQuotes(text string) []quote {
 type attribution struct {
 	text   string
 	claims []*claim
+	// apart is set if words part the two. The quote may then recall lines that are cited elsewhere.
+	apart bool
 }
 
 // attribute says which citations each quote stands beside. A quote that is beside none is not checked.
@@ -56,13 +63,20 @@ func attribute(text string, quotes []quote, mentions []mention) []attribution {
 			all = append(all, citedWithin(text, q, mentions)...)
 			continue
 		}
-		// Only the nearest quote is beside a citation.
-		from, to := 0, len(text)
-		if i > 0 {
-			from = quotes[i-1].end
+		// Only the nearest quote, or list of quotes, is beside a citation.
+		first, last := i, i
+		for first > 0 && listed(text, quotes[first-1], quotes[first]) {
+			first--
 		}
-		if i+1 < len(quotes) {
-			to = quotes[i+1].start
+		for last+1 < len(quotes) && listed(text, quotes[last], quotes[last+1]) {
+			last++
+		}
+		from, to := 0, len(text)
+		if q.start, q.end = quotes[first].start, quotes[last].end; first > 0 {
+			from = quotes[first-1].end
+		}
+		if last+1 < len(quotes) {
+			to = quotes[last+1].start
 		}
 		next, _ := slices.BinarySearchFunc(mentions, q.end, func(m mention, at int) int { return m.start - at })
 		before, after := far, far
@@ -80,10 +94,15 @@ func attribute(text string, quotes []quote, mentions []mention) []attribution {
 			claims = append(claims, neighbours(text, mentions, next, 1)...)
 		}
 		for line := range strings.Lines(q.text) {
-			all = append(all, attribution{line, claims})
+			all = append(all, attribution{line, claims, min(before, after) > 1 || first < last})
 		}
 	}
 	return all
+}
+
+// listed reports whether two quotes of several words are parted only by a comma or an "and".
+func listed(text string, a, b quote) bool {
+	return !a.block && !b.block && strings.Contains(a.text, " ") && strings.Contains(b.text, " ") && joiner.MatchString(text[a.end:b.start])
 }
 
 // citedWithin handles a quote that holds its citations: each vouches for the rest of its line.
@@ -128,9 +147,13 @@ var (
 
 // distance rates the text between a quote and a citation, which may follow it. A few words
 // may part them, unless the quote is a single name, such as that of a setting to change.
+// More may, if they end in a colon that announces it.
 func (q quote) distance(gap string, follows bool) int {
 	words := len(strings.Fields(fold(gap)))
+	announced := !follows && strings.HasSuffix(strings.TrimSpace(gap), ":") && (q.text != "" && q.text[0] == '"' || logLine.MatchString(q.text))
 	switch {
+	case announced && words <= 3*maxWords && !sentenceEnd.MatchString(gap) && !strings.Contains(strings.TrimSpace(gap), "\n"),
+		!follows && gap == "\n" && logLine.MatchString(q.text):
 	case words > maxWords || utf8.RuneCountInString(fold(gap)) > 30,
 		words > 0 && (!strings.Contains(q.text, " ") || follows && q.block),
 		sentenceEnd.MatchString(gap) && (words > 0 || !follows && !q.block),
@@ -144,21 +167,32 @@ func (q quote) distance(gap string, follows bool) int {
 }
 
 var (
-	omission   = regexp.MustCompile(`…(?: \[[\d,]+ bytes cut\])?|\.\.\.|<[*\w]+>|\*|\{\w*\}`)
+	omission = regexp.MustCompile(`…(?: \[[\d,]+ bytes cut\])?|\.\.\.|<[*\w]+>|\*|\{\w*\}|→|\b[NX]+(?:m?s)?\b|(?i:\[(?:redacted|masked)\])`)
+	// moment matches a time, whose date, decimals and zone a quote may leave out or respell.
+	moment = regexp.MustCompile(`(?:T|\b)(\d\d:\d\d:\d\d(?:[.,]\d+)?)(?:Z| UTC)?`)
+	// remark matches a note that a model adds to a quoted line.
+	remark     = regexp.MustCompile(`\s(?:<-+|←|\s#|\s//) .*`)
 	lineNumber = regexp.MustCompile(`^[\s>"` + "`" + `]*\d+(?:[:-] | ?\|)`)
-	escapes    = strings.NewReplacer(`\n`, " ", `\t`, " ")
+	escape     = regexp.MustCompile(`\\(?:[nrt]|u[[:xdigit:]]{4})`)
+	foldable   = regexp.MustCompile(`\pN+|[\pL\pM]+`)
 )
 
 // fold keeps only the words of text, in lower case, since models change spacing, escapes and marks.
 func fold(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(escapes.Replace(text)), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
-	}), " ")
+	text = escape.ReplaceAllStringFunc(text, func(escaped string) string {
+		r, _, _, _ := strconv.UnquoteChar(escaped, 0) // Half of a surrogate pair gives no letter.
+		return string(r)
+	})
+	return strings.Join(foldable.FindAllString(strings.ToLower(text), -1), " ")
 }
 
 // occurs reports whether folded lines hold a quote, with its parts in order where it leaves some out.
 func occurs(quoted, folded string) bool {
-	parts := omission.Split(lineNumber.ReplaceAllString(quoted, ""), -1)
+	quoted = remark.ReplaceAllString(lineNumber.ReplaceAllString(quoted, ""), "")
+	if strings.Contains(quoted, "→") { // As in "size: 50 → 5".
+		quoted = strings.ReplaceAll(quoted, ": ", "…")
+	}
+	parts := omission.Split(moment.ReplaceAllString(quoted, "…$1…"), -1)
 	for i, part := range parts {
 		if part = fold(part); part == "" {
 			continue

@@ -58,7 +58,8 @@ func Verify(ctx context.Context, store *files.Store, session agent.Session, text
 
 	for _, a := range attribute(text, quotes, mentions) {
 		_, isName := scan.names[strings.Trim(a.text, "`\"'")]
-		if len(a.claims) > 0 && !isName && !occurs(store.Masker().Text(a.text), lines.folded(a.claims)) {
+		on := func(claims ...*claim) bool { return occurs(store.Masker().Text(a.text), lines.folded(claims)) }
+		if len(a.claims) > 0 && !isName && !on(a.claims...) && (!a.apart || !slices.ContainsFunc(claims, func(c *claim) bool { return on(c) })) {
 			for _, c := range a.claims {
 				c.problem = cmp.Or(c.problem, "this quote is not on those lines: "+agent.Clip(strings.TrimSpace(a.text), 120))
 			}
