@@ -43,6 +43,7 @@ type assembler struct {
 	loose    int
 	blanks   []byte // the blank lines since the event's last, which count only if it goes on
 	detached int    // the line of the last event copied out of its chunk
+	aside    []waiting
 
 	// piece is the first line of a record that spans several.
 	piece       line
@@ -68,7 +69,7 @@ func (a *assembler) add(l *line) {
 			a.joinPieces()
 		}
 	case l.partial || a.pieceLines > 0:
-		if l.wrapper != a.piece.wrapper && a.pieceLines > 0 { // The rest of the record never came.
+		if a.pieceLines > 0 && (l.wrapper != a.piece.wrapper || l.stderr != a.piece.stderr) { // The rest of the record never came.
 			a.file.Lines--
 			a.joinPieces()
 			a.add(l)
@@ -78,13 +79,13 @@ func (a *assembler) add(l *line) {
 			a.joinPieces()
 		}
 	default:
-		a.place(l, 1)
+		a.route(l, Span{From: a.file.Lines, To: a.file.Lines})
 	}
 }
 
 func (a *assembler) addPiece(l *line, body []byte) {
 	if a.pieceLines++; a.pieceLines == 1 {
-		a.piece = line{time: l.time, wrapper: l.wrapper, stream: bytes.Clone(l.stream)}
+		a.piece = line{time: l.time, wrapper: l.wrapper, stderr: l.stderr, stream: bytes.Clone(l.stream)}
 		a.pieceRaw, a.pieceBody = bytes.Clone(l.raw), nil
 	} else if len(a.pieceRaw) < maxEventText {
 		a.pieceRaw = append(append(a.pieceRaw, '\n'), l.raw...)
@@ -102,14 +103,19 @@ func (a *assembler) joinPieces() {
 	a.pieceLines, a.parser.arena, l.raw = 0, nil, a.pieceRaw
 	a.parser.finish(clean(a.pieceBody), &l)
 	l.matched = l.matched || a.match != nil && a.match(l.body)
-	a.place(&l, lines)
+	a.route(&l, Span{From: a.file.Lines - lines + 1, To: a.file.Lines})
 }
 
-// place makes l, which ends at the current line, part of the open event or the start of the next.
-func (a *assembler) place(l *line, lines int) {
-	e, number := &a.event, a.file.Lines-lines+1
+// isBlank reports whether l is no event, nor the end of one.
+func (a *assembler) isBlank(l *line) bool {
+	return l.role == blank && l.format != jsonRecord && (l.wrapper != syslog || a.open && a.event.trace.last != plain)
+}
+
+// place makes l part of the open event or the start of the next.
+func (a *assembler) place(l *line, at Span) {
+	e, number := &a.event, at.From
 	switch {
-	case l.role == blank && l.format != jsonRecord && (l.wrapper != syslog || a.open && e.trace.last != plain):
+	case a.isBlank(l):
 		if len(a.blanks) < maxEventText {
 			a.blanks = append(append(a.blanks, '\n'), l.raw...)
 		}
@@ -121,14 +127,20 @@ func (a *assembler) place(l *line, lines int) {
 		if e.lines == 1 && len(e.message) == 0 { // The message is on a line of its own.
 			e.message, e.signature = bytes.Clone(bytes.TrimSpace(l.body)), 0
 		}
+		if l.role == plain {
+			a.loose++
+		}
+		if e.awaits(l) {
+			e.level, e.message, e.signature = l.level, bytes.Clone(l.message), 0
+		}
 		if l.matched && !e.matched {
 			e.matched, e.hit, e.hitNumber = true, append(e.hit, l.raw...), number
 		}
-		e.lines = a.file.Lines - e.number + 1
+		e.lines = at.To - e.number + 1
 		e.trace.add(l.body, l.role, number)
 	default:
 		a.flush()
-		e.line, e.number, e.lines, e.more, e.hit, e.hitNumber = *l, number, lines, e.more[:0], e.hit[:0], 0
+		e.line, e.number, e.lines, e.more, e.hit, e.hitNumber = *l, number, at.To-number+1, e.more[:0], e.hit[:0], 0
 		a.open, a.loose = true, 0
 		if e.trace.reset(); l.role != plain {
 			e.trace.add(l.body, l.role, number)
@@ -141,7 +153,7 @@ func (a *assembler) place(l *line, lines int) {
 // continues reports whether l belongs to the open event.
 func (a *assembler) continues(l *line) bool {
 	e, t := &a.event, &a.event.trace
-	if l.role == plain && (l.dated || l.level != Unknown && !l.sealed) || !bytes.Equal(l.stream, e.stream) {
+	if l.role == plain && (l.dated || l.level != Unknown && !l.sealed && !e.awaits(l)) || !bytes.Equal(l.stream, e.stream) {
 		return false
 	}
 	// An error that nothing caught is printed after whatever was logged last,
@@ -167,17 +179,25 @@ func (a *assembler) continues(l *line) bool {
 	if t.continuedBy(l.body) {
 		return true
 	}
-	a.loose++
-	return e.dated && !e.sealed && !l.sealed && t.frames == 0 && a.loose <= maxLoose
+	return e.dated && !e.sealed && !l.sealed && t.frames == 0 && a.loose < maxLoose
+}
+
+// awaits reports whether l gives the level and message that java.util.logging
+// puts below a time, a class and a method.
+func (e *event) awaits(l *line) bool {
+	if e.level != Unknown || l.level == Unknown || e.lines > 1 || !e.dated {
+		return false
+	}
+	class, method, _ := bytes.Cut(e.message, []byte(" "))
+	level, _, _ := bytes.Cut(l.body, []byte(": "))
+	return contains(class, ".") && !contains(method, " ") && isCapitals(level)
 }
 
 // detach copies the open event out of the chunk that holds its first line.
 func (a *assembler) detach() {
 	if e := &a.event; a.open && e.number > a.detached {
 		a.detached = e.number
-		for _, text := range []*[]byte{&e.raw, &e.body, &e.message, &e.stream, &e.stack} {
-			*text = bytes.Clone(*text)
-		}
+		e.line = e.clone()
 	}
 }
 

@@ -16,7 +16,7 @@ type Line struct {
 // excerpt quotes about limit lines of an event. From a longer one it keeps the
 // start, the root cause, the line that matched and the end. Find, if not nil,
 // says which part of a long line to keep.
-func (e *event) excerpt(limit, width int, find func([]byte) int, mask masker) []Line {
+func (e *event) excerpt(limit, width int, find finder, mask masker) []Line {
 	lines := bytes.Split(e.raw, []byte("\n"))
 	if len(e.more) > 0 {
 		lines = append(lines, bytes.Split(e.more[1:], []byte("\n"))...)
@@ -48,7 +48,7 @@ func (e *event) excerpt(limit, width int, find func([]byte) int, mask masker) []
 	return out
 }
 
-func quoteAround(text []byte, width int, find func([]byte) int) string {
+func quoteAround(text []byte, width int, find finder) string {
 	if len(text) > width && find != nil {
 		if at := find(text); at > width*2/3 {
 			start := boundary(text, at-width/6)

@@ -138,22 +138,29 @@ func (n *nesting) step(c byte) {
 // unfold starts a new line at each record that shares its line with the one before.
 func (e *export) unfold(r io.Reader) io.Reader {
 	var n nesting
+	shared := false
+	return rewritten(r, func(out *bytes.Buffer, in []byte, _ bool) {
+		for _, c := range in {
+			if c == '{' && !n.inString && n.depth == e.depth && shared {
+				out.WriteByte('\n')
+				e.unfolded = true
+			}
+			shared = c != '\n' && (shared || n.depth > e.depth)
+			n.step(c)
+			out.WriteByte(c)
+		}
+	})
+}
+
+// rewritten yields what rewrite makes of each part of r.
+func rewritten(r io.Reader, rewrite func(out *bytes.Buffer, in []byte, last bool)) io.Reader {
 	var out bytes.Buffer
 	var err error
-	shared := false
 	return readerFunc(func(p []byte) (int, error) {
-		if out.Len() == 0 && err == nil {
+		for out.Len() == 0 && err == nil {
 			var read int
 			read, err = r.Read(p)
-			for _, c := range p[:read] {
-				if c == '{' && !n.inString && n.depth == e.depth && shared {
-					out.WriteByte('\n')
-					e.unfolded = true
-				}
-				shared = c != '\n' && (shared || n.depth > e.depth)
-				n.step(c)
-				out.WriteByte(c)
-			}
+			rewrite(&out, p[:read], err != nil)
 		}
 		if out.Len() == 0 {
 			return 0, err

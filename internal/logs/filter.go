@@ -1,14 +1,11 @@
 package logs
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 var (
@@ -30,42 +27,6 @@ type Filter struct {
 	Pattern  int
 	// File is a file's name, or that of an archive or folder that holds several.
 	File string
-}
-
-// finder returns a function that gives the place of the first match in a line,
-// or -1. It is nil if the filter has no text.
-func (f Filter) finder() (func([]byte) int, error) {
-	if f.Text == "" {
-		return nil, nil
-	}
-	expression := f.Text
-	if !f.Regex {
-		if wanted := []byte(f.Text); utf8.RuneCount(wanted) == len(wanted) {
-			return func(text []byte) int { return indexFold(text, wanted) }, nil
-		}
-		expression = "(?i)" + regexp.QuoteMeta(f.Text)
-	}
-	compiled, err := regexp.Compile(expression)
-	if err != nil {
-		return nil, err
-	}
-	return func(text []byte) int {
-		if at := compiled.FindIndex(text); at != nil {
-			return at[0]
-		}
-		return -1
-	}, nil
-}
-
-// indexFold finds ASCII text in any case, many times faster than a regular expression.
-func indexFold(text, wanted []byte) int {
-	last := len(wanted) - 1
-	for i := 0; i+last < len(text); i++ {
-		if text[i]|0x20 == wanted[0]|0x20 && text[i+last]|0x20 == wanted[last]|0x20 && bytes.EqualFold(text[i:i+last+1], wanted) {
-			return i
-		}
-	}
-	return -1
 }
 
 func (f Filter) covers(file string) bool {

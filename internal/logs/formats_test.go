@@ -10,6 +10,8 @@ var oneLiners = []struct{ name, line, want string }{
 	{"logback", "2025-03-01 10:00:05.000 [main] WARN  c.shop.Pool - pool has 3 left", "warn pool has <*> left"},
 	{"spring", "2025-03-01T10:00:05.000Z ERROR 71 --- [nio-8080-exec-1] c.shop.Web : no route", "error no route"},
 	{"python", "2025-03-01 10:00:05,000 - shop.jobs - CRITICAL - out of memory", "fatal out of memory"},
+	{"python's plain names", "2025-03-01 10:00:05,000 - worker - ERROR - no route", "error no route"},
+	{"a request in a message", `2025-03-01 10:00:05 INFO "GET /cart HTTP/1.1" 503 -`, `info "GET <*>" 503 -`},
 	{"level first", "[ERROR] 2025/03/01 10:00:05 no route", "error no route"},
 	{"columns", "2025-03-01 10:00:05|WARN|billing|card declined", "warn card declined"},
 	{"compact", "20250301 100005 INFO started", "info started"},
@@ -25,6 +27,10 @@ var oneLiners = []struct{ name, line, want string }{
 	{"nginx error", "2025/03/01 10:00:05 [error] 7#7: upstream timed out", "error <*>: upstream timed out"},
 	{"apache error", "[Sat Mar 01 10:00:05.000000 2025] [core:warn] [pid 7] no such file", "warn no such file"},
 	{"postgres", "2025-03-01 11:00:05.000 CET [7] ann@shop FATAL:  too many clients", "fatal too many clients"},
+	{"postgres on RDS", "2025-03-01 10:00:05 UTC:10.0.0.1(5432):ann@shop:[7]:FATAL:  too many clients", "fatal too many clients"},
+	{"celery", "[2025-03-01 10:00:05,000: WARNING/ForkPoolWorker-2] disk low", "warn disk low"},
+	{"serilog with no level", `{"@t":"2025-03-01T10:00:05Z","@mt":"up"}`, "info up"},
+	{"mongo's debug levels", `{"t":{"$date":"2025-03-01T10:00:05.000+00:00"},"s":"D2","msg":"up"}`, "debug up"},
 	{"logfmt", `ts=2025-03-01T10:00:05Z level=warn msg="disk low" free=3`, "warn disk low"},
 	{"zap", `{"level":"error","ts":1740823205.0,"msg":"save","error":"refused"}`, "error save: refused"},
 	{"padded level", `{"time":1.740823205e9,"level":"WARN ","msg":"disk low"}`, "warn disk low"},
@@ -61,6 +67,8 @@ func TestRecordsOfSeveralLines(t *testing.T) {
 		"split by Docker": {joined(`{"log":"WARN di","stream":"stdout","time":"`+at+`Z"}`, `{"log":"sk low\n","stream":"stdout","time":"`+at+`Z"}`,
 			`{"log":"INFO up\n","stream":"stdout","time":"`+at+`Z"}`), "1+2", "3+1"},
 		"PostgreSQL's detail": {joined(at+"Z [7] WARNING:  disk low", at+"Z [7] HINT:  add one", "\tor two", at+"Z [7] LOG:  up"), "1+3", "4+1"},
+		"java.util.logging":   {joined("Mar 01, 2025 10:00:05 AM app.Disk check", "WARNING: disk low", "Mar 01, 2025 10:00:05 AM app.Main run", "INFO: up"), "1+2", "3+2"},
+		"CRI's other channel": {joined(at+"Z stdout P WARN disk low", at+"Z stderr F INFO up"), "1+1", "2+1"},
 		"blank lines":         {joined("", at+"Z WARN disk low", "", " ", at+"Z INFO up", ""), "2+1", "5+1"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -91,6 +99,7 @@ func TestAnUnusualHeaderIsLearntFromTheFile(t *testing.T) {
 		"7 rack cooling change 1740823205 fan stopped":                    "unknown fan stopped",
 		"2025-03-01 10:00:05 R7-N2 HW KERNEL FATAL parity lost":           "fatal parity lost",
 		"2025-03-01 10:00:05 warning link lost":                           "warn link lost",
+		"[01-Mar-2025 10:00:05 UTC] PHP Fatal error:  no route":           "fatal error: no route",
 		"frontend | 2025-03-01 10:00:05 ERROR link lost":                  "error link lost",
 		"Mar  1 10:00:05 web kernel: error talking to the disk, retrying": "unknown error talking to the disk, retrying",
 	} {

@@ -220,9 +220,16 @@ func timeKey(text []byte) string {
 func (p *parser) headerLevel(h *header, l *line, start int) bool {
 	field, rest := h.text[start:h.at], h.text[h.at:]
 	name, length, marked := levelIn(field)
-	level := levelNamed(name)
 	// PostgreSQL ends its header with a name in capitals, a colon and two spaces.
-	postgres := h.timed && marked && field[len(field)-1] == ':' && bytes.HasPrefix(rest, []byte("  ")) && isCapitals(name)
+	postgres := h.timed && field[len(field)-1] == ':' && bytes.HasPrefix(rest, []byte("  "))
+	if postgres {
+		last := field[bytes.LastIndexByte(field[:len(field)-1], ':')+1 : len(field)-1]
+		if postgres = isCapitals(last); postgres {
+			name, length, marked = last, len(field), true
+		}
+	}
+	level := levelNamed(name)
+	marked = marked || level == Fatal && hasPrefix(rest, " error: ") // As PHP writes it.
 	switch {
 	case postgres && isSupplement(name):
 		l.role, h.finished = supplement, true
@@ -246,6 +253,8 @@ func (p *parser) headerLevel(h *header, l *line, start int) bool {
 	// A column or a bracket follows a level, and rarely a word of prose.
 	aligned := len(rest) > 2 && (rest[0] != ' ' || classes[rest[1]] == fieldBreak || rest[1] == '[' || rest[1] == '-' && rest[2] == ' ')
 	placed := h.unsure <= p.layout.fieldsBeforeLevel && h.words <= 1 || h.words == 0 && h.timed && marked && aligned
+	// Python's usual format sets a level between dashes, after any logger's name.
+	placed = placed || h.timed && marked && hasPrefix(rest, " - ") && bytes.HasSuffix(h.text[:start], []byte(" - "))
 	if !postgres && (!placed || !marked && !aligned && !p.layout.plainLevels) {
 		return false
 	}
@@ -273,6 +282,8 @@ func levelIn(field []byte) (name []byte, length int, marked bool) {
 		return field[end+1:], len(field), true
 	case field[end] == '.' && field[len(field)-1] == ':' && isCapitals(field[end+1:len(field)-1]): // production.ERROR:
 		return field[end+1 : len(field)-1], len(field), true
+	case field[end] == '/' && field[len(field)-1] == ']' && isCapitals(name): // [time: INFO/MainProcess]
+		return name, len(field), true
 	case field[end] == ':' && (end+1 == len(field) || isCapitals(name)), field[end] == ']':
 		return name, end + 1, true
 	case isCapitals(name) && (field[end] == '[' || field[end] == ','):

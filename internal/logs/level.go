@@ -76,7 +76,8 @@ func levelNamed(word []byte) Level {
 		lower[i] = c | 0x20
 	}
 	switch string(lower[:len(word)]) {
-	case "trace", "trc", "trce", "verbose", "vrb", "finer", "finest", "silly":
+	case "trace", "trc", "trce", "verbose", "vrb", "finer", "finest", "silly",
+		"trace1", "trace2", "trace3", "trace4", "trace5", "trace6", "trace7", "trace8":
 		return TraceLevel
 	case "debug", "dbg", "dbug", "debu", "fine", "debug1", "debug2", "debug3", "debug4", "debug5":
 		return Debug

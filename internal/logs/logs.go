@@ -41,8 +41,8 @@ type Options struct {
 	// Progress is told how many of the sources' bytes have been read.
 	Progress func(done, total int64)
 	// Mask hides the secrets in a line, and returns a line that has none as it is.
-	// All text in results passes through it before it is cut; that of Lines does
-	// not. It must be safe for concurrent use. It changes no count or pattern ID.
+	// All text in results passes through it before it is cut; that of Lines only
+	// in a table's secret columns. It must be safe for concurrent use.
 	Mask func(line []byte) []byte
 }
 

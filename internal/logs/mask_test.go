@@ -77,3 +77,17 @@ func TestOnlyWhatIsShownIsMasked(t *testing.T) {
 		t.Errorf("the mask ran %d times for one pattern", n)
 	}
 }
+
+func TestAColumnsNameMarksItsCellsAsSecrets(t *testing.T) {
+	mask := func(line []byte) []byte {
+		return regexp.MustCompile(`^(password=").*`).ReplaceAll(line, []byte("${1}[hidden]"))
+	}
+	table := source("users.csv", "note,password,user\r\n\"a,\nb\",hunter,ann\r\nc,\"hun,\"\"ter\",bob\r\n5\" disk,,eve\r\ne,hunter")
+	var lines []string
+	equal(t, Lines(t.Context(), table, Options{Mask: mask}, func(_ string, _ int, text []byte) bool {
+		lines = append(lines, string(text))
+		return true
+	}), nil)
+	equal(t, lines, []string{"note,password,user", `"a,`, `b",[hidden],ann`, `c,"[hidden]",bob`, `5" disk,,eve`, "e,[hidden]"})
+	equal(t, search(t, open(t, Options{Mask: mask}, table), Filter{Text: "hun"}, Page{}).Total, 0)
+}

@@ -47,6 +47,7 @@ type line struct {
 	dated           bool // the body has a time of its own
 	sealed          bool // it is a record of its own, and continues only a trace
 	partial         bool // the next line holds more of the body
+	stderr          bool // CRI splits the records of each channel apart
 	matched         bool
 }
 
@@ -143,7 +144,7 @@ func (p *parser) unwrap(text []byte, l *line) []byte {
 		return text
 	}
 	if l.time, l.wrapper = t, prefixed; isCRI {
-		l.wrapper, l.partial = cri, rest[7] == 'P'
+		l.wrapper, l.partial, l.stderr = cri, rest[7] == 'P', rest[3] == 'e'
 		return rest[min(9, len(rest)):]
 	}
 	return rest

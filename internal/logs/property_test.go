@@ -30,8 +30,8 @@ func pieces() []string {
 	return all
 }
 
-// checkAccounts holds for any input: every count agrees with every other, events
-// never overlap, and all that is quoted is printable.
+// checkAccounts holds for any input: every count agrees with every other, events are
+// in order, one program's never overlap, and all that is quoted is printable.
 func checkAccounts(t tester, content string) {
 	t.Helper()
 	log := Log{Sources: []Source{source("app.log", content)}, Options: Options{MaxUnpacked: 1 << 20}}
@@ -43,12 +43,15 @@ func checkAccounts(t tester, content string) {
 	log.Analysis = a
 	counts, ends := map[int]int{}, map[string]int{}
 	found := search(t, log, Filter{}, Page{Limit: a.Events})
-	for _, m := range found.Matches {
-		if m.Line <= ends[m.File] || m.Lines < 1 || m.Level != a.Pattern(m.Pattern).Level {
-			t.Fatalf("%+v follows line %d", m.Event, ends[m.File])
+	starts, ownEnds := map[string]int{}, map[[2]string]int{}
+	equal(t, log.replay(t.Context(), nil, func(e *event, m Event) error {
+		own, end := [2]string{m.File, string(e.stream)}, m.Line+m.Lines-1
+		if m.Line <= starts[m.File] || m.Line <= ownEnds[own] || e.stream == nil && m.Line <= ends[m.File] || m.Lines < 1 || m.Level != a.Pattern(m.Pattern).Level {
+			t.Fatalf("%+v follows line %d", m, ends[m.File])
 		}
-		counts[m.Pattern], ends[m.File] = counts[m.Pattern]+1, m.Line+m.Lines-1
-	}
+		counts[m.Pattern], starts[m.File], ownEnds[own], ends[m.File] = counts[m.Pattern]+1, m.Line, end, max(ends[m.File], end)
+		return nil
+	}), nil)
 	for _, p := range a.Patterns {
 		equal(t, counts[p.ID], p.Count)
 	}
@@ -139,6 +142,7 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(trace.text)
 		f.Add(wrapped(trace.text, wrappers["docker"]))
 	}
+	f.Add("a-1 | ERROR a\nb-1 | ERROR b\nc-1 | x\na-1 | \tat a.B(B.java:1)\n\nb-1 | \tat a.B(B.java:1)\n")
 	f.Add("time,level,message\n1700000000,info,\"a\nb\"\n")
 	f.Add("[{\"time\":1700000000,\n\"msg\":\"a\"},{\"time\":1700000001,\"msg\":\"b\"}]")
 	f.Add(zipped(f, member{"a.tgz", gzipped(f, tarred(f, member{"a", "INFO a\n"}))}))

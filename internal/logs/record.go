@@ -131,7 +131,7 @@ func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
 		switch {
 		case len(value) <= 3 && isDigits(value) && key[0]|0x20 != 's' || string(key) == "severity" && len(value) == 1 && isDigits(value):
 			level = levelNumbered(atoi(value))
-		case len(value) == 1:
+		case len(value) == 1, len(value) == 2 && value[0] == 'D' && isDigit(value[1]):
 			level = levelLettered(value[0])
 		}
 		if level != Unknown {
@@ -168,10 +168,14 @@ func (p *parser) record(text []byte, l *line, depth int) bool {
 	if l.format, l.body = kind, text; l.role != plain && l.role != blank {
 		l.body = l.stack // Shippers make a record of each line of a trace.
 	}
-	if r.level != Unknown && (l.level == Unknown || r.ranks[levelSlot] != 3) { // A number may be a shipper's default.
+	switch {
+	case r.level != Unknown && (l.level == Unknown || r.ranks[levelSlot] != 3): // A number may be a shipper's default.
 		l.level = r.level
-	} else if l.level == Unknown && r.Status != 0 && r.values[pathSlot] != nil {
+	case l.level != Unknown:
+	case r.Status != 0 && r.values[pathSlot] != nil:
 		l.level = levelOfStatus(int(r.Status))
+	case hasPrefix(text, `{"@t":`): // Serilog leaves out the commonest level.
+		l.level = Info
 	}
 	return true
 }

@@ -81,7 +81,9 @@ func (s *scanner) scanFile(ctx context.Context, file textFile) error {
 		}
 	}
 	a.joinPieces()
-	a.flush()
+	for a.open {
+		a.resume()
+	}
 	s.again = a.clock.settle(file.Coverage) || s.again
 	a.describe()
 	return chunks.finish()

@@ -57,6 +57,8 @@ func roleOf(text []byte) role {
 		return frame
 	case start == 0 && hasPrefix(rest, "Caused by: "), hasPrefix(rest, "---> ", "[cause]: "):
 		return causedBy
+	case start > 0 && hasPrefix(rest, "+ Exception Group Traceback ("):
+		return traceback
 	case start > 0:
 		return indented
 	case hasPrefix(rest, "During handling of the above", "The above exception was"):
@@ -129,9 +131,14 @@ func (t *trace) setCause(text []byte, number int) {
 func (t *trace) add(text []byte, r role, number int) {
 	text = bytes.TrimPrefix(text, []byte("#011"))
 	text = text[skipSpaces(text, 0):]
+	if inner, ok := bytes.CutPrefix(text, []byte("| ")); ok && (t.open || t.language == "python") { // The margin of an exception group.
+		text, r = inner[skipSpaces(inner, 0):], roleOf(inner)
+	}
 	switch {
 	case r == blank:
 		return
+	case t.open && hasPrefix(text, "ExceptionGroup: ", "BaseExceptionGroup: "): // The causes are its members.
+		t.open, r = false, indented
 	case r == frame:
 		t.addFrame(text, number)
 	case r == traceback, r == indented && hasPrefix(text, "Traceback ("):

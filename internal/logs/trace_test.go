@@ -3,6 +3,7 @@ package logs
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -132,4 +133,44 @@ func TestALongTraceKeepsItsMatchAndItsCause(t *testing.T) {
 	match := search(t, log, Filter{Text: "Odd.java"}, Page{Limit: 1}).Matches[0]
 	equal(t, match.Lines, 9003)
 	mentions(t, fmt.Sprint(match.Text), "{3002 1 \tat shop.Odd.one", "{6003 1 ", "IOException: inner", "lines left out")
+}
+
+func TestATraceStaysWholeWhenAnotherContainerInterruptsIt(t *testing.T) {
+	log := analyze(t, joined(
+		"api-1 | ERROR failed", "db-1  | INFO saved", "api-1 | Traceback (most recent call last):", "job-1 | ERROR lost",
+		`api-1 |   File "a.py", line 1, in f`, "job-1 | java.io.IOException: closed", "api-1 | KeyError: 'id'", "job-1 | \tat a.B.c(B.java:1)", "db-1  | INFO saved",
+	))
+	equal(t, outline(t, log), []string{"1+7 - error failed", "2+1 - info saved", "4+5 - error lost", "9+1 - info saved"})
+	traces := log.Analysis.Traces
+	equal(t, []string{traces[0].Cause, traces[1].Cause}, []string{"KeyError: 'id'", "java.io.IOException: closed"})
+	found := search(t, log, Filter{Text: "IOException"}, Page{Limit: 1})
+	equal(t, found.Total, 1)
+	equal(t, found.Matches[0].Text[2], Line{6, 1, "job-1 | java.io.IOException: closed"})
+}
+
+func TestInterleavingChangesNoContainersEvents(t *testing.T) {
+	own := strings.Split(strings.Repeat("INFO up\nERROR failed\n"+strings.TrimSpace(javaTrace)+"\n", 3), "\n")
+	want := analyze(t, "a-1 | "+strings.Join(own, "\na-1 | ")).Analysis
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		var lines []string
+		for next := [2]int{}; next[0]+next[1] < 2*len(own); {
+			if i := random.IntN(2); next[i] < len(own) {
+				lines, next[i] = append(lines, fmt.Sprintf("a-%d | %s", i, own[next[i]])), next[i]+1
+			}
+		}
+		log := analyze(t, joined(lines...))
+		checkAccounts(t, joined(lines...))
+		equal(t, []int{log.Analysis.Events, log.Analysis.Traces[0].Count}, []int{2 * want.Events, 2 * want.Traces[0].Count})
+	}
+}
+
+func TestTheCauseOfAnExceptionGroupIsItsFirstMember(t *testing.T) {
+	a := analyze(t, joined(
+		"INFO:     started", "  + Exception Group Traceback (most recent call last):", `  |   File "a.py", line 1, in run`, "  |     await tasks",
+		"  | ExceptionGroup: unhandled errors (1 sub-exception)", "  +-+---------------- 1 ----------------",
+		"    | Traceback (most recent call last):", `    |   File "b.py", line 2, in get`, "    | KeyError: 'id'", "    +------------------------------------",
+	)).Analysis
+	equal(t, a.Levels, Levels{Info: 1, Error: 1})
+	equal(t, []string{a.Traces[0].Cause, a.Traces[0].Frame}, []string{"KeyError: 'id'", `File "b.py", line 2, in get`})
 }

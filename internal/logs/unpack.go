@@ -141,7 +141,7 @@ func (w *walker) unpack(ctx context.Context, name string, modTime time.Time, r i
 	case kind == "application/x-tar":
 		err = archives.Tar{}.Extract(ctx, in, w.member(name, modTime, depth, false))
 	case kind == "application/zip":
-		err = unzip(ctx, in, w.member(name, modTime, depth, true), w.stop)
+		err = w.unzip(ctx, in, w.member(name, modTime, depth, true))
 	default:
 		w.decode(ctx, name, modTime, in, kind)
 	}
@@ -163,16 +163,25 @@ func sticky(r io.Reader) io.Reader {
 
 // unzip works on a temporary copy, since a zip is read from its end and r may
 // be a member of another archive, or far away.
-func unzip(ctx context.Context, r io.Reader, member archives.FileHandler, stop func(error) error) error {
+func (w *walker) unzip(ctx context.Context, r io.Reader, member archives.FileHandler) error {
 	spool, err := os.CreateTemp("", "nightjar-*.zip")
 	if err != nil {
-		return stop(err)
+		return w.stop(err)
 	}
 	defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()
 	if _, err := io.Copy(spool, r); err != nil {
 		if _, local := errors.AsType[*os.PathError](err); local {
-			return stop(err)
+			return w.stop(err)
 		}
+		return err
+	}
+	size := w.decoded // Its index tells at once of a zip that is past the limit.
+	if err := (archives.Zip{}).Extract(ctx, spool, func(_ context.Context, entry archives.FileInfo) error {
+		if !isClutter("/" + entry.NameInArchive) {
+			size += entry.Size()
+		}
+		return w.within(size)
+	}); err != nil {
 		return err
 	}
 	return archives.Zip{}.Extract(ctx, spool, member)
@@ -229,6 +238,7 @@ func (w *walker) decode(ctx context.Context, name string, modTime time.Time, r i
 	case kind == "application/pdf" || isBinary(head):
 		file.fail(Skipped, "not read: not text but "+kind)
 	default:
+		file.text = masker(w.opts.Mask).columns(file.text)
 		if err := w.visit(file); errors.Is(err, errHalt) {
 			_ = w.stop(err)
 		} else if err != nil {

@@ -3,6 +3,7 @@ package logs
 import (
 	"archive/tar"
 	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -118,6 +119,16 @@ func TestASourceOnCourseToPassTheLimitIsNotParsed(t *testing.T) {
 	}
 	if n, err := lines(strings.Repeat(megabyte, 2000)); n > 10 || !errors.Is(err, ErrLimit) {
 		t.Errorf("%d lines were given before: %v", n, err)
+	}
+	var archive bytes.Buffer
+	packer := zip.NewWriter(&archive)
+	for i := range 101 {
+		member, _ := packer.Create(fmt.Sprint(i))
+		_, _ = io.WriteString(member, strings.Repeat("x", 1<<20))
+	}
+	equal(t, packer.Close(), nil)
+	if n, err := lines(archive.String()); n > 0 || !errors.Is(err, ErrLimit) {
+		t.Errorf("%d lines of a zip were given before: %v", n, err)
 	}
 	// This one only starts as if it would.
 	if n, err := lines(strings.Repeat(megabyte, 6) + strings.Repeat(gzipped(t, ""), 100_000)); n != 6 || err != nil {

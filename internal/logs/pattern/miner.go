@@ -14,6 +14,7 @@ const MaxShapes = 10_000
 const (
 	maxKnown   = 100_000 // signatures remembered with their shape
 	learnEvery = 2_000   // new shapes between two looks for wordy values
+	shapeBytes = 400     // a shape's share of the room for text; longer ones reach the cap sooner
 	maxMasks   = 16      // sets of wordy positions tried for one length of message
 )
 
@@ -26,6 +27,7 @@ type Miner struct {
 	splitter Splitter
 	known    map[uint64]int
 	shapes   []form
+	bytes    int // of the shapes' text
 	others   map[uint8]int
 	reworded map[int]form
 	// wordy finds a shape by the hash of a form in which words turned out to be
@@ -60,7 +62,7 @@ func (m *Miner) Add(ctx context.Context, signature uint64, message []byte, class
 
 func (m *Miner) create(ctx context.Context, message []byte, tokens []token, class uint8, urgent bool) int {
 	shape := len(m.shapes)
-	if shape >= MaxShapes || shape >= MaxShapes*4/5 && !urgent {
+	if used := max(shape, m.bytes/shapeBytes); used >= MaxShapes || used >= MaxShapes*4/5 && !urgent {
 		if other, ok := m.others[class]; ok {
 			return other
 		}
@@ -69,6 +71,7 @@ func (m *Miner) create(ctx context.Context, message []byte, tokens []token, clas
 		return shape
 	}
 	m.shapes = append(m.shapes, newForm(message, tokens, class))
+	m.bytes += len(m.shapes[shape].text)
 	if len(m.shapes)%learnEvery == 0 {
 		m.learn(ctx)
 	}

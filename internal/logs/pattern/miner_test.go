@@ -82,3 +82,13 @@ func FuzzSignature(f *testing.F) {
 		}
 	})
 }
+
+func TestLongMessagesReachTheCapSooner(t *testing.T) {
+	miner, message, last := NewMiner(), []byte(strings.Repeat("x", maxMessage)), 0
+	for i := range MaxShapes {
+		last = miner.Add(t.Context(), uint64(i), append([]byte{'g' + byte(i%20), 'g' + byte(i/20%20), 'g' + byte(i/400%20)}, message...), 0, true)
+	}
+	if last > MaxShapes/2 || miner.shapes[last].text != Other {
+		t.Errorf("the last message got shape %d", last)
+	}
+}

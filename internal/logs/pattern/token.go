@@ -88,6 +88,9 @@ func (s *Splitter) split(message []byte) []token {
 		case seen&digit != 0:
 			if !lastValue && mayBeMeasure[text.at(lastStart)] && lastEnd-lastStart > 1 && text.class(start) == digit {
 				value = !s.measure(text[lastStart:lastEnd], text[start:length], len(word))
+			} else if len(word) == 3 && start >= 10 && text.at(start-2) == '"' && string(text[start-10:start-5]) == "HTTP/" {
+				s.Status = Status(word) // "GET / HTTP/1.1" 503
+				value = s.Status < 500
 			}
 		case start == lastEnd+1 && text.at(lastEnd) == '=':
 			value = !IsOutcome(word) && !isVerdict(text[lastStart:lastEnd], word)

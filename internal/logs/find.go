@@ -1,0 +1,82 @@
+package logs
+
+import (
+	"bytes"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+// finder gives the place of the first match in a line, or -1.
+type finder func(text []byte) int
+
+// finder is nil if the filter has no text.
+func (f Filter) finder() (finder, error) {
+	if f.Text == "" {
+		return nil, nil
+	} else if !f.Regex {
+		return inAnyCase(f.Text), nil
+	}
+	compiled, err := regexp.Compile(f.Text)
+	if err != nil {
+		return nil, err
+	}
+	tree, _ := syntax.Parse(f.Text, syntax.Perl) // It has just compiled.
+	needed := literals(tree)
+	return func(text []byte) int {
+		if needed != nil && !slices.ContainsFunc(needed, func(find finder) bool { return find(text) >= 0 }) {
+			return -1
+		}
+		if at := compiled.FindIndex(text); at != nil {
+			return at[0]
+		}
+		return -1
+	}, nil
+}
+
+// literals finds texts of which every match holds one, if there are such.
+// Looking for them first is many times faster than running the expression.
+func literals(tree *syntax.Regexp) (needed []finder) {
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if len(tree.Rune) > 1 && !slices.Contains(tree.Rune, utf8.RuneError) {
+			return []finder{inAnyCase(string(tree.Rune))}
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, part := range tree.Sub {
+			if needed = literals(part); needed != nil {
+				break
+			}
+		}
+	case syntax.OpAlternate:
+		for _, choice := range tree.Sub {
+			more := literals(choice)
+			if more == nil {
+				return nil
+			}
+			needed = append(needed, more...)
+		}
+	}
+	return needed
+}
+
+// inAnyCase finds text in any case whose letters take as many bytes.
+func inAnyCase(wanted string) finder {
+	var ends [256]bool
+	last, _ := utf8.DecodeLastRuneInString(wanted)
+	for range 4 { // No letter has more cases.
+		last = unicode.SimpleFold(last)
+		ends[string(last)[utf8.RuneLen(last)-1]] = true
+	}
+	word := []byte(wanted)
+	return func(text []byte) int {
+		for end := len(word); end <= len(text); end++ {
+			if ends[text[end-1]] && bytes.EqualFold(text[end-len(word):end], word) {
+				return end - len(word)
+			}
+		}
+		return -1
+	}
+}
