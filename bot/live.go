@@ -56,18 +56,16 @@ type view struct {
 
 func newView(records storage.Records, run agent.Run) *view {
 	ctx, cancel := context.WithCancel(context.Background())
-	v := &view{origin: originOf(run.Input), close: cancel}
-	go func() {
-		for wait := previewDelay; ; wait = outbox.PreviewEvery {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(wait):
-			}
-			preview := outbox.Preview{To: v.origin.Address, Run: run.ID, HTML: v.html()}
+	v, id := &view{origin: originOf(run.Input).bare(), close: cancel}, run.ID
+	var show func()
+	show = func() {
+		if ctx.Err() == nil {
+			preview := outbox.Preview{To: v.origin.Address, Run: id, HTML: v.html()}
 			_ = storage.Do(ctx, records, func(tx *storage.Tx) { outbox.Show(tx, preview) }) // Best effort.
+			time.AfterFunc(outbox.PreviewEvery, show)
 		}
-	}()
+	}
+	time.AfterFunc(previewDelay, show)
 	return v
 }
 

@@ -115,14 +115,15 @@ func (l lease) write(ctx context.Context, change func(*storage.Tx, head)) error 
 }
 
 // keep renews the lease until ctx ends, and calls lost if it is gone or has lapsed.
+// It runs on timers: a goroutine for each waiting run would cost a stack each.
 func (l lease) keep(ctx context.Context, lost context.CancelCauseFunc) {
 	lapse := time.AfterFunc(l.config.Lease, func() { lost(errLeaseLost) })
-	defer lapse.Stop()
-	for {
-		select {
-		case <-ctx.Done():
+	var renew func()
+	later := func() { time.AfterFunc(l.config.Lease*3/10, renew) }
+	renew = func() {
+		if ctx.Err() != nil {
+			lapse.Stop()
 			return
-		case <-time.After(l.config.Lease * 3 / 10):
 		}
 		switch err := l.write(ctx, l.extend); {
 		case err == nil:
@@ -130,7 +131,9 @@ func (l lease) keep(ctx context.Context, lost context.CancelCauseFunc) {
 		case errors.Is(err, errLeaseLost):
 			lost(err)
 		}
+		later()
 	}
+	later()
 }
 
 // finish writes the ending, its history, its delivery and the next run's turn.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"nightjar/agent"
@@ -20,8 +19,6 @@ var errSteered = errors.New("the run has more input")
 // it if it did. If ctx ends first, the run is handed back.
 func (r *Runner) work(parent context.Context, sessionID string) (agent.Run, error) {
 	l := lease{r, sessionID, rand.Text()}
-	var renewal sync.WaitGroup
-	defer renewal.Wait()
 	ctx, cancel := context.WithCancelCause(context.WithValue(parent, leaseKey{}, l))
 	// Known before the claim, so that no stop can fall between the two.
 	r.held.add(l.token, cancel)
@@ -34,7 +31,7 @@ func (r *Runner) work(parent context.Context, sessionID string) (agent.Run, erro
 		}
 		return agent.Run{}, err
 	}
-	renewal.Go(func() { l.keep(ctx, cancel) })
+	l.keep(ctx, cancel)
 	events := r.config.Loop.Events
 	events.Emit(j.run, agent.Event{Kind: agent.EventRunStart})
 

@@ -68,6 +68,9 @@ func (l *lane) preview(ctx context.Context, p Preview) {
 	case p.To.Chat < 0:
 		posting = posting && time.Since(last.posted) >= groupEditEvery
 	}
+	if typing = typing && l.limits.glimpses.Tokens() >= 1; drafting && l.limits.glimpses.Tokens() < 1 {
+		return
+	}
 	var wanted bool
 	var message previewMessage
 	if !typing && !posting || l.do(ctx, func(tx *storage.Tx) {
