@@ -39,8 +39,11 @@ type Event struct {
 	// Step is the model's turn, or the tool call, that ended. A turn that
 	// failed has a Failure and is not part of the run's transcript.
 	Step *Step
-	// Request is what the model is asked, in the turn that starts.
+	// Request is what Model is asked, in the call that starts or ends. Try counts
+	// the calls that one turn has made of that model, from 1.
 	Request  *Request
+	Model    string
+	Try      int
 	Progress Progress
 }
 
@@ -103,11 +106,6 @@ type TraceFact struct {
 	Reason StopReason `json:"stop_reason,omitempty"`
 	Code   Code       `json:"code,omitempty"`
 	Detail string     `json:"detail,omitempty"`
-}
-
-// Retried reports whether the loop asks the same model again after this try has failed.
-func (f *Failure) Retried(try int) bool {
-	return f.Retryable && try < modelTries && f.RetryAfter <= maxRetryAfter
 }
 
 const (

@@ -57,6 +57,8 @@ type script struct {
 	requests []agent.Request
 }
 
+func (*script) Name() string { return "script" }
+
 func (s *script) Stream(ctx context.Context, request agent.Request, delta func(string)) (agent.Reply, error) {
 	s.requests = append(s.requests, request)
 	return s.turns[len(s.requests)-1](ctx, delta)

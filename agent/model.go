@@ -11,6 +11,7 @@ import (
 
 // Model is the port to a language model.
 type Model interface {
+	Name() string
 	// Stream makes one attempt at a reply. It calls delta for everything that
 	// arrives, with "" if that is not text for the user, and returns promptly
 	// once ctx ends. An error that is a *Failure says whether to try again.
@@ -137,7 +138,7 @@ func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, budget *i
 // ask gets one model's reply, trying again while that is worthwhile.
 func (l *Loop) ask(ctx context.Context, run *Run, model Model, request Request) (Step, error) {
 	for try := 1; ; try++ {
-		step := l.attempt(ctx, run, model, request)
+		step := l.attempt(ctx, run, model, request, try)
 		failure := step.Failure
 		if failure == nil {
 			return step, nil
@@ -155,7 +156,7 @@ func (l *Loop) ask(ctx context.Context, run *Run, model Model, request Request) 
 }
 
 // attempt calls the model once, and gives up when it falls silent.
-func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Request) Step {
+func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Request, try int) Step {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(l.Limits.ModelSilence, func() {
@@ -164,7 +165,7 @@ func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Reque
 	defer silence.Stop()
 
 	step := Step{Kind: StepModel, Started: time.Now()}
-	l.Events.Emit(*run, Event{Kind: EventModelStart, Request: &request})
+	l.Events.Emit(*run, Event{Kind: EventModelStart, Request: &request, Model: model.Name(), Try: try})
 	reply, err := model.Stream(ctx, request, func(text string) {
 		silence.Reset(l.Limits.ModelSilence)
 		if text != "" {
@@ -181,6 +182,6 @@ func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Reque
 	default:
 		step.Failure = AsFailure(err, CodeModelDown)
 	}
-	l.Events.Emit(*run, Event{Kind: EventModelEnd, Step: new(step)})
+	l.Events.Emit(*run, Event{Kind: EventModelEnd, Request: &request, Model: model.Name(), Try: try, Step: new(step)})
 	return step
 }

@@ -17,9 +17,9 @@ import (
 const (
 	// shelves is keyed by conversation, and expires with its last artifact. It
 	// outlives the sessions, since delivered files do.
-	shelves  storage.Table[shelf] = "delivered"
-	maxShelf                      = 200
+	shelves storage.Table[shelf] = "delivered"
 
+	maxShelf     = 200
 	filesPerPage = 8
 )
 
@@ -55,13 +55,10 @@ func (p place) erase(selected func(agent.Artifact) bool) {
 
 // deliver returns the message that brings an artifact: a link if there can be one, or else the file.
 func (b *Bot) deliver(p place, artifact agent.Artifact) outbox.Group {
-	address, expires := "", artifact.Expires
 	if b.config.PublicURL != nil {
-		address = web.Link(p.tx, b.config.PublicURL, artifact)
-	} else {
-		address, expires = b.config.Presign(artifact)
+		return p.text(notices.Link(artifact, web.Link(p.tx, b.config.PublicURL, artifact), artifact.Expires))
 	}
-	if address != "" {
+	if address, expires := b.config.Presign(artifact); address != "" {
 		return p.text(notices.Link(artifact, address, expires))
 	}
 	failure := p.text(notices.NotSent.With(artifact.Name)).With(row(p.button(notices.Retry, verbFile, artifact.ID)))

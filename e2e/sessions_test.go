@@ -139,6 +139,7 @@ func TestTimezoneSetsTheZoneOfAnswersAndFindings(t *testing.T) {
 	w.reported("when?")
 	w.has(w.model.Next().Last().Content, ":00 Europe/Berlin")
 	w.has(w.model.Next().Last().Content, "2026-03-03 03:00:01")
+	equal(w, "the upload and its one analysis", len(w.storedFiles("attachments")), 2)
 }
 
 func TestAnUploadLinkTakesFilesFromAPhoneAndFromCurl(t *testing.T) {
@@ -167,11 +168,11 @@ func TestAnUploadLinkTakesFilesFromAPhoneAndFromCurl(t *testing.T) {
 		large := bytes.Repeat([]byte("a line of text\n"), 1_500_000) // Over Telegram's 20 MB.
 		w.must(os.WriteFile(filepath.Join(w.dir, "app.log"), large, 0o600))
 		w.model.Script(modeltest.Text("From curl."))
-		line := strings.Fields(offer.Text[strings.Index(offer.Text, "curl -T"):])
+		line := strings.Fields(regexp.MustCompile(`curl -T.*`).FindString(offer.Text))
 		w.has(w.command(servertest.Program(w, line[0]), line[1:]...), "Received app.log (23 MB)")
 		w.chat.Await("From curl.")
 
-		route := address[strings.Index(address, "/u/"):]
+		route := strings.TrimPrefix(address, w.env["NIGHTJAR_PUBLIC_URL"])
 		for _, body := range []io.Reader{bytes.NewReader(slices.Concat(large, large)), io.MultiReader(bytes.NewReader(large), bytes.NewReader(large[:2_500_001]))} {
 			status, text := w.request(http.MethodPut, route+"huge.log", body, "Expect", "100-continue")
 			equal(w, "status past the limit", status, http.StatusRequestEntityTooLarge)

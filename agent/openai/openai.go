@@ -46,6 +46,9 @@ func New(config Config) *Model {
 	return m
 }
 
+// Name implements agent.Model.
+func (m *Model) Name() string { return m.config.Model }
+
 // Stream implements agent.Model. A request that is refused for its form is put
 // again in another, and the form that worked is kept.
 func (m *Model) Stream(ctx context.Context, request agent.Request, delta func(string)) (agent.Reply, error) {

@@ -12,6 +12,8 @@ import (
 // twoCalls is a model that asks for the tool "first", and then "second".
 type twoCalls struct{ turns atomic.Int32 }
 
+func (*twoCalls) Name() string { return "two calls" }
+
 func (m *twoCalls) Stream(context.Context, agent.Request, func(string)) (agent.Reply, error) {
 	m.turns.Add(1)
 	return agent.Reply{Calls: []agent.ToolCall{{Name: "first", Arguments: "{}"}, {Name: "second", Arguments: "{}"}}}, nil

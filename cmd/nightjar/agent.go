@@ -38,10 +38,7 @@ func (a *app) startAgent(ctx context.Context, listener func(agent.Event), own ..
 	defer cancel()
 	servers := mcp.Start(starting, c.MCP)
 
-	recorder := a.traces().Record(trace.Options{
-		Models:    trace.Models{Default: c.Main.Model, Named: c.Models, Vision: c.Vision.Model, Fallback: c.Fallback.Model},
-		Snapshots: c.TraceRequests, Observe: a.observe,
-	})
+	recorder := a.traces().Record(trace.Options{Snapshots: c.TraceRequests, Observe: a.observe})
 	loop := &agent.Loop{
 		Models: a.models(), Limits: c.Limits, SystemPrompt: c.SystemPrompt, Hooks: a.evidenceHooks(),
 		Tools: offered(append(builtIn, own...)), MoreTools: func() []agent.Tool { return offered(servers.Tools()) },

@@ -22,14 +22,14 @@ func (a *app) maskFiles(ctx context.Context) error {
 	return nil
 }
 
-// evidenceHooks mask what tools return, and check answers. A check reads files, so it is one of the store's jobs.
+// evidenceHooks mask what tools return, and check answers. A check reads files, so it is one of
+// the store's jobs, and shares the analyses that the tools made in the user's zone.
 func (a *app) evidenceHooks() agent.Hooks {
 	hooks := evidence.Hooks(a.files)
-	check := hooks.BeforeAnswer
 	hooks.BeforeAnswer = func(ctx context.Context, scope agent.Scope, run agent.Run, outcome agent.Outcome) (agent.Outcome, string) {
 		ctx, done := a.files.Job(ctx)
 		defer done()
-		return check(ctx, scope, run, outcome)
+		return evidence.Hooks(a.files.For(scope.Input)).BeforeAnswer(ctx, scope, run, outcome)
 	}
 	return hooks
 }

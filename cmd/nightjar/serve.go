@@ -10,7 +10,9 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -40,6 +42,9 @@ func needToken(c config.Config) error {
 }
 
 func (a *app) serve(ctx context.Context) error {
+	if os.Getenv("GOGC") == "" { // A tenth less memory in a crowd, for a few percent more CPU.
+		debug.SetGCPercent(50)
+	}
 	holder := rand.Text()
 	if a.config.RedisURL == "" {
 		lock := flock.New(filepath.Join(a.config.DataDir, "serve.lock"))

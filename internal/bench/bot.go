@@ -31,7 +31,7 @@ type bot struct {
 	redis               *servertest.Redis
 
 	// These are of the row that is being measured.
-	pid      int
+	process  *servertest.Process
 	users    int64
 	profiler string
 	row      string
@@ -68,8 +68,19 @@ func (b *bot) measure(row string) []result {
 	return rows[row](b)
 }
 
-// start starts the bot, for so many new users, and returns what stops it.
+// start is launch, and a first answer.
 func (b *bot) start(users int) (stop func()) {
+	stop = b.launch(users)
+	b.telegram.Limit(0)
+	b.model.Handle(func(modeltest.Request) modeltest.Reply { return modeltest.Text(answer) })
+	first := b.newChat()
+	first.Say(question)
+	first.Await(answer)
+	return stop
+}
+
+// launch starts the bot, for so many new users, and returns what stops it.
+func (b *bot) launch(users int) (stop func()) {
 	allowed := make([]string, users+1)
 	for i := range allowed {
 		allowed[i] = fmt.Sprint(b.users + int64(i))
@@ -82,12 +93,7 @@ func (b *bot) start(users int) (stop func()) {
 	}
 	process := servertest.Start(b, cmd)
 	process.Await("msg=serving")
-	b.pid = cmd.Process.Pid
-	b.telegram.Limit(0)
-	b.model.Handle(func(modeltest.Request) modeltest.Reply { return modeltest.Text(answer) })
-	first := b.newChat()
-	first.Say(question)
-	first.Await(answer)
+	b.process = process
 	return func() {
 		b.save("heap")
 		process.Signal(syscall.SIGTERM)
@@ -142,7 +148,7 @@ func (b *bot) cpu() (own, redis time.Duration) {
 }
 
 func (b *bot) proc(file string) string {
-	data, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", b.pid, file))
+	data, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", b.process.PID(), file))
 	b.must(err)
 	return string(data)
 }

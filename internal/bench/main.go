@@ -21,7 +21,7 @@ import (
 
 var (
 	setups  = flag.String("setups", "bare,embedded,servers", "which bots to measure")
-	only    = flag.String("rows", "idle,answer,stop,burst,cost", "what to measure; load is cost with ten times the chats")
+	only    = flag.String("rows", "idle,answer,stop,burst,cost,replicas", "what to measure; load is cost with ten times the chats")
 	samples = flag.Int("samples", 200, "how many times a latency is measured")
 	chats   = flag.Int("chats", 300, "how many chats write at once")
 	stored  = flag.Int("stored", 0, "how many runs to store first")

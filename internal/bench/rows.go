@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"nightjar/internal/modeltest"
@@ -27,12 +28,13 @@ const (
 type result struct{ label, value string }
 
 var rows = map[string]func(*bot) []result{
-	"idle":   (*bot).idle,
-	"answer": (*bot).answering,
-	"stop":   (*bot).stopping,
-	"burst":  (*bot).burst,
-	"cost":   func(b *bot) []result { return b.cost(*chats) },
-	"load":   func(b *bot) []result { return b.cost(10 * *chats) },
+	"idle":     (*bot).idle,
+	"answer":   (*bot).answering,
+	"stop":     (*bot).stopping,
+	"replicas": (*bot).replicas,
+	"burst":    (*bot).burst,
+	"cost":     func(b *bot) []result { return b.cost(*chats) },
+	"load":     func(b *bot) []result { return b.cost(10 * *chats) },
 }
 
 func (b *bot) idle() []result {
@@ -68,6 +70,62 @@ func (b *bot) stopping() []result {
 		defer chat.Await("Stopped")
 		return time.Since(sent)
 	})
+}
+
+// replicas measures, with the default lease, what needs two processes.
+func (b *bot) replicas() []result {
+	if b.redis == nil {
+		return nil
+	}
+	const stops = 50
+	firstUser := b.users
+	b.start(2 + stops)
+	first := b.process
+	asked := make(chan modeltest.Request, 1)
+	stall := func(r modeltest.Request) modeltest.Reply {
+		asked <- r
+		return modeltest.Stall("")
+	}
+	// The first process alone takes these runs, and then leaves the polling to the second.
+	b.model.Handle(stall)
+	chats, requests := make([]*telegramtest.Chat, stops), make([]modeltest.Request, stops)
+	for i := range chats {
+		chats[i] = b.newChat()
+		chats[i].Say(question)
+		requests[i] = within(b, asked)
+	}
+	first.Signal(syscall.SIGTERM)
+	b.telegram.AllowRefusals("terminated by other getUpdates")
+	again := func() func() { // Another process, for the same users.
+		defer func(next int64) { b.users = next }(b.users)
+		b.users = firstUser
+		return b.launch(2 + stops)
+	}
+	again()
+	b.process.Await("role=poller")
+	var slowest time.Duration
+	for i, chat := range chats {
+		time.Sleep(pause)
+		sent := time.Now()
+		chat.Say("/stop")
+		within(b, requests[i].Closed)
+		slowest = max(slowest, time.Since(sent))
+	}
+	first.Wait()
+
+	b.model.Handle(stall)
+	chat := b.newChat()
+	chat.Say(question)
+	within(b, asked)
+	b.model.Handle(func(modeltest.Request) modeltest.Reply { return modeltest.Text(answer) })
+	killed := time.Now()
+	b.process.Kill()
+	defer again()()
+	chat.Await(answer)
+	return []result{
+		{fmt.Sprintf("/stop to a run on another replica, slowest of %d", stops), millis(slowest)},
+		{"kill -9 to the run's answer from another process", fmt.Sprintf("%.2f s", time.Since(killed).Seconds())},
+	}
 }
 
 func within[T modeltest.Request | struct{}](b *bot, c <-chan T) (value T) {

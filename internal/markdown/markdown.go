@@ -95,7 +95,9 @@ func (p stars) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node
 		if util.IsEastAsianWideRune(previous) || util.IsEastAsianWideRune(next) { // No space follows a mark, as in **原因：**连接池.
 			d.CanOpen, d.CanClose = !unicode.IsSpace(next), !unicode.IsSpace(previous)
 		}
-		d.CanOpen = d.CanOpen && !(strings.ContainsRune("/.,)", next) && (d.Length == 1 || previous == '/'))
+		if strings.ContainsRune("/.,)", next) && (d.Length == 1 || previous == '/') {
+			d.CanOpen = false
+		}
 	}
 	return node
 }

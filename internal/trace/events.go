@@ -23,33 +23,6 @@ var promisePattern = regexp.MustCompile(`(?i)(?:\b(?:let me|let's|i['’]ll|i wi
 	`(?:check|look|take a|search|read|analy[sz]e|run|fetch|create|write|dig|investigate|start|open|count|compare)|` +
 	`(?:让我|我来|我将|我先|我现在)\S{0,4}(?:看|查|分析|搜索|读|生成))(?:[^.!?。！？\n]|\.\S)*[.:…。：]*\s*$`)
 
-// Models names those of an agent.Models, since a call that fails does not name its own.
-type Models struct {
-	Default, Vision, Fallback string
-	Named                     []string
-}
-
-func (m Models) asked(run *agent.Run, fellBack bool) string {
-	switch {
-	case m.Fallback != "" && (fellBack || slices.ContainsFunc(run.Steps, func(s agent.Step) bool { return s.Fallback })):
-		return m.Fallback
-	case len(run.Images) > 0 && m.Vision != "":
-		return m.Vision
-	case slices.Contains(m.Named, run.Input.Model):
-		return run.Input.Model
-	}
-	return m.Default
-}
-
-// turn is what the earlier events of a run tell about its next ones.
-type turn struct {
-	// request is nil until the run's first.
-	request *agent.Request
-	// failed counts the failed calls of the model that is being asked.
-	failed   int
-	fellBack bool
-}
-
 // clean masks a text and only then cuts it, so that no secret survives by being split.
 func (s Store) clean(text string, limit int) string { return agent.Clip(s.Mask.Text(text), limit) }
 
@@ -61,8 +34,8 @@ func (s Store) failed(fact agent.TraceFact, failure *agent.Failure) agent.TraceF
 }
 
 // derive returns the facts of an event, but for those that the run's own record holds.
-func (r *Recorder) derive(event agent.Event, t *turn) []agent.TraceFact {
-	run, fact := event.Run, agent.TraceFact{Kind: event.Kind, Time: event.Time}
+func (r *Recorder) derive(event agent.Event) []agent.TraceFact {
+	run, fact := event.Run, agent.TraceFact{Kind: event.Kind, Time: event.Time, Model: event.Model, Try: event.Try}
 	var others []agent.TraceFact
 	switch event.Kind {
 	case agent.EventRunStart:
@@ -70,23 +43,14 @@ func (r *Recorder) derive(event agent.Event, t *turn) []agent.TraceFact {
 			fact.Detail = fmt.Sprintf("resumed after %d steps", len(run.Steps))
 		}
 	case agent.EventModelStart:
-		if t.request == nil {
-			others = loaded(event)
+		if fact.Messages = len(transcript(event.Request)); !r.asked[run.ID] {
+			r.asked[run.ID] = true
+			return append(loaded(event), fact)
 		}
-		t.request = event.Request
-		return append(others, r.asking(fact, run, t))
 	case agent.EventModelEnd:
-		fact = r.replied(r.asking(fact, run, t), *event.Step)
-		if r.options.Snapshots {
-			fact.Snapshot = r.snapshot(t.request)
-		}
-		switch failure := event.Step.Failure; {
-		case failure == nil || failure.Code == agent.CodeOverflow || failure.Code == agent.CodeNoVision:
-			t.failed = 0
-		case failure.Retried(fact.Try):
-			t.failed++
-		default:
-			t.failed, t.fellBack = 0, true
+		fact.Messages = len(transcript(event.Request))
+		if fact = r.replied(fact, *event.Step); r.options.Snapshots {
+			fact.Snapshot = r.snapshot(event.Request)
 		}
 	case agent.EventCompaction:
 		fact = r.replied(fact, *event.Step)
@@ -131,11 +95,6 @@ func loaded(event agent.Event) []agent.TraceFact {
 	return facts
 }
 
-func (r *Recorder) asking(fact agent.TraceFact, run *agent.Run, t *turn) agent.TraceFact {
-	fact.Model, fact.Try, fact.Messages = r.options.Models.asked(run, t.fellBack), t.failed+1, len(transcript(t.request))
-	return fact
-}
-
 func (r *Recorder) replied(fact agent.TraceFact, step agent.Step) agent.TraceFact {
 	fact.Duration = step.Duration
 	if reply := step.Reply; reply != nil {
@@ -158,9 +117,6 @@ func (s Store) calling(fact agent.TraceFact, call agent.ToolCall) agent.TraceFac
 
 // transcript returns a request as the messages that the model gets.
 func transcript(request *agent.Request) []agent.Message {
-	if request == nil { // A listener that is far behind misses events.
-		return nil
-	}
 	messages := slices.Clip(request.Messages)
 	for _, step := range request.Steps {
 		switch {

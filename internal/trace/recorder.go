@@ -24,7 +24,6 @@ const (
 
 // Options say what a Recorder records.
 type Options struct {
-	Models Models
 	// Snapshots adds a masked copy of each request to the model.
 	Snapshots bool
 	// Observe, if set, sees each fact of this process's events as it happens. It
@@ -34,9 +33,10 @@ type Options struct {
 
 // Recorder stores the facts of one process's runs, away from their own commits.
 type Recorder struct {
-	store        Store
-	options      Options
-	turns        map[string]*turn
+	store   Store
+	options Options
+	// asked holds the runs at work that have called the model.
+	asked        map[string]bool
 	urgent       chan struct{}
 	closed, done chan struct{}
 
@@ -50,7 +50,7 @@ func (s Store) Record(options Options) *Recorder {
 		options.Observe = func(agent.TraceFact) {}
 	}
 	r := &Recorder{
-		store: s, options: options, turns: map[string]*turn{}, unwritten: map[string][]agent.TraceFact{},
+		store: s, options: options, asked: map[string]bool{}, unwritten: map[string][]agent.TraceFact{},
 		urgent: make(chan struct{}, 1), closed: make(chan struct{}), done: make(chan struct{}),
 	}
 	go r.serve()
@@ -63,12 +63,7 @@ func (r *Recorder) Listen(event agent.Event) {
 		return
 	}
 	run := event.Run
-	t := r.turns[run.ID]
-	if t == nil {
-		t = &turn{}
-		r.turns[run.ID] = t
-	}
-	facts := r.derive(event, t)
+	facts := r.derive(event)
 	r.mu.Lock()
 	r.unwritten[run.ID] = append(r.unwritten[run.ID], facts...)
 	r.mu.Unlock()
@@ -76,7 +71,7 @@ func (r *Recorder) Listen(event agent.Event) {
 		r.options.Observe(of(*run, fact))
 	}
 	if event.Kind == agent.EventRunEnd || event.Kind == agent.EventCompaction {
-		delete(r.turns, run.ID)
+		delete(r.asked, run.ID)
 		select {
 		case r.urgent <- struct{}{}:
 		default:

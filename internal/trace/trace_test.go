@@ -63,10 +63,13 @@ func (d desk) stop(run agent.Run) {
 
 // record passes events to a recorder, and waits until they are stored.
 func (d desk) record(run agent.Run, events ...agent.Event) {
-	recorder := d.Record(trace.Options{Models: trace.Models{Default: "main", Fallback: "spare"}})
+	recorder := d.Record(trace.Options{})
 	defer recorder.Close()
 	for _, event := range events {
 		event.Run, event.Time = &run, time.Now()
+		if event.Kind == agent.EventModelStart || event.Kind == agent.EventModelEnd {
+			event.Model, event.Try, event.Request = "main", 1, &agent.Request{Messages: make([]agent.Message, 4)}
+		}
 		recorder.Listen(event)
 	}
 }
@@ -79,7 +82,7 @@ func (d desk) stats() trace.Stats {
 	return stats
 }
 
-var asked = agent.Event{Kind: agent.EventModelStart, Request: &agent.Request{Messages: make([]agent.Message, 4)}}
+var asked = agent.Event{Kind: agent.EventModelStart}
 
 func replied(tokens int) agent.Event {
 	return agent.Event{Kind: agent.EventModelEnd, Step: &agent.Step{Duration: time.Second, Reply: &agent.Reply{Model: "main", Text: "Hi.", Usage: agent.Usage{Input: tokens}}}}
@@ -104,10 +107,10 @@ func TestFactsAreTypedMaskedAndCut(t *testing.T) {
 	}
 	want := []agent.TraceFact{
 		{Kind: agent.FactQueued},
-		{Kind: agent.EventModelEnd, Model: "main", Try: 1, Duration: time.Second, Usage: agent.Usage{Input: 5}},
+		{Kind: agent.EventModelEnd, Model: "main", Try: 1, Messages: 4, Duration: time.Second, Usage: agent.Usage{Input: 5}},
 		{Kind: agent.EventToolStart, Tool: "read_file", CallID: "c", Arguments: hidden},
 		{Kind: agent.EventToolEnd, Tool: "read_file", CallID: "c", Arguments: hidden, Bytes: 994, Code: agent.CodeToolFailed, Detail: padding + "[secret…"},
-		{Kind: agent.EventModelEnd, Model: "main", Try: 1, Code: agent.CodeModelDown, Detail: "no " + hidden},
+		{Kind: agent.EventModelEnd, Model: "main", Try: 1, Messages: 4, Code: agent.CodeModelDown, Detail: "no " + hidden},
 		{Kind: agent.EventRunEnd, Reason: agent.ReasonAborted, Duration: got.Duration},
 	}
 	for i := range want {

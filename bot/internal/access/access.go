@@ -14,11 +14,12 @@ import (
 
 const (
 	// rosters has one record, kept for good.
-	rosters   storage.Table[roster] = "access"
-	rosterKey                       = "roster"
+	rosters storage.Table[roster] = "access"
 	// codes is keyed by the hash of a code, and expires after codeLife.
-	codes    storage.Table[code] = "invitation"
-	codeLife                     = 24 * time.Hour
+	codes storage.Table[code] = "invitation"
+
+	rosterKey = "roster"
+	codeLife  = 24 * time.Hour
 )
 
 type roster struct {

@@ -23,6 +23,8 @@ var (
 		{"schedules", Text{"Reminders and schedules", "提醒和定时任务"}},
 		{"model", Text{"Choose the model", "选择模型"}},
 		{"usage", Text{"Tokens and cost", "查看用量和费用"}},
+		{"runs", Text{"Recent runs", "最近的运行"}},
+		{"trace", Text{"What happened in a run", "查看一次运行的经过"}},
 		{"compact", Text{"Shorten this conversation", "压缩当前对话"}},
 		{"forget", Text{"Delete this conversation", "删除当前对话"}},
 	}
@@ -30,6 +32,7 @@ var (
 		{"invite", Text{"Let someone in", "邀请他人使用"}},
 		{"allow", Text{"Let in the group where you send it", "在群里发送，允许该群使用"}},
 		{"people", Text{"See or remove who has access", "查看或移除使用者"}},
+		{"dashboard", Text{"Open the dashboard", "打开仪表盘"}},
 	}
 )
 

@@ -10,13 +10,6 @@ import (
 	"nightjar/internal/trace"
 )
 
-func init() {
-	Further = append(Further,
-		Command{"runs", Text{"Recent runs", "最近的运行"}},
-		Command{"trace", Text{"What happened in a run", "查看一次运行的经过"}})
-	Owners = append(Owners, Command{"dashboard", Text{"Open the dashboard", "打开仪表盘"}})
-}
-
 // Runs, traces and the dashboard.
 var (
 	NoRuns        = Text{"There are no such runs here.", "这里没有这样的运行。"}
