@@ -51,6 +51,7 @@ func TestABatchKeepsItsOrderAndASlowChatDelaysNoOther(t *testing.T) {
 		for chat := range chats {
 			w.env["TELEGRAM_ALLOWED_USERS"] += fmt.Sprint(",", 2000+chat)
 		}
+		w.env["NIGHTJAR_MODEL_TIMEOUT"] = "10m" // The slow run must not end by itself.
 		w.serve()
 		w.model.Script(modeltest.Stall(""))
 		w.chat.Say("slow")
