@@ -130,13 +130,13 @@ func answer(p place, group outbox.Group, run agent.Run) outbox.Group {
 		failure := p.text(notices.NotSent.With("answer.md"))
 		body, file = body[:1].Then(p.text(notices.LongAnswer)), outbox.Group{{FileName: "answer.md", Plain: run.Answer, Instead: &failure[0]}}
 	}
-	group = group.Then(p.text(notices.Verbatim(run.Warning))).Then(body)
+	group = group.Then(p.text(notices.Coverage(run.Warning))).Then(body)
 	if run.Truncated {
 		group = group.Then(p.text(notices.Truncated))
 	} else if run.Reason == agent.ReasonMaxSteps {
 		group = group.Then(p.text(notices.StepLimit))
 	}
-	if group = group.Then(p.text(notices.Verbatim(run.Coverage))); len(run.Evidence) > 0 {
+	if group = group.Then(p.text(notices.Coverage(run.Coverage))); len(run.Evidence) > 0 {
 		group = group.With(row(p.button(notices.Evidence, verbEvidence, run.ID)))
 	}
 	return append(group, file...)

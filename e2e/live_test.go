@@ -140,6 +140,15 @@ func TestNoticesAreInTheUsersLanguage(t *testing.T) {
 	w.has(failure.Text, "没能完成：模型账户余额不足")
 	w.model.Script(modeltest.Stall(""))
 	w.chat.Tap(failure, "重试")
+	w.model.Next()
+	w.model.Next()
 	w.chat.Say("停")
 	w.chat.Await("已停止“在吗”")
+
+	w.model.Handle(func(request modeltest.Request) modeltest.Reply { return modeltest.Text("没有错误。") })
+	w.chat.Upload("api.log", incident(), "有错误吗")
+	w.chat.Await("api.log 没有读取。\n\n没有错误。")
+	w.model.Script(modeltest.Tool("read_file", `{"path":"api.log","end_line":30}`))
+	w.chat.Say("再看看")
+	w.has(w.chat.Await("模型只读了 api.log 的 240 行中的 30 行。").Text, "已读取 1 个文件，共 240 行中的 30 行。")
 }
