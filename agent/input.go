@@ -61,6 +61,8 @@ type Upload struct {
 	Key string `json:"key,omitempty"`
 	// Stored is set if the content is in storage already.
 	Stored *Attachment `json:"stored,omitempty"`
+	// Retried says that an earlier run had the upload too, so a session may hold Stored.
+	Retried bool `json:"retried,omitempty"`
 }
 
 // Pasted reports whether the upload is the input's text.

@@ -34,6 +34,8 @@ type Loop struct {
 	SystemPrompt string
 	Events       *Events
 	Hooks        Hooks
+
+	summarizing bool
 }
 
 // Recorder makes a step durable. It gets the run with that step added. An error

@@ -81,6 +81,11 @@ type Usage struct {
 	Cached int `json:"cached,omitempty"`
 }
 
+// Plus returns the sum of two.
+func (u Usage) Plus(other Usage) Usage {
+	return Usage{Input: u.Input + other.Input, Output: u.Output + other.Output, Cached: u.Cached + other.Cached}
+}
+
 const (
 	modelTries     = 4
 	firstRetryWait = 500 * time.Millisecond
@@ -165,11 +170,11 @@ func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Reque
 	defer silence.Stop()
 
 	step := Step{Kind: StepModel, Started: time.Now()}
-	l.Events.Emit(*run, Event{Kind: EventModelStart, Request: &request, Model: model.Name(), Try: try})
+	l.announce(*run, Event{Kind: EventModelStart, Request: &request, Model: model.Name(), Try: try})
 	reply, err := model.Stream(ctx, request, func(text string) {
 		silence.Reset(l.Limits.ModelSilence)
 		if text != "" {
-			l.Events.Emit(*run, Event{Kind: EventModelDelta, Delta: text})
+			l.announce(*run, Event{Kind: EventModelDelta, Delta: text})
 		}
 	})
 	step.Duration = time.Since(step.Started)
@@ -182,6 +187,17 @@ func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Reque
 	default:
 		step.Failure = AsFailure(err, CodeModelDown)
 	}
-	l.Events.Emit(*run, Event{Kind: EventModelEnd, Request: &request, Model: model.Name(), Try: try, Step: new(step)})
+	l.announce(*run, Event{Kind: EventModelEnd, Request: &request, Model: model.Name(), Try: try, Step: new(step)})
 	return step
+}
+
+// announce emits an event of a call of the model. Of the summariser's, only the end is news.
+func (l *Loop) announce(run Run, event Event) {
+	if l.summarizing {
+		if event.Kind != EventModelEnd {
+			return
+		}
+		event.Kind = EventCompaction
+	}
+	l.Events.Emit(run, event)
 }

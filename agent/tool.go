@@ -263,7 +263,7 @@ func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
 		result.Status, result.Code = ToolFailed, failure.Code
 		output = Output{
 			Model: fmt.Sprintf("Error (%s): %s", failure.Code, failure.Cause),
-			User:  fmt.Sprintf("failed on %s: %s", Clip(call.Arguments, 120), failure.Cause),
+			User:  fmt.Sprintf("failed: %s (arguments: %s)", failure.Cause, call.Arguments),
 			Seen:  output.Seen,
 		}
 	}
@@ -272,7 +272,7 @@ func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
 	}
 	result.Artifacts, result.Attachments, result.Seen = output.Artifacts, output.Attachments, output.Seen
 	// Providers refuse an empty result.
-	result.Model, result.User = cmp.Or(output.Model, "Done."), cmp.Or(output.User, "done")
+	result.Model, result.User = cmp.Or(output.Model, "Done."), Clip(cmp.Or(output.User, "done"), MaxToolOutput)
 	if len(result.Model) > MaxToolOutput {
 		const note = "\n[The output was cut here. Ask for a smaller part to see the rest.]"
 		result.Model = Clip(result.Model, MaxToolOutput-len(note)) + note

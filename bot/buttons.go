@@ -156,6 +156,9 @@ func (t tapping) retry(run agent.Run) {
 		t.stale()
 		return
 	}
+	for i := range run.Input.Uploads {
+		run.Input.Uploads[i].Retried = true
+	}
 	t.done()
 	t.enqueue(t.tx, run.Input)
 }

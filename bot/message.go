@@ -51,7 +51,7 @@ type heard struct {
 var (
 	mentionPattern = regexp.MustCompile(`(^|[^\w@/])@(\w+)[,:]? ?`)
 	// ownLink is one that the bot gave out. It is a credential, so the model must not get it back.
-	ownLink = regexp.MustCompile(`https?://\S+(?:(?:/[ru]/|\?start=)[A-Z2-7]{26}|X-Amz-Signature=)\S*`)
+	ownLink = regexp.MustCompile(`https?://\S+(?:(?:/[rud]/|\?start=)[A-Z2-7]{26}|X-Amz-Signature=)\S*`)
 )
 
 func (b *Bot) read(message *models.Message) heard {

@@ -248,6 +248,9 @@ func TestAPDFsTextIsReadAndAScanIsSaidToBeUnread(t *testing.T) {
 			w.has(refusal.Text, "scan.pdf", "no text can be read")
 			equal(w, "buttons", len(refusal.Buttons), 0)
 		}
+		if w.minio == nil {
+			equal(w, "the readable PDF, its text and their analysis at most", len(w.storedFiles("attachments")) <= 3, true)
+		}
 		w.has(said(w.converse("well?", "Unread.")), `unread: "scan.pdf"`)
 	})
 }

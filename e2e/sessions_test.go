@@ -183,3 +183,27 @@ func TestAnUploadLinkTakesFilesFromAPhoneAndFromCurl(t *testing.T) {
 		equal(w, "requests", len(w.model.Requests()), 2)
 	})
 }
+
+func TestAnUploadThatIsStoppedInTheQueueIsDeleted(t *testing.T) {
+	w := embedded(t)
+	process := w.serve()
+	w.busy(w.chat, "think")
+	w.chat.Say("/upload")
+	route := strings.TrimPrefix(linkPattern.FindString(w.chat.Await("curl -T").Text), w.env["NIGHTJAR_PUBLIC_URL"])
+	scan, _ := w.request(http.MethodPut, route+"scan.pdf", bytes.NewReader(pdf("")))
+	log, _ := w.request(http.MethodPut, route+"api.log", bytes.NewReader(incident()))
+	equal(w, "statuses, and files", [3]int{scan, log, len(w.storedFiles(""))}, [3]int{http.StatusUnprocessableEntity, http.StatusCreated, 1})
+	w.chat.Say("/stop")
+	process.Await("(?s)(deleted from storage.*){2}")
+	equal(w, "files", len(w.storedFiles("")), 0)
+}
+
+func TestAskLeavesAloneWhatServeHasPromisedToKeep(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	link := w.reported("what broke?")
+	w.env["NIGHTJAR_ARTIFACT_RETENTION"] = "1ms"
+	w.model.Script(modeltest.Text("Hello."))
+	w.run(0, "ask", "hello")
+	equal(w, "status of the link", w.status(link), http.StatusOK)
+}

@@ -52,16 +52,8 @@ func (r *Runner) compact(ctx context.Context, run agent.Run, trim bool, older fu
 		return nil
 	}
 	summary, turns, err := r.config.Loop.Summarize(ctx, run, before.Summary, messagesOf(history))
-	announce := func(step agent.Step) {
-		r.config.Loop.Events.Emit(run, agent.Event{Kind: agent.EventCompaction, Step: &step})
-	}
-	for _, turn := range turns {
-		announce(turn)
-	}
-	if failure, ok := errors.AsType[*agent.Failure](err); ok {
-		if announce(agent.Step{Failure: failure}); trim && failure.Code == agent.CodeLongSummary {
-			summary, err = before.Summary, nil
-		}
+	if failure, ok := errors.AsType[*agent.Failure](err); ok && trim && failure.Code == agent.CodeLongSummary {
+		summary, err = before.Summary, nil
 	}
 	if stored := r.do(ctx, func(tx *storage.Tx) {
 		for _, turn := range turns {

@@ -79,6 +79,7 @@ func (r *Runner) Withdraw(tx *storage.Tx, source agent.Run, selected func(agent.
 	histories.DeleteFunc(tx, id, ttl, func(s said) bool { return gone(s.Run) })
 	digests.DeleteFunc(tx, id, ttl, func(f finding) bool { return gone(f.Run) })
 	seen.DeleteFunc(tx, id, ttl, tainted)
+	sessionRuns.DeleteFunc(tx, id, ttl, gone)
 	r.deleteRuns(tx, session.Chat, derived)
 	r.config.Files.DiscardAttachments(tx, files)
 	return w, true

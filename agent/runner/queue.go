@@ -146,6 +146,7 @@ func (r *Runner) Stop(tx *storage.Tx, sessionID string, selected func(agent.Run)
 			continue
 		}
 		r.end(tx, &run, agent.Outcome{Reason: agent.ReasonAborted})
+		r.discardStored(tx, run)
 		stopped, session.Steering = append(stopped, run), without(session.Steering, run.ID)
 	}
 	if len(stopped) == 0 {
@@ -163,6 +164,15 @@ func (r *Runner) Stop(tx *storage.Tx, sessionID string, selected func(agent.Run)
 		r.activate(tx, session, next)
 	}
 	return stopped
+}
+
+// discardStored deletes the files that were stored for a run and never joined its session.
+func (r *Runner) discardStored(tx *storage.Tx, run agent.Run) {
+	for _, upload := range run.Input.Uploads {
+		if upload.Stored != nil && !upload.Retried && !slices.ContainsFunc(run.Attachments(), func(a agent.Attachment) bool { return a.ID == upload.Stored.ID }) {
+			r.config.Files.DiscardAttachments(tx, []agent.Attachment{*upload.Stored})
+		}
+	}
 }
 
 // activate makes it a run's turn, or nobody's if runID is empty, and voids any lease.

@@ -61,7 +61,7 @@ func (in createReportInput) document(ctx context.Context, store *files.Store, se
 	if strings.TrimSpace(in.Markdown) == "" && len(in.Paths) == 0 {
 		return report.Document{}, "", errors.New("the report would be empty: give markdown, paths or both")
 	}
-	entries, err := findAll(store, session, in.Paths)
+	entries, err := store.FindAll(session, in.Paths)
 	if err != nil {
 		return report.Document{}, "", err
 	}
@@ -90,21 +90,6 @@ func (in createReportInput) document(ctx context.Context, store *files.Store, se
 		document.Comparison = &report.Comparison{Comparison: c, BeforeFile: before.File, AfterFile: after.File}
 	}
 	return document, checked.Problems, err
-}
-
-// findAll returns each file once, however often it or its members are named.
-func findAll(store *files.Store, session agent.Session, paths []string) ([]files.Entry, error) {
-	var entries []files.Entry
-	for _, path := range paths {
-		entry, err := store.Find(session, path)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(entries, func(e files.Entry) bool { return e.ID == entry.ID }) {
-			entries = append(entries, entry)
-		}
-	}
-	return entries, nil
 }
 
 func saveReport(ctx context.Context, store *files.Store, scope agent.Scope, document report.Document) (agent.Artifact, error) {

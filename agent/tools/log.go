@@ -72,7 +72,7 @@ func readings(a *logs.Analysis) []agent.Reading {
 // open returns the files that in names, analysed, and the member of an archive that it picks, if any.
 func (r *logResult) open(ctx context.Context, in logInput) (log logs.Log, member string, err error) {
 	paths := append([]string{in.Path}, in.With...)
-	entries, err := findAll(r.store, r.session, paths)
+	entries, err := r.store.FindAll(r.session, paths)
 	if err != nil {
 		for _, path := range paths {
 			if entry, err := r.store.Find(r.session, path); err != nil && entry.Name != "" {

@@ -16,7 +16,7 @@ func Triage(store *files.Store) agent.Tool {
 		Paths []string `json:"paths"`
 	}
 	return agent.NewTool("triage", "", func(ctx context.Context, scope agent.Scope, in input) (agent.Output, error) {
-		entries, err := findAll(store, scope.Session, in.Paths)
+		entries, err := store.FindAll(scope.Session, in.Paths)
 		if err != nil {
 			return agent.Output{}, err
 		}

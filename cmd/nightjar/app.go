@@ -46,9 +46,9 @@ func withSettings(run func(*app) error) error {
 }
 
 // withApp is withSettings with all the stores open.
-func withApp(ctx context.Context, check func(config.Config) error, run func(*app) error) error {
+func withApp(ctx context.Context, prepare func(*app) error, run func(*app) error) error {
 	return withSettings(func(a *app) error {
-		err := check(a.config)
+		err := prepare(a)
 		if err == nil {
 			err = a.open(ctx, a.config)
 		}

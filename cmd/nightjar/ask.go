@@ -15,7 +15,6 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
-	"nightjar/internal/config"
 	"nightjar/internal/logs"
 	"nightjar/storage"
 )
@@ -40,8 +39,10 @@ func (c askCmd) Run(ctx context.Context) error {
 	if !asking && !c.Forget {
 		return errors.New(`give a question or a file, as in: nightjar ask "what broke?" --file app.log`)
 	}
-	return withApp(ctx, func(config.Config) error { return nil }, func(a *app) error {
-		defer a.sweep()
+	return withApp(ctx, func(*app) error { return nil }, func(a *app) error {
+		if _, err := os.Stat(filepath.Join(a.config.DataDir, lockFile)); err != nil && a.config.RedisURL == "" {
+			defer a.sweep() // No serve does, or has promised anyone a file.
+		}
 		if c.Forget {
 			if err := a.forget(ctx); err != nil || !asking {
 				return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -44,6 +45,9 @@ func (c runsCmd) Run(ctx context.Context) error {
 // withTraces opens the records alone, so that traces can be read while MinIO is down.
 func withTraces(ctx context.Context, run func(trace.Store) error) error {
 	return withSettings(func(a *app) error {
+		if _, err := os.Stat(filepath.Join(a.config.DataDir, databaseFile)); err != nil && a.config.RedisURL == "" {
+			return fmt.Errorf("there is no data in %s. Use the REDIS_URL or NIGHTJAR_DATA_DIR that serve has", a.config.DataDir)
+		}
 		err := a.openRecords(ctx, a.config)
 		if err == nil {
 			err = a.maskFiles(ctx)

@@ -26,7 +26,10 @@ import (
 const (
 	attachmentBucket = "nightjar-attachments"
 	artifactBucket   = "nightjar-artifacts"
-	openTimeout      = 30 * time.Second
+	databaseFile     = "nightjar.db"
+	// lockFile is in the data folder of any serve that has used the folder.
+	lockFile    = "serve.lock"
+	openTimeout = 30 * time.Second
 
 	checkMinIO = "check MINIO_ENDPOINT, MINIO_ACCESS_KEY and MINIO_SECRET_KEY"
 )
@@ -39,6 +42,9 @@ type stores struct {
 	artifactBucket *miniostore.Store
 	folders        []*diskstore.Store
 	closers        []io.Closer
+	// serving says that this process's settings decide how long files are kept.
+	// Another command may have been started with other settings.
+	serving bool
 }
 
 func newStores(c config.Config) *stores {
@@ -68,7 +74,7 @@ func (s *stores) openRecords(ctx context.Context, c config.Config) (err error) {
 		}
 	} else {
 		if err = os.MkdirAll(c.DataDir, 0o700); err == nil {
-			s.records, err = sqlitestore.Open(ctx, filepath.Join(c.DataDir, "nightjar.db"))
+			s.records, err = sqlitestore.Open(ctx, filepath.Join(c.DataDir, databaseFile))
 		}
 		if err != nil {
 			return fmt.Errorf("NIGHTJAR_DATA_DIR: %w", err)
@@ -80,7 +86,9 @@ func (s *stores) openRecords(ctx context.Context, c config.Config) (err error) {
 
 func (s *stores) openBucket(ctx context.Context, c config.Config, name string, retention time.Duration) (files.Bucket, error) {
 	if c.MinIOEndpoint != nil {
-		bucket, err := miniostore.Open(ctx, minioConfig(c), name, retention)
+		server := minioConfig(c)
+		server.KeepRule = !s.serving
+		bucket, err := miniostore.Open(ctx, server, name, retention)
 		if err != nil {
 			return files.Bucket{}, fmt.Errorf("%s: %w", checkMinIO, err)
 		}

@@ -70,8 +70,11 @@ func (s *Store) Attach(ctx context.Context, session agent.Session, name string, 
 	if !kind.Is("application/pdf") {
 		return attachment, nil
 	}
-	err := s.extractText(ctx, &attachment)
-	return attachment, err
+	if err := s.extractText(ctx, &attachment); err != nil {
+		_ = s.Attachments.Blobs.DeletePrefix(ctx, file.Ref) // Failing this, it expires.
+		return agent.Attachment{}, err
+	}
+	return attachment, nil
 }
 
 // Adopt gives an attachment a name that no other file of the session has.

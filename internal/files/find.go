@@ -43,6 +43,20 @@ func (s *Store) Find(session agent.Session, path string) (Entry, error) {
 	return entry, nil
 }
 
+// FindAll returns each file once, however often it or its members are named.
+func (s *Store) FindAll(session agent.Session, paths []string) (entries []Entry, _ error) {
+	for _, path := range paths {
+		entry, err := s.Find(session, path)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(entries, func(e Entry) bool { return e.ID == entry.ID }) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
 // FindEditable is Find, but prefers the edited copy of an attachment, so that
 // edits add up whichever of the two names they use.
 func (s *Store) FindEditable(session agent.Session, path string) (Entry, error) {

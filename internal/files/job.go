@@ -42,7 +42,7 @@ func (s *Store) Job(ctx context.Context) (_ context.Context, done func()) {
 
 func awaitTurn(ctx context.Context, file agent.File) (err error) {
 	j, bounded := ctx.Value(jobKey{}).(*job)
-	if !bounded || file.Size <= lightFile && strings.HasPrefix(file.MediaType, "text/") {
+	if !bounded || file.Size <= lightFile && (strings.HasPrefix(file.MediaType, "text/") || strings.Contains(file.MediaType, "json")) {
 		return nil
 	}
 	j.mu.Lock()

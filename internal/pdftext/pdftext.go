@@ -31,7 +31,7 @@ const (
 // ErrNoText says that a PDF gave no text, within the time and memory that it gets.
 var ErrNoText = errors.New("no text can be read from this PDF; it may be scanned, locked or damaged. Send the text, or screenshots")
 
-// Extract returns a PDF's text, with each page marked, and any that could not be read.
+// Extract returns a PDF's text, with each page marked, and any whose fonts could not be read.
 func Extract(ctx context.Context, document io.Reader) ([]byte, error) {
 	self, err := os.Executable()
 	if err != nil {

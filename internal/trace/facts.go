@@ -45,7 +45,7 @@ func (s Store) factsOf(tx *storage.Tx, run agent.Run) []agent.TraceFact {
 		all = append(all, s.ending(run))
 	}
 	for i, fact := range all {
-		all[i] = of(run, fact)
+		all[i] = withIDs(run, fact)
 	}
 	slices.SortStableFunc(all, func(a, b agent.TraceFact) int { return a.Time.Compare(b.Time) })
 	return all
@@ -53,11 +53,11 @@ func (s Store) factsOf(tx *storage.Tx, run agent.Run) []agent.TraceFact {
 
 func (s Store) ending(run agent.Run) agent.TraceFact {
 	fact := agent.TraceFact{Kind: agent.EventRunEnd, Time: run.Ended, Duration: run.Ended.Sub(run.Submitted), Reason: run.Reason}
-	return of(run, s.failed(fact, run.Failure))
+	return withIDs(run, s.failed(fact, run.Failure))
 }
 
-// of names a fact's run, which a stored fact leaves to its key.
-func of(run agent.Run, fact agent.TraceFact) agent.TraceFact {
+// withIDs names a fact's run, which a stored fact leaves to its key.
+func withIDs(run agent.Run, fact agent.TraceFact) agent.TraceFact {
 	fact.RunID, fact.SessionID = run.ID, run.SessionID
 	return fact
 }

@@ -68,7 +68,7 @@ func (r *Recorder) Listen(event agent.Event) {
 	r.unwritten[run.ID] = append(r.unwritten[run.ID], facts...)
 	r.mu.Unlock()
 	for _, fact := range facts {
-		r.options.Observe(of(*run, fact))
+		r.options.Observe(withIDs(*run, fact))
 	}
 	if event.Kind == agent.EventRunEnd || event.Kind == agent.EventCompaction {
 		delete(r.asked, run.ID)

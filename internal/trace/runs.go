@@ -74,8 +74,7 @@ func (s Store) Summarize(run agent.Run) Summary {
 	since := cmp.Or(run.Started, run.Submitted)
 	for _, step := range run.Steps {
 		if since = step.Started.Add(step.Duration); step.Reply != nil {
-			sum, used := summary.Usage, step.Reply.Usage
-			summary.Usage = agent.Usage{Input: sum.Input + used.Input, Output: sum.Output + used.Output, Cached: sum.Cached + used.Cached}
+			summary.Usage = summary.Usage.Plus(step.Reply.Usage)
 		}
 	}
 	if !run.Over() {

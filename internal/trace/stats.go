@@ -51,7 +51,9 @@ type Day struct {
 	Runs       int    `json:"runs"`
 	FailedRuns int    `json:"failed_runs"`
 	Count
-	Cost float64 `json:"cost,omitempty"`
+	// Cost leaves out the Unpriced tokens.
+	Cost     float64 `json:"cost,omitempty"`
+	Unpriced int     `json:"unpriced_tokens,omitempty"`
 }
 
 // Tokens counts those in and out.
@@ -100,7 +102,8 @@ func (s Store) sum(tx *storage.Tx, n int) Stats {
 			day.Runs += runs
 		}
 		for model, c := range t.Models {
-			day.Cost += s.cost(model, c)
+			priced := s.price(model, c)
+			day.Cost, day.Unpriced = day.Cost+priced.Cost, day.Unpriced+priced.Unpriced
 		}
 		stats.Days = append(stats.Days, day)
 		all.add(t, 1)
@@ -115,7 +118,7 @@ func (s Store) sum(tx *storage.Tx, n int) Stats {
 	slices.SortFunc(stats.Failures, func(a, b Failures) int { return cmp.Or(b.Runs-a.Runs, cmp.Compare(a.Code, b.Code)) })
 	stats.Tools, stats.Models, stats.Change = ranked(all.Tools), ranked(all.Models), change(stats.Days)
 	for i, model := range stats.Models {
-		stats.Models[i].Cost = s.cost(model.Name, model.Count)
+		stats.Models[i].Cost = s.price(model.Name, model.Count).Cost
 	}
 	for _, costly := range all.Costliest {
 		if run, found := runner.Load(tx, costly.ID); found {
@@ -125,10 +128,9 @@ func (s Store) sum(tx *storage.Tx, n int) Stats {
 	return stats
 }
 
-func (s Store) cost(model string, c Count) float64 {
-	var total usage.Total
+func (s Store) price(model string, c Count) (total usage.Total) {
 	s.Meter.Add(&total, model, agent.Usage{Input: c.Input, Output: c.Output})
-	return total.Cost
+	return total
 }
 
 func ranked(counts map[string]Count) []Ranked {
@@ -151,12 +153,15 @@ func change(days []Day) string {
 	var before Day
 	for _, day := range earlier {
 		before.Runs, before.Count, before.Cost = before.Runs+day.Runs, before.plus(day.Count, 1), before.Cost+day.Cost
+		before.Unpriced += day.Unpriced
 	}
 	n := len(earlier)
 	text := fmt.Sprintf("%s used %.1f× the tokens of the average active day before it: %.1f× the runs, %.1f× the turns a run and %.1f× the tokens a turn.",
 		last.Date, ratio(n*last.Tokens(), before.Tokens()), ratio(n*last.Runs, before.Runs),
 		last.TurnsPerRun()/before.TurnsPerRun(), last.TokensPerTurn()/before.TokensPerTurn())
-	if before.Cost > 0 {
+	if before.Cost+last.Cost > 0 && before.Unpriced+last.Unpriced > 0 {
+		text += " Some of the tokens are of a model with no price, and the costs leave those out."
+	} else if before.Cost > 0 {
 		text += fmt.Sprintf(" A token cost %.1f× as much.", last.Cost/before.Cost*ratio(before.Tokens(), last.Tokens()))
 	}
 	return text

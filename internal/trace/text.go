@@ -110,6 +110,9 @@ func Money(cost float64) string {
 	if cost == 0 {
 		return "–"
 	}
+	if cost < 0.1 {
+		return fmt.Sprintf("%.4f", cost)
+	}
 	return fmt.Sprintf("%.2f", cost)
 }
 

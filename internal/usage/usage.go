@@ -71,8 +71,7 @@ func (m Meter) Feature() runner.Feature {
 			if !found {
 				byModel = map[string]agent.Usage{}
 			}
-			before, used := byModel[step.Reply.Model], step.Reply.Usage
-			byModel[step.Reply.Model] = agent.Usage{Input: before.Input + used.Input, Output: before.Output + used.Output, Cached: before.Cached + used.Cached}
+			byModel[step.Reply.Model] = byModel[step.Reply.Model].Plus(step.Reply.Usage)
 			days.Put(tx, key(run.Input.User, 0), byModel, (Days+1)*24*time.Hour)
 		},
 		Admit: func(tx *storage.Tx, input agent.Input) *agent.Failure {

@@ -121,6 +121,8 @@ func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	stored, err := u.Files.Attach(r.Context(), agent.Session{ID: t.SessionID}, r.PathValue("name"), body)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return http.StatusRequestEntityTooLarge, tooLarge
+	} else if failure, unreadable := errors.AsType[*agent.Failure](err); unreadable {
+		return http.StatusUnprocessableEntity, fmt.Sprintf("The file was not stored: %v.", failure)
 	} else if err != nil {
 		return http.StatusServiceUnavailable, fmt.Sprintf("The file was not stored: %v.", err)
 	}

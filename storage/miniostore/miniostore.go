@@ -34,6 +34,8 @@ type Config struct {
 	AccessKey, SecretKey string
 	// PublicEndpoint, if set, is the server's address in presigned links.
 	PublicEndpoint *url.URL
+	// KeepRule leaves an expiry rule that an earlier Open set as it is.
+	KeepRule bool
 }
 
 // Store is a storage.Blobs.
@@ -54,7 +56,7 @@ func Open(ctx context.Context, config Config, bucket string, retention time.Dura
 	if err := s.create(ctx); err != nil {
 		return nil, fmt.Errorf("create bucket %s: %w", bucket, err)
 	}
-	if err := s.expireAfter(ctx, retention); err != nil {
+	if err := s.expireAfter(ctx, retention, config.KeepRule); err != nil {
 		return nil, fmt.Errorf("set the retention of %s: %w", bucket, err)
 	}
 	if config.PublicEndpoint != nil {
@@ -90,16 +92,17 @@ func (s *Store) create(ctx context.Context) error {
 	return nil
 }
 
-func (s *Store) expireAfter(ctx context.Context, retention time.Duration) error {
+func (s *Store) expireAfter(ctx context.Context, retention time.Duration, keep bool) error {
 	rules, err := s.client.GetBucketLifecycle(ctx, s.bucket)
 	if code(err) == "NoSuchLifecycleConfiguration" {
 		rules, err = lifecycle.NewConfiguration(), nil
 	}
-	if err != nil {
+	ours := func(r lifecycle.Rule) bool { return r.ID == ruleID }
+	if err != nil || keep && slices.ContainsFunc(rules.Rules, ours) {
 		return err
 	}
 	rules.Rules = append(
-		slices.DeleteFunc(rules.Rules, func(r lifecycle.Rule) bool { return r.ID == ruleID }),
+		slices.DeleteFunc(rules.Rules, ours),
 		lifecycle.Rule{
 			ID: ruleID, Status: "Enabled",
 			Expiration: lifecycle.Expiration{Days: expiryDays(retention)},

@@ -50,6 +50,11 @@ func TestStore(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, shortDays := days(open(t, "short", 25*time.Hour))
+		visitor := config
+		visitor.KeepRule = true
+		if _, err := Open(t.Context(), visitor, "long", day); err != nil {
+			t.Fatal(err)
+		}
 		_, longDays := days(long)
 		want := []map[string]int{{ruleID + " ": 2, "theirs tmp/": 3}, {ruleID + " ": 90}}
 		if diff := cmp.Diff(want, []map[string]int{shortDays, longDays}); diff != "" {

@@ -179,7 +179,7 @@ var (
 	Today         = Text{"Today (UTC)", "今天（UTC）"}
 	LastDays      = Text{"Last %d days", "最近 %d 天"}
 	tokens        = Text{"%s: %s tokens in, %s out", "%s：输入 %s tokens，输出 %s"}
-	cost          = Text{"%s, costing %.2f", "%s，费用 %.2f"}
+	cost          = Text{"%s, costing %s", "%s，费用 %s"}
 	partlyPriced  = Text{"%s (%s tokens have no price)", "%s（其中 %s tokens 未设价格）"}
 	DailyCap      = Text{"Your daily cap is %s tokens.", "你的每日上限是 %s tokens。"}
 	dayLayout     = Text{"2 Jan 2006", "2006年1月2日"}

@@ -12,6 +12,7 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/internal/files"
 	"nightjar/internal/schedule"
+	"nightjar/internal/trace"
 	"nightjar/internal/usage"
 )
 
@@ -189,7 +190,7 @@ func Usage(period Text, total usage.Total) Text {
 	if total.Unpriced == total.Tokens() {
 		return text
 	}
-	if text = cost.With(text, total.Cost); total.Unpriced > 0 {
+	if text = cost.With(text, trace.Money(total.Cost)); total.Unpriced > 0 {
 		return partlyPriced.With(text, Number(total.Unpriced))
 	}
 	return text

@@ -69,15 +69,9 @@ func sight(ctx context.Context, store *files.Store, scope agent.Scope, arguments
 		With []string `json:"with"`
 	}
 	_ = json.Unmarshal([]byte(arguments), &in) // The tool has taken them.
-	var entries []files.Entry
-	for _, path := range append([]string{in.Path}, in.With...) {
-		entry, err := store.Find(scope.Session, path)
-		if err != nil {
-			return sighting{}, false
-		}
-		if !slices.ContainsFunc(entries, func(e files.Entry) bool { return e.ID == entry.ID }) {
-			entries = append(entries, entry)
-		}
+	entries, err := store.FindAll(scope.Session, append([]string{in.Path}, in.With...))
+	if err != nil {
+		return sighting{}, false
 	}
 	analysis, err := store.Analyze(ctx, entries...)
 	if err != nil {
