@@ -18,8 +18,8 @@ import (
 func TestStore(t *testing.T) {
 	server := servertest.StartMinIO(t)
 	public := &url.URL{Scheme: "http", Host: "localhost:" + server.URL.Port()}
+	config := Config{Endpoint: server.URL, PublicEndpoint: public, AccessKey: server.AccessKey, SecretKey: server.SecretKey}
 	open := func(t *testing.T, bucket string, retention time.Duration) *Store {
-		config := Config{Endpoint: server.URL, PublicEndpoint: public, AccessKey: server.AccessKey, SecretKey: server.SecretKey}
 		store, err := Open(t.Context(), config, bucket, retention)
 		if err != nil {
 			t.Fatal(err)
