@@ -8,6 +8,7 @@ import (
 
 	"nightjar/internal/mask"
 	"nightjar/internal/modeltest"
+	"nightjar/internal/telegramtest"
 )
 
 // leaky returns a log, and the secrets in it. Lines 243 to 245 are a private key.
@@ -78,4 +79,25 @@ func TestAddressesAreMaskedInOneReportOrEverywhere(t *testing.T) {
 	result := w.lastRequest().Last().Content
 	w.lacks(result, addresses...)
 	w.has(result, mask.Placeholder.FindString(private)+" cannot reach")
+}
+
+func TestNeitherTheBotsLinksNorACutArgumentReachTheModel(t *testing.T) {
+	w := embedded(t)
+	w.model.Handle(func(modeltest.Request) modeltest.Reply { return modeltest.Text("Seen.") })
+	w.serve()
+	w.chat.Say("/dashboard")
+	dashboard := w.chat.Await("/d/")
+	w.chat.Say("what is this?", telegramtest.ReplyTo(dashboard.ID))
+	w.chat.Await("Seen.")
+	w.has(w.lastRequest().Body, "opens the dashboard")
+	w.lacks(w.lastRequest().Body, linkPattern.FindString(dashboard.Text))
+
+	for _, padding := range []int{80, 470} { // Wherever the digest cuts it.
+		w.model.Script(modeltest.Tool("read_file", `{"path":"a","note":"`+strings.Repeat("x", padding)+` postgres://app:made-up-`+strings.Repeat("z", 60)+`@db"}`))
+		w.chat.Say("read")
+		w.chat.Await("Seen.")
+	}
+	digest := w.converse("why did that fail?", "Bad arguments.").Last().Content
+	w.has(digest, "read_file: failed", "postgres://app:[secret:")
+	w.lacks(digest, "made-up-")
 }
