@@ -10,6 +10,7 @@ import (
 
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/trace"
 	"nightjar/internal/usage"
 )
 
@@ -97,7 +98,7 @@ func (in incoming) usage(string) {
 		notices.Usage(notices.LastDays.With(usage.Days), meter.Total(in.tx, user, usage.Days)),
 	}
 	if meter.DailyCap > 0 {
-		lines = append(lines, notices.DailyCap.With(notices.Number(meter.DailyCap)))
+		lines = append(lines, notices.DailyCap.With(trace.Number(meter.DailyCap)))
 	}
 	in.say(notices.Lines(lines...))
 }

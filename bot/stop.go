@@ -57,8 +57,10 @@ func (in incoming) stopPhrase(text string) bool {
 	if !ok {
 		return false
 	}
-	if _, late := in.justEnded(); !late && in.runner.Work(in.tx, in.session()).Active == nil {
-		return false
+	if in.runner.Work(in.tx, in.session()).Active == nil {
+		if _, late := in.justEnded(); !late {
+			return false
+		}
 	}
 	in.stop(rest)
 	return true
@@ -79,19 +81,16 @@ func (in incoming) stop(rest string) {
 	work := in.runner.Work(in.tx, in.session())
 	stopped := in.runner.Stop(in.tx, in.session(), in.controls)
 	var group outbox.Group
-	switch last, late := in.justEnded(); {
-	case len(stopped) > 0:
+	if len(stopped) > 0 {
 		group = in.text(notices.Stopped(stopped, len(stopped) <= len(work.Queued))).Ending(stopped[0].ID)
-	case work.Active != nil:
+	} else if work.Active != nil {
 		in.say(notices.NotYours)
 		return
-	case late && last.Status != agent.StatusStopped:
+	} else if last, late := in.justEnded(); late && last.Status != agent.StatusStopped {
 		group = in.text(notices.TooLate.With(notices.Quote(last)))
-	case rest == "":
-		in.say(notices.Idle)
+	} else if group = in.text(notices.Idle); rest == "" {
+		in.send(group)
 		return
-	default:
-		group = in.text(notices.Idle)
 	}
 
 	var withdraw, ask []outbox.Button

@@ -13,6 +13,7 @@ import (
 	"nightjar/agent/tools"
 	"nightjar/bot"
 	"nightjar/internal/config"
+	"nightjar/internal/evidence"
 	"nightjar/internal/mcp"
 	"nightjar/internal/memory"
 	"nightjar/internal/trace"
@@ -40,7 +41,7 @@ func (a *app) startAgent(ctx context.Context, listener func(agent.Event), own ..
 
 	recorder := a.traces().Record(trace.Options{Snapshots: c.TraceRequests, Observe: a.observe})
 	loop := &agent.Loop{
-		Models: a.models(), Limits: c.Limits, SystemPrompt: c.SystemPrompt, Hooks: a.evidenceHooks(),
+		Models: a.models(), Limits: c.Limits, SystemPrompt: c.SystemPrompt, Hooks: evidence.Hooks(a.files),
 		Tools: offered(append(builtIn, own...)), MoreTools: func() []agent.Tool { return offered(servers.Tools()) },
 		Events: agent.Listen(listener, recorder.Listen),
 	}

@@ -27,6 +27,10 @@ func Hooks(store *files.Store) agent.Hooks {
 			return output
 		},
 		BeforeAnswer: func(ctx context.Context, scope agent.Scope, run agent.Run, outcome agent.Outcome) (agent.Outcome, string) {
+			// A check reads files as the tools do: in its turn, and with their analyses, in the user's zone.
+			ctx, done := store.Job(ctx)
+			defer done()
+			store := store.For(scope.Input)
 			checked := Verify(ctx, store, scope.Session, outcome.Answer)
 			seen, names := involved(run)
 			outcome.Answer, outcome.Evidence = checked.Text, excerpts(checked.Passages)

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/internal/files"
@@ -186,18 +184,15 @@ func rhythm(cron string) Text {
 
 // Usage is a line of /usage.
 func Usage(period Text, total usage.Total) Text {
-	text := tokens.With(period, Number(total.Input), Number(total.Output))
+	text := tokens.With(period, trace.Number(total.Input), trace.Number(total.Output))
 	if total.Unpriced == total.Tokens() {
 		return text
 	}
 	if text = cost.With(text, trace.Money(total.Cost)); total.Unpriced > 0 {
-		return partlyPriced.With(text, Number(total.Unpriced))
+		return partlyPriced.With(text, trace.Number(total.Unpriced))
 	}
 	return text
 }
-
-// Number writes a count with its thousands apart.
-func Number(n int) string { return humanize.Comma(int64(n)) }
 
 // Instant writes a date and time of day.
 func Instant(t time.Time) Text { return date(t, instantLayout) }

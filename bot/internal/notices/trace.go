@@ -99,7 +99,7 @@ func fact(line trace.Line) Text {
 	}
 	add(line.Duration > 0, Verbatim(line.Took()))
 	add(line.Try > 1, tryNumber.With(line.Try))
-	add(line.Usage != agent.Usage{}, turnSize.With(line.Messages, Number(line.Usage.Input), Number(line.Usage.Output)))
+	add(line.Usage != agent.Usage{}, turnSize.With(line.Messages, trace.Number(line.Usage.Input), trace.Number(line.Usage.Output)))
 	add(line.Finish != "", Verbatim(brief(line.Finish)))
 	add(line.Detail != "" && line.Code == "" && line.Kind != agent.EventToolEnd && line.Kind != agent.FactAnswer, Verbatim(brief(line.Detail)))
 	text = Lines(text, Verbatim(brief(line.Arguments)))
