@@ -60,10 +60,10 @@ linters:
             - pkg: github.com/minio/minio-go
               desc: only storage/miniostore speaks to MinIO
         mcp:
-          files: ["$all", "!**/internal/mcp/**"]
+          files: ["$all", "!**/internal/connect/mcp/**"]
           deny:
             - pkg: github.com/modelcontextprotocol/go-sdk
-              desc: only internal/mcp speaks to MCP servers
+              desc: only internal/connect/mcp speaks to MCP servers
         sqlite:
           files: ["$all", "!**/storage/sqlitestore/**"]
           deny:

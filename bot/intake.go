@@ -15,7 +15,7 @@ import (
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
-	"nightjar/internal/schedule"
+	"nightjar/internal/feature/schedule"
 	"nightjar/storage"
 )
 

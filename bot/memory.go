@@ -7,8 +7,8 @@ import (
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
-	"nightjar/internal/memory"
-	"nightjar/internal/schedule"
+	"nightjar/internal/feature/memory"
+	"nightjar/internal/feature/schedule"
 	"nightjar/storage"
 )
 

@@ -8,7 +8,7 @@ import (
 	"nightjar/bot/internal/access"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
-	"nightjar/internal/schedule"
+	"nightjar/internal/feature/schedule"
 )
 
 // turnAway lets in someone who brings a good code, and tells anyone else once how to get in.

@@ -10,8 +10,8 @@ import (
 
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
-	"nightjar/internal/trace"
-	"nightjar/internal/usage"
+	"nightjar/internal/feature/usage"
+	"nightjar/internal/observe/trace"
 )
 
 func (in incoming) timezone(argument string) {

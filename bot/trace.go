@@ -11,8 +11,8 @@ import (
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
-	"nightjar/internal/dashboard"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/dashboard"
+	"nightjar/internal/observe/trace"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 func TestAnApprovalOutlivesARestartWorksOnceAndSpendsNoTime(t *testing.T) {

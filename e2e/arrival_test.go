@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 // picture is enough of a PNG file to be taken for one.

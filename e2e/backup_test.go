@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	tg "nightjar/internal/testkit/telegramtest"
 	_ "nightjar/storage/sqlitestore" // For its driver.
 )
 

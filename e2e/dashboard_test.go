@@ -8,9 +8,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"nightjar/internal/browsertest"
-	"nightjar/internal/modeltest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/browsertest"
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 func TestOnlyTheOwnerOpensTheDashboardAndOnlyForAWhile(t *testing.T) {

@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 // request calls the web server of the last process that was started.

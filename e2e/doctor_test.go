@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
 )
 
 // pings is a model that makes doctor's tool call.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 func TestTheModelGetsOneChanceToCorrectACitation(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 // Each fault strikes while this many chats have two messages each under way.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 	"nightjar/storage/miniostore"
 )
 

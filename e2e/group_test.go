@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 const groupID, ann, bob = -100200, 7, 8

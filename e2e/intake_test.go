@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 // echo answers each question with "re: " and the question.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"nightjar/internal/mask"
-	"nightjar/internal/modeltest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 // leaky returns a log, and the secrets in it. Lines 243 to 245 are a private key.

@@ -8,12 +8,12 @@ import (
 	"sync"
 	"testing"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 var mcpServer = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildDir, "mcp-server")
-	if output, err := exec.Command("go", "build", "-o", path, "../internal/mcp/testserver").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", path, "../internal/testkit/mcpserver").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
 	return path, nil

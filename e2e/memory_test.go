@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 func TestFactsLastAcrossSessionsOfOneChat(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 func TestEachKindOfModelFailureHasItsOwnWords(t *testing.T) {

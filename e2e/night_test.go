@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 // TestANightOnCall plays one incident from the first message to the handover.

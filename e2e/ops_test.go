@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"nightjar/agent"
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	tg "nightjar/internal/telegramtest"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 // traced has the model reply to a question, and returns the run's id once its facts are stored.

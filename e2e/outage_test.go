@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 // outage checks that nothing is acknowledged or damaged between begin and end.

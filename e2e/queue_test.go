@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 func TestAQueuedMessageCanBeEditedCancelledOrSentNow(t *testing.T) {

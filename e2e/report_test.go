@@ -7,8 +7,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"nightjar/internal/browsertest"
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/browsertest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 func TestAReportReadsOnAPhoneAndItsCitationsOpen(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 	"nightjar/storage/diskstore"
 	"nightjar/storage/miniostore"
 )

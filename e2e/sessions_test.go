@@ -14,10 +14,10 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"nightjar/internal/browsertest"
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	tg "nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/browsertest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 // storedFiles lists the files of an embedded bucket, or of both.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 func TestAWrongSettingStopsStartUpWithItsName(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 // Case 1. The gap between two tools is too brief to hit from outside, so the

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 // Case 42.

@@ -20,9 +20,9 @@ import (
 	"sync"
 	"testing"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 const owner = 1001

@@ -9,7 +9,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/openai"
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 func withTool() agent.Request {

@@ -11,7 +11,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/openai"
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 var hello = agent.Request{Messages: []agent.Message{{Role: agent.RoleUser, Content: "hello"}}}

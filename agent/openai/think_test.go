@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"nightjar/agent/openai"
-	"nightjar/internal/modeltest"
+	"nightjar/internal/testkit/modeltest"
 )
 
 // inChunks streams a text so many characters at a time.

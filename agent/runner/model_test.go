@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"nightjar/agent"
-	"nightjar/internal/servertest"
+	"nightjar/internal/testkit/servertest"
 	"nightjar/storage"
 	"nightjar/storage/redisstore"
 	"nightjar/storage/sqlitestore"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"nightjar/agent"
-	"nightjar/internal/fetch"
+	"nightjar/internal/connect/fetch"
 	"nightjar/internal/files"
 )
 

@@ -13,10 +13,10 @@ import (
 	"nightjar/agent/tools"
 	"nightjar/bot"
 	"nightjar/internal/config"
+	"nightjar/internal/connect/mcp"
 	"nightjar/internal/evidence"
-	"nightjar/internal/mcp"
-	"nightjar/internal/memory"
-	"nightjar/internal/trace"
+	"nightjar/internal/feature/memory"
+	"nightjar/internal/observe/trace"
 )
 
 // mcpStart is how long start-up waits for MCP servers. Slower ones join later.

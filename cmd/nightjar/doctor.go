@@ -15,7 +15,7 @@ import (
 	"nightjar/agent"
 	"nightjar/bot"
 	"nightjar/internal/config"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
 	"nightjar/storage"
 	"nightjar/storage/miniostore"
 )

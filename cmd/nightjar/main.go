@@ -13,7 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"nightjar/internal/pdftext"
+	"nightjar/internal/files/pdftext"
 )
 
 type commands struct {

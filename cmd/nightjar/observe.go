@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"nightjar/agent"
-	"nightjar/internal/metrics"
+	"nightjar/internal/observe/metrics"
 )
 
 // startObserving has trace facts logged, and counted if metrics have an address.

@@ -15,7 +15,7 @@ import (
 	"unicode/utf16"
 
 	"nightjar/agent"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
 )
 
 type runsCmd struct {

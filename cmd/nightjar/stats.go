@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
 )
 
 type statsCmd struct {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"nightjar/agent"
-	"nightjar/internal/mcp"
-	"nightjar/internal/usage"
+	"nightjar/internal/connect/mcp"
+	"nightjar/internal/feature/usage"
 )
 
 // Config holds the settings, all checked. .env.example describes each one.

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
-	"nightjar/internal/mcp"
+	"nightjar/internal/connect/mcp"
 )
 
 // load reads a .env in an environment that holds only a home and the given pairs.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"nightjar/internal/usage"
+	"nightjar/internal/feature/usage"
 )
 
 // Provider is a model and where it is served. Model is empty if there is none.

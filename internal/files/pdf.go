@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"nightjar/agent"
-	"nightjar/internal/pdftext"
+	"nightjar/internal/files/pdftext"
 )
 
 const (

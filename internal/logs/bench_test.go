@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nightjar/internal/logs/logtest"
+	"nightjar/internal/testkit/logtest"
 )
 
 func generated(t testing.TB, kind string, size int64) string {

@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"nightjar/internal/logs/logtest"
 	"nightjar/internal/logs/pattern"
+	"nightjar/internal/testkit/logtest"
 )
 
 // The flag -rapid.seed=0 tries other inputs.

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"nightjar/agent"
-	"nightjar/internal/browsertest"
 	"nightjar/internal/evidence"
 	"nightjar/internal/logs"
 	"nightjar/internal/report"
+	"nightjar/internal/testkit/browsertest"
 )
 
 func analyze(t *testing.T, name, content string) logs.Log {

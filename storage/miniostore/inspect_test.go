@@ -6,7 +6,7 @@ import (
 
 	"github.com/minio/minio-go/v7/pkg/lifecycle"
 
-	"nightjar/internal/servertest"
+	"nightjar/internal/testkit/servertest"
 )
 
 func TestInspectNamesAShorterRuleAndAPublicPolicy(t *testing.T) {

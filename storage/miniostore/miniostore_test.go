@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/minio/minio-go/v7/pkg/lifecycle"
 
-	"nightjar/internal/servertest"
+	"nightjar/internal/testkit/servertest"
 	"nightjar/storage/storagetest"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"nightjar/internal/servertest"
+	"nightjar/internal/testkit/servertest"
 	"nightjar/storage"
 	"nightjar/storage/redisstore"
 	"nightjar/storage/storagetest"

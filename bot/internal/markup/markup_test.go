@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"nightjar/bot/internal/markup"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 // TestMain seeds the property tests; -rapid.seed on the command line still wins.

@@ -8,10 +8,10 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
+	"nightjar/internal/feature/schedule"
+	"nightjar/internal/feature/usage"
 	"nightjar/internal/files"
-	"nightjar/internal/schedule"
-	"nightjar/internal/trace"
-	"nightjar/internal/usage"
+	"nightjar/internal/observe/trace"
 )
 
 // Help says how the bot is used.

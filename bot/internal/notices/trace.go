@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"nightjar/agent"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
 )
 
 // Runs, traces and the dashboard.

@@ -21,7 +21,7 @@ import (
 	"go.uber.org/goleak"
 
 	"nightjar/agent"
-	"nightjar/internal/servertest"
+	"nightjar/internal/testkit/servertest"
 )
 
 var program string
@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	program = filepath.Join(dir, "testserver")
-	if output, err := exec.Command("go", "build", "-o", program, "./testserver").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", program, "nightjar/internal/testkit/mcpserver").CombinedOutput(); err != nil {
 		panic(string(output))
 	}
 	m.Run()
@@ -49,7 +49,7 @@ func start(ctx context.Context, t *testing.T, servers string) *Servers {
 	t.Cleanup(func() {
 		all.Close()
 		goleak.VerifyNone(t, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
-			goleak.IgnoreAnyFunction("nightjar/internal/servertest.Start.func1"), goleak.IgnoreAnyFunction("os/exec.(*Cmd).Start.func2"))
+			goleak.IgnoreAnyFunction("nightjar/internal/testkit/servertest.Start.func1"), goleak.IgnoreAnyFunction("os/exec.(*Cmd).Start.func2"))
 	})
 	return all
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightjar/internal/browsertest"
+	"nightjar/internal/testkit/browsertest"
 )
 
 func TestEachFaultOfAPageIsNoticed(t *testing.T) {

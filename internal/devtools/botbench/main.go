@@ -3,8 +3,8 @@
 //
 // Run it in the checkout, on Linux, with redis-server and minio on PATH:
 //
-//	go run ./internal/bench
-//	go run ./internal/bench -rows cost,load -stored 100000
+//	go run ./internal/devtools/botbench
+//	go run ./internal/devtools/botbench -rows cost,load -stored 100000
 package main
 
 import (
@@ -68,7 +68,7 @@ func main() {
 func program(s *scope, setup string) string {
 	source := "nightjar/cmd/nightjar"
 	if setup == "bare" {
-		source = "nightjar/internal/bench/bare"
+		source = "nightjar/internal/devtools/botbench/bare"
 	} else if *binary != "" {
 		path, err := filepath.Abs(*binary)
 		s.must(err)

@@ -10,7 +10,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
-	"nightjar/internal/usage"
+	"nightjar/internal/feature/usage"
 	"nightjar/storage"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"nightjar/internal/servertest"
+	"nightjar/internal/testkit/servertest"
 )
 
 // The screen of a phone, in CSS pixels.

@@ -7,8 +7,8 @@ import (
 	"syscall"
 	"time"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"time"
 
-	"nightjar/internal/modeltest"
-	"nightjar/internal/servertest"
-	"nightjar/internal/telegramtest"
+	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
+	"nightjar/internal/testkit/telegramtest"
 )
 
 // firstUser is the owner. Every message comes from a user who has not written before.

@@ -18,7 +18,7 @@ import (
 	"nightjar/agent"
 	"nightjar/internal/files"
 	"nightjar/internal/logs"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
 	"nightjar/internal/web"
 	"nightjar/storage"
 )

@@ -14,7 +14,7 @@ import (
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/internal/mask"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
 	"nightjar/storage"
 	"nightjar/storage/sqlitestore"
 )

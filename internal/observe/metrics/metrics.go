@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"nightjar/agent"
-	"nightjar/internal/trace"
+	"nightjar/internal/observe/trace"
 )
 
 const readTimeout = 2 * time.Second

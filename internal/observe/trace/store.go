@@ -11,8 +11,8 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
+	"nightjar/internal/feature/usage"
 	"nightjar/internal/mask"
-	"nightjar/internal/usage"
 	"nightjar/storage"
 )
 

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"nightjar/internal/logs/logtest"
+	"nightjar/internal/testkit/logtest"
 )
 
 type program struct {
