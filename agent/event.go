@@ -32,6 +32,8 @@ type Event struct {
 	Time time.Time
 	// Run is the run as it stood at the time.
 	Run *Run
+	// Session is as a worker found it, in an EventRunStart.
+	Session *Session
 	// Delta is the text that the model just added.
 	Delta string
 	// Call is the call that starts or ends.

@@ -25,7 +25,45 @@ type Reading struct {
 	Lines int    `json:"lines"`
 	// Gap says why the rest, or all, of the file was not read.
 	Gap string `json:"gap,omitempty"`
+	// Obstacle is Gap as a code, if it has one.
+	Obstacle Obstacle `json:"obstacle,omitzero"`
 }
+
+// Obstacle is what ended the reading of a file. Its Code says which other fields are set.
+type Obstacle struct {
+	Code   string `json:"code"`
+	Count  int64  `json:"count,omitempty"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Extent is how much was read of the logs that an answer speaks for.
+type Extent struct {
+	Files int `json:"files"`
+	Lines int `json:"lines"`
+	// Total is how many lines they have, or zero if that is not known.
+	Total int `json:"total,omitempty"`
+}
+
+// Shortfall is a file that an answer speaks for, and that was not read whole.
+type Shortfall struct {
+	Kind ShortfallKind `json:"kind"`
+	Reading
+	// Total is how many lines the file has, or zero if that is not known.
+	Total int `json:"total,omitempty"`
+}
+
+// ShortfallKind says why a file was not read whole.
+type ShortfallKind string
+
+// The kinds of shortfall.
+const (
+	// ShortfallExpired is past its retention.
+	ShortfallExpired ShortfallKind = "expired"
+	// ShortfallBlocked has a Gap, which came after its Lines.
+	ShortfallBlocked ShortfallKind = "blocked"
+	// ShortfallSkipped could be read, but the model asked for only its Lines.
+	ShortfallSkipped ShortfallKind = "skipped"
+)
 
 // Excerpt is the text behind a citation, a string a line.
 type Excerpt struct {

@@ -52,6 +52,9 @@ const (
 type Failure struct {
 	Code  Code   `json:"code"`
 	Cause string `json:"cause"`
+	// Detail is the part of Cause that the code does not tell, such as a limit or
+	// a provider's words. With it, the failure can be told in another language.
+	Detail string `json:"detail,omitempty"`
 	// File names the upload that it is about, if any.
 	File string `json:"file,omitempty"`
 
@@ -64,6 +67,11 @@ type Failure struct {
 // Failf returns a Failure with a formatted cause.
 func Failf(code Code, format string, args ...any) *Failure {
 	return &Failure{Code: code, Cause: fmt.Sprintf(format, args...)}
+}
+
+// FailWith returns a Failure whose cause has a detail in place of its one verb.
+func FailWith(code Code, format, detail string) *Failure {
+	return &Failure{Code: code, Cause: fmt.Sprintf(format, detail), Detail: detail}
 }
 
 func (f *Failure) Error() string { return f.Cause }

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 )
@@ -42,17 +41,6 @@ type Loop struct {
 // ends the loop before anything else is started.
 type Recorder func(run Run, step Step) error
 
-const (
-	lastTurnInstruction = "The step limit is reached and no more tools can be used. " +
-		"Answer now from what you have found, and say what you could not check."
-	blankInstruction  = "Your last reply was empty. Give the user your answer now."
-	repeatInstruction = "You keep making the same call and getting the same result. Do something else, or answer."
-	blindInstruction  = "The pictures could not be shown to you, and the user has been told. Do not guess what they hold."
-
-	// A call that is made this often earns a warning, and then the last turn.
-	warnRepeats, maxRepeats = 3, 5
-)
-
 // Run continues run from its last step, and returns how it should end. A
 // *Failure that is the cause of ctx, as after WithRunLimit, is such an ending.
 // An error means that ctx was cancelled, a step was not recorded or the run must
@@ -76,8 +64,8 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 				return outcome, nil
 			}
 			step = Step{Kind: StepObjection, Started: time.Now(), Instruction: objection}
-		} else if text := l.dueInstruction(*run); text != "" {
-			step = Step{Kind: StepInstruction, Started: time.Now(), Instruction: text}
+		} else if directive := l.dueDirective(*run); directive != "" {
+			step = directive.step()
 		} else {
 			var err error
 			if step, err = l.turn(ctx, run, messages, &budget); err != nil && ctx.Err() == nil {
@@ -101,7 +89,7 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 // WithRunLimit returns a context that ends when run has used up its time.
 func (l *Loop) WithRunLimit(ctx context.Context, run Run) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, l.Limits.Run-run.Spent(),
-		Failf(CodeRunTimeout, "it ran past the time limit of %s", l.Limits.Run))
+		FailWith(CodeRunTimeout, "it ran past the time limit of %s", l.Limits.Run.String()))
 }
 
 // conclusion returns the run's outcome if the model has just answered, or has
@@ -113,26 +101,13 @@ func conclusion(run Run) (Outcome, bool) {
 	}
 	answer := strings.TrimSpace(reply.Text)
 	if answer == "" {
-		return Failf(CodeEmptyAnswer, "the model gave an empty answer twice").Outcome(), instructed(run, blankInstruction)
+		return Failf(CodeEmptyAnswer, "the model gave an empty answer twice").Outcome(), run.directed(DirectiveBlank)
 	}
 	outcome := Outcome{Reason: ReasonFinished, Answer: answer, Truncated: reply.Truncated}
-	if instructed(run, lastTurnInstruction) {
+	if run.directed(DirectiveLastTurn) {
 		outcome.Reason = ReasonMaxSteps
 	}
 	return outcome, true
-}
-
-// dueInstruction returns what the model must be told before its next turn, if anything.
-func (l *Loop) dueInstruction(run Run) string {
-	switch repeats := run.repeats(); {
-	case lastReply(run) != nil:
-		return blankInstruction
-	case (run.Iterations >= l.Limits.Steps || repeats >= maxRepeats) && !instructed(run, lastTurnInstruction):
-		return lastTurnInstruction
-	case repeats >= warnRepeats && !instructed(run, repeatInstruction):
-		return repeatInstruction
-	}
-	return ""
 }
 
 // lastReply returns the model's reply if that is the run's last step.
@@ -141,8 +116,4 @@ func lastReply(run Run) *Reply {
 		return nil
 	}
 	return run.Steps[len(run.Steps)-1].Reply
-}
-
-func instructed(run Run, text string) bool {
-	return slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Instruction == text })
 }

@@ -280,7 +280,7 @@ func TestAFileNameCannotLeaveTheContextBlock(t *testing.T) {
 	})
 }
 
-// Case 23: whatever the window, each call keeps its result, and history its order of roles.
+// Whatever the window, each call keeps its result, and history its order of roles.
 func TestNoWindowPartsACallFromItsResult(t *testing.T) {
 	for window := 1000; window < 40_000; window += 1300 {
 		turns := []turn{calls(`a look {"do":"flood"}`, `b look {"do":"x"}`), calls(`c act {"do":"flood"}`), says("done")}

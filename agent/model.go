@@ -102,11 +102,11 @@ func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, budget *i
 		return Step{}, errNoModel
 	}
 	whole := Request{Messages: messages, Steps: run.Steps, Tools: l.tools(), Images: run.Images}
-	last := instructed(*run, lastTurnInstruction)
+	last := run.directed(DirectiveLastTurn)
 	if last {
 		whole.Tools = nil
 	}
-	if instructed(*run, blindInstruction) {
+	if run.directed(DirectiveBlind) {
 		whole.Images = nil
 	}
 	fallback := l.Models.Fallback != nil && slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Fallback })
@@ -129,7 +129,9 @@ func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, budget *i
 		case ctx.Err() != nil:
 			return Step{}, err
 		case failure.Code == CodeNoVision && len(whole.Images) > 0:
-			return Step{Kind: StepInstruction, Started: started, Instruction: blindInstruction, Failure: failure}, nil
+			step = DirectiveBlind.step()
+			step.Started, step.Failure = started, failure
+			return step, nil
 		case failure.Code == CodeOverflow && shrinks < maxShrinks:
 			*budget, shrinks = request.size()*3/5, shrinks+1
 		case l.Models.Fallback != nil && !fallback:
@@ -165,7 +167,7 @@ func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Reque
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(l.Limits.ModelSilence, func() {
-		cancel(Failf(CodeModelSilent, "the model sent nothing for %s", l.Limits.ModelSilence))
+		cancel(FailWith(CodeModelSilent, "the model sent nothing for %s", l.Limits.ModelSilence.String()))
 	})
 	defer silence.Stop()
 

@@ -73,6 +73,9 @@ type Outcome struct {
 	// answer and says what was not read; Coverage stands below and says what was.
 	Warning  string `json:"warning,omitempty"`
 	Coverage string `json:"coverage,omitempty"`
+	// Shortfalls and Extent are the facts behind those two, for other languages.
+	Shortfalls []Shortfall `json:"shortfalls,omitempty"`
+	Extent     Extent      `json:"extent,omitzero"`
 	// Evidence holds the lines behind the answer's verified citations.
 	Evidence []Excerpt `json:"evidence,omitempty"`
 }
@@ -111,6 +114,8 @@ type Step struct {
 	Instruction string      `json:"instruction,omitempty"`
 	Transcript  string      `json:"transcript,omitempty"`
 	Decision    *Decision   `json:"decision,omitempty"`
+	// Directive says which of the loop's own instructions it is, if any.
+	Directive Directive `json:"directive,omitempty"`
 	// Known says that the session had the Attachment already.
 	Known bool `json:"known,omitempty"`
 	// Fallback says that the Reply is the fallback model's.

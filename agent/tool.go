@@ -2,20 +2,14 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
-	"runtime/debug"
-	"slices"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/google/uuid"
 )
 
 // MaxToolOutput is the most bytes of one result that the model is shown. Tools
@@ -29,6 +23,9 @@ type Tool struct {
 	Schema      json.RawMessage
 	// ReadOnly says that a call can safely run again after a crash.
 	ReadOnly bool
+	// Outside says that a call reaches beyond the session's files and records.
+	// By default, a person must then approve it.
+	Outside bool
 	// Target, if set, names what a call acts on, such as a host. A grant covers one target.
 	Target func(arguments string) string
 	// Run makes one call, with the arguments as the model wrote them.
@@ -101,6 +98,8 @@ type ToolResult struct {
 	Artifacts   []Artifact   `json:"artifacts,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Seen        Seen         `json:"seen,omitzero"`
+	// Abandoned names the files that a call had set out to read when it timed out or crashed.
+	Abandoned []string `json:"abandoned,omitempty"`
 }
 
 // Trace is the view for trace facts: masked, and only then cut, so that no
@@ -164,138 +163,6 @@ func decodeArguments[In any](arguments string, required []string) (In, error) {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&in)
 	return in, err
-}
-
-// call runs the tool. It returns as soon as ctx ends, even if the tool does
-// not, and turns a panic into an error.
-func (t Tool) call(ctx context.Context, scope Scope, arguments string) (Output, error) {
-	var (
-		output Output
-		err    error
-		done   = make(chan struct{})
-	)
-	go func() {
-		defer close(done)
-		defer func() {
-			if p := recover(); p != nil {
-				slog.Error("a tool panicked", "tool", t.Name, "run", scope.RunID, "panic", p, "stack", string(debug.Stack()))
-				err = Failf(CodeToolPanic, "the tool crashed on this input")
-			}
-		}()
-		output, err = t.Run(ctx, scope, arguments)
-	}()
-	select {
-	case <-done:
-		if err == nil || ctx.Err() == nil {
-			return output, err
-		}
-	case <-ctx.Done():
-	}
-	return Output{}, AsFailure(context.Cause(ctx), CodeCancelled)
-}
-
-// Tool returns the tool of a name, if the loop has one.
-func (l *Loop) Tool(name string) (Tool, bool) {
-	for _, tool := range l.tools() {
-		if tool.Name == name {
-			return tool, true
-		}
-	}
-	return Tool{}, false
-}
-
-func (l *Loop) tools() []Tool {
-	if l.MoreTools == nil {
-		return l.Tools
-	}
-	return slices.Concat(l.Tools, l.MoreTools())
-}
-
-// toolFor returns the tool that a call names, or else one that gives the refusal.
-func (l *Loop) toolFor(call ToolCall, refusal error) Tool {
-	tool, _ := l.Tool(call.Name)
-	if refusal != nil {
-		tool.Run = func(context.Context, Scope, string) (Output, error) { return Output{}, refusal }
-	}
-	return tool
-}
-
-type callKey struct{}
-
-// activeCall is what a tool's context knows of its call.
-type activeCall struct {
-	loop  *Loop
-	run   *Run
-	call  *ToolCall
-	clock *time.Timer
-}
-
-// Untimed lets the tool call that ctx belongs to, if any, wait for its turn. Its
-// time limit starts again afterwards; that of the run goes on.
-func Untimed(ctx context.Context, wait func()) {
-	if active, ok := ctx.Value(callKey{}).(activeCall); ok && active.clock.Stop() {
-		defer active.clock.Reset(active.loop.Limits.Tool)
-	}
-	wait()
-}
-
-// Use makes one call within the tool limit. Whatever happens to the tool, the
-// step that it returns has a result.
-func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, call ToolCall) Step {
-	step := Step{Kind: StepTool, Started: time.Now()}
-	l.Events.Emit(run, Event{Kind: EventToolStart, Call: &call})
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	clock := time.AfterFunc(l.Limits.Tool, func() { cancel(Failf(CodeToolTimeout, "not done after %s; ask for less", l.Limits.Tool)) })
-	defer clock.Stop()
-
-	ctx = context.WithValue(ctx, callKey{}, activeCall{l, &run, &call, clock})
-	output, err := tool.call(ctx, run.scope(session), call.Arguments)
-	step.Duration, step.Result = time.Since(step.Started), new(l.newResult(call, output, err))
-	l.Events.Emit(run, Event{Kind: EventToolEnd, Call: &call, Step: new(step)})
-	return step
-}
-
-func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
-	result := ToolResult{CallID: call.ID, Tool: call.Name, Status: ToolOK}
-	if err != nil {
-		failure := AsFailure(err, CodeToolFailed)
-		result.Status, result.Code = ToolFailed, failure.Code
-		output = Output{
-			Model: fmt.Sprintf("Error (%s): %s", failure.Code, failure.Cause),
-			User:  fmt.Sprintf("failed: %s (arguments: %s)", failure.Cause, call.Arguments),
-			Seen:  output.Seen,
-		}
-	}
-	if l.Hooks.AfterTool != nil {
-		output = l.Hooks.AfterTool(output)
-	}
-	result.Artifacts, result.Attachments, result.Seen = output.Artifacts, output.Attachments, output.Seen
-	// Providers refuse an empty result.
-	result.Model, result.User = cmp.Or(output.Model, "Done."), Clip(cmp.Or(output.User, "done"), MaxToolOutput)
-	if len(result.Model) > MaxToolOutput {
-		const note = "\n[The output was cut here. Ask for a smaller part to see the rest.]"
-		result.Model = Clip(result.Model, MaxToolOutput-len(note)) + note
-	}
-	return result
-}
-
-// identify gives each call its run, and an id that no other call of that run has.
-func identify(run Run, calls []ToolCall) []ToolCall {
-	taken := map[string]bool{"": true}
-	for _, step := range run.Steps {
-		if step.Result != nil {
-			taken[step.Result.CallID] = true
-		}
-	}
-	calls = slices.Clone(calls)
-	for i := range calls {
-		if taken[calls[i].ID] {
-			calls[i].ID = "call_" + uuid.NewString()[:8]
-		}
-		calls[i].RunID, taken[calls[i].ID] = run.ID, true
-	}
-	return calls
 }
 
 // Clip shortens s to at most limit bytes, between characters, and shows the cut.

@@ -9,6 +9,7 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/i18n"
 )
 
 const argumentsFile = "arguments.json"
@@ -39,7 +40,7 @@ func decide(choice runner.Choice) func(tapping, string) {
 			}
 			call, _ := run.PendingCall()
 			grant := runner.GrantFor(t.config.Runner.Loop, run)
-			verdict := map[runner.Choice]notices.Text{
+			verdict := map[runner.Choice]i18n.Text{
 				runner.Deny: notices.Denied.With(call.Name), runner.Allow: notices.Approved.With(call.Name),
 				runner.AllowForSession: notices.Granted.With(strings.TrimSpace(call.Name + " " + grant.Target)),
 			}[choice]

@@ -18,13 +18,10 @@ import (
 	"nightjar/bot/internal/access"
 	"nightjar/bot/internal/outbox"
 	"nightjar/bot/internal/telegram"
-	"nightjar/internal/feature/schedule"
 	"nightjar/internal/feature/usage"
 	"nightjar/internal/files"
 	"nightjar/internal/leader"
-	"nightjar/internal/observe/dashboard"
 	"nightjar/internal/observe/trace"
-	"nightjar/internal/web"
 	"nightjar/storage"
 )
 
@@ -100,7 +97,8 @@ func (b *Bot) Username() string { return b.username }
 // within a day. It returns "" if the bot has an owner.
 func (b *Bot) PairingLink(ctx context.Context) (link string, err error) {
 	err = storage.Do(ctx, b.records, func(tx *storage.Tx) {
-		if link = ""; b.access.Owner(tx) == 0 {
+		link = ""
+		if b.access.Owner(tx) == 0 {
 			link = b.invitation(tx)
 		}
 	})
@@ -111,16 +109,12 @@ func (b *Bot) invitation(tx *storage.Tx) string {
 	return "https://t.me/" + b.username + "?start=" + b.access.Invite(tx)
 }
 
-// Mount adds the bot's routes: its links, its upload page, the dashboard and any
-// webhook. The webhook takes updates until ctx ends.
+// Owner returns the id of the bot's owner, or zero if it has none.
+func (b *Bot) Owner(tx *storage.Tx) int64 { return b.access.Owner(tx) }
+
+// Mount adds the webhook, if there is one. It takes updates until ctx ends.
 func (b *Bot) Mount(ctx context.Context, mux *http.ServeMux) {
-	c := b.config
-	web.MountLinks(mux, b.records, c.Files)
-	if c.PublicURL != nil {
-		web.Uploads{Records: b.records, Files: c.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Allowed: b.stillAllowed, Submit: b.uploaded}.Mount(mux)
-		dashboard.Mount(mux, c.Traces, b.access.Owner)
-	}
-	if c.WebhookURL != nil { // At any path, since a proxy may rewrite it.
+	if b.config.WebhookURL != nil { // At any path, since a proxy may rewrite it.
 		mux.HandleFunc("POST /", func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(b.hook(ctx, w, r)) })
 	}
 }
@@ -134,11 +128,9 @@ func (b *Bot) Serve(ctx context.Context) error {
 
 	// Two roles, so that a process that is shutting down can give up polling at
 	// once and still send.
-	sender := &outbox.Sender{Role: b.role("sender"), Telegram: b.telegram, Open: b.config.Files.OpenArtifact}
+	sender := &outbox.Sender{Role: b.role("sender"), Telegram: b.telegram, Open: b.config.Files.OpenArtifact, Allows: b.allows}
 	duties.Go(func() error { sender.Role.Serve(sending, sender.Serve); return nil })
 	duties.Go(func() error { b.role("poller").Serve(ctx, b.listen); return nil })
-	duties.Go(func() error { return schedule.Serve(ctx, b.records, b.fire) })
-	duties.Go(func() error { return b.config.Files.ServeDiscards(ctx, b.records) })
 	duties.Go(func() error {
 		defer stopSending()
 		err := b.runner.Serve(ctx)

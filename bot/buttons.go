@@ -10,6 +10,7 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -80,24 +81,24 @@ func (b *Bot) tap(tx *storage.Tx, query *models.CallbackQuery) bool {
 }
 
 // toast answers the tap, and makes any edits to the button's message.
-func (t tapping) toast(text notices.Text, edits ...outbox.Entry) {
-	t.reply(append(outbox.Group{{Tap: t.query, Plain: string(text.In(t.language))}}, edits...))
+func (t tapping) toast(text i18n.Text, edits ...outbox.Entry) {
+	t.reply(append(outbox.Group{{Tap: t.query, Plain: text.In(t.language)}}, edits...))
 }
 
 // done takes the buttons off the message.
-func (t tapping) done() { t.toast(notices.Text{}, outbox.Entry{Edit: t.message}) }
+func (t tapping) done() { t.toast(i18n.Text{}, outbox.Entry{Edit: t.message}) }
 
 // stale is done for a button whose moment has passed.
 func (t tapping) stale() { t.toast(notices.Stale, outbox.Entry{Edit: t.message}) }
 
 // becomes replaces the message, and its buttons.
-func (t tapping) becomes(text notices.Text, rows ...[]outbox.Button) {
+func (t tapping) becomes(text i18n.Text, rows ...[]outbox.Button) {
 	t.replace(t.text(text)[:1].With(rows...))
 }
 
 func (t tapping) replace(edit outbox.Group) {
 	edit[0].Edit = t.message
-	t.toast(notices.Text{}, edit...)
+	t.toast(i18n.Text{}, edit...)
 }
 
 func managing(handle func(tapping, string)) func(tapping, string) {
@@ -164,14 +165,14 @@ func (t tapping) retry(run agent.Run) {
 }
 
 func (t tapping) showEvidence(run agent.Run) {
-	t.toast(notices.Text{})
+	t.toast(i18n.Text{})
 	var group outbox.Group
 	for _, excerpt := range run.Evidence {
 		var lines strings.Builder
 		for i, line := range excerpt.Lines {
 			fmt.Fprintf(&lines, "%d: %s\n", excerpt.From+i, line)
 		}
-		group = group.Then(t.text(notices.Verbatim(excerpt.File))).Then(outbox.Code(strings.TrimSuffix(lines.String(), "\n")))
+		group = group.Then(t.text(i18n.Verbatim(excerpt.File))).Then(outbox.Code(strings.TrimSuffix(lines.String(), "\n")))
 	}
 	t.reply(group)
 }

@@ -13,6 +13,7 @@ import (
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -51,14 +52,14 @@ func (c channel) Fetch(ctx context.Context, upload agent.Upload) (io.ReadCloser,
 
 // admit ends the runs of a person or a group that has been removed.
 func (c channel) admit(tx *storage.Tx, input agent.Input) *agent.Failure {
-	if c.stillAllowed(tx, input) {
+	if c.Allowed(tx, input) {
 		return nil
 	}
 	return agent.Failf(agent.CodeNoAccess, "the chat's access has ended")
 }
 
 func (c channel) Recorded(tx *storage.Tx, run agent.Run, step agent.Step) {
-	var text notices.Text
+	var text i18n.Text
 	switch call, _ := run.PendingCall(); {
 	case step.Transcript != "":
 		text = notices.Heard.With(step.Transcript)
@@ -79,7 +80,7 @@ func (c channel) Parked(tx *storage.Tx, run agent.Run) {
 }
 
 func (c channel) Ended(tx *storage.Tx, run agent.Run) {
-	if !c.stillAllowed(tx, run.Input) {
+	if !c.Allowed(tx, run.Input) {
 		return
 	}
 	p := placeOf(tx, run.Input)
@@ -100,7 +101,8 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 	switch {
 	case tooBig:
 	case run.Failure != nil:
-		if group = group.Then(p.text(notices.Failed(run))); run.Failure.Code != agent.CodeNoModel && run.Failure.Code != agent.CodeUnreadable {
+		group = group.Then(p.text(notices.Failed(run)))
+		if isHopeless := run.Failure.Code == agent.CodeNoModel || run.Failure.Code == agent.CodeUnreadable; !isHopeless {
 			group = group.With(row(p.button(notices.Retry, verbRetry, run.ID)))
 		}
 	case run.Input.Task == agent.TaskCompact:
@@ -113,7 +115,8 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 	for _, artifact := range made {
 		group = append(group, c.deliver(p, artifact)...)
 	}
-	if slices.Reverse(made); len(made) > 0 {
+	slices.Reverse(made)
+	if len(made) > 0 {
 		p.shelve(append(made, p.delivered()...))
 	}
 	p.reply(group.Ending(run.ID))
@@ -123,20 +126,21 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 func answer(p place, group outbox.Group, run agent.Run) outbox.Group {
 	body := outbox.Markdown(run.Answer)
 	if len(body) == 0 { // Markup with no text in it.
-		body = p.text(notices.Verbatim(run.Answer))
+		body = p.text(i18n.Verbatim(run.Answer))
 	}
 	var file outbox.Group
 	if len(body) > maxAnswerParts {
 		failure := p.text(notices.NotSent.With("answer.md"))
 		body, file = body[:1].Then(p.text(notices.LongAnswer)), outbox.Group{{FileName: "answer.md", Plain: run.Answer, Instead: &failure[0]}}
 	}
-	group = group.Then(p.text(notices.Coverage(run.Warning))).Then(body)
+	group = group.Then(p.text(i18n.Shortfalls(run.Shortfalls))).Then(body)
 	if run.Truncated {
 		group = group.Then(p.text(notices.Truncated))
 	} else if run.Reason == agent.ReasonMaxSteps {
 		group = group.Then(p.text(notices.StepLimit))
 	}
-	if group = group.Then(p.text(notices.Coverage(run.Coverage))); len(run.Evidence) > 0 {
+	group = group.Then(p.text(i18n.Extent(run.Extent)))
+	if len(run.Evidence) > 0 {
 		group = group.With(row(p.button(notices.Evidence, verbEvidence, run.ID)))
 	}
 	return append(group, file...)

@@ -9,7 +9,7 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
-	"nightjar/internal/files"
+	"nightjar/internal/i18n"
 	"nightjar/internal/web"
 	"nightjar/storage"
 )
@@ -79,7 +79,7 @@ func (in incoming) listFiles(argument string) {
 	number, _ := strconv.ParseUint(argument, 10, 8) // Anything else means the first page.
 	skip := max(0, int(number)-1) * filesPerPage
 
-	var lines []notices.Text
+	var lines []i18n.Text
 	var rows [][]outbox.Button
 	for i, a := range page(sent, skip) {
 		if i == 0 {
@@ -89,9 +89,9 @@ func (in incoming) listFiles(argument string) {
 	}
 	for i, a := range page(made, skip) {
 		if i == 0 {
-			lines = append(lines, notices.Text{}, notices.Artifacts)
+			lines = append(lines, i18n.Text{}, notices.Artifacts)
 		}
-		buttons := row(in.button(notices.Verbatim(a.Name), verbFile, a.ID))
+		buttons := row(in.button(i18n.Verbatim(a.Name), verbFile, a.ID))
 		if web.Linked(in.tx, a) {
 			buttons = append(buttons, in.button(notices.Revoke, verbRevoke, a.ID))
 		}
@@ -100,9 +100,9 @@ func (in incoming) listFiles(argument string) {
 	if len(lines) == 0 {
 		lines = append(lines, notices.NoFiles)
 	} else if max(len(sent), len(made)) > skip+filesPerPage {
-		lines = append(lines, notices.Text{}, notices.MoreFiles.With(skip/filesPerPage+2))
+		lines = append(lines, i18n.Text{}, notices.MoreFiles.With(skip/filesPerPage+2))
 	}
-	in.say(notices.Lines(lines...), rows...)
+	in.say(i18n.Lines(lines...), rows...)
 }
 
 func page[T agent.Attachment | agent.Artifact](all []T, skip int) []T {
@@ -117,7 +117,7 @@ func (t tapping) onShelf(id string, handle func(agent.Artifact)) {
 		t.toast(notices.FileGone)
 		return
 	}
-	t.toast(notices.Text{})
+	t.toast(i18n.Text{})
 	handle(all[i])
 }
 
@@ -151,14 +151,5 @@ func (b *Bot) uploadLink(p place, sessionID string, input agent.Input) outbox.Gr
 	}
 	input.Uploads, input.Origin = nil, originOf(input).bare().encode()
 	address := web.UploadLink(p.tx, b.config.PublicURL, sessionID, input)
-	return p.text(notices.UploadLink.With(files.Size(b.config.MaxUpload), int(web.UploadLife.Minutes()), address)).Then(outbox.Code("curl -T app.log " + address))
-}
-
-// uploaded starts the run for a file that came through an upload link.
-func (b *Bot) uploaded(tx *storage.Tx, input agent.Input) bool {
-	taken := b.enqueue(tx, input)
-	if p, file := placeOf(tx, input), input.Uploads[0]; taken {
-		p.say(notices.Uploaded.With(file.Name, files.Size(file.Size)))
-	}
-	return taken
+	return p.text(notices.UploadLink.With(i18n.Size(b.config.MaxUpload), int(web.UploadLife.Minutes()), address)).Then(outbox.Code("curl -T app.log " + address))
 }

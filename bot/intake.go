@@ -16,6 +16,7 @@ import (
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
 	"nightjar/internal/feature/schedule"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -120,7 +121,7 @@ type incoming struct {
 }
 
 func (b *Bot) incoming(tx *storage.Tx, to outbox.Address, from models.User) incoming {
-	return incoming{Bot: b, place: newPlace(tx, to, notices.LanguageOf(from.LanguageCode)), user: from.ID, name: nameOf(from)}
+	return incoming{Bot: b, place: newPlace(tx, to, i18n.LanguageOf(from.LanguageCode)), user: from.ID, name: nameOf(from)}
 }
 
 func nameOf(user models.User) string { return strings.TrimSpace(user.FirstName + " " + user.LastName) }
@@ -149,11 +150,11 @@ func (in incoming) session() string {
 
 func (in incoming) receive(message *models.Message) {
 	in.title = message.Chat.Title
-	heard := in.read(message)
-	name, argument := parseCommand(heard.Words, in.username)
+	parsed := in.parse(message)
+	name, argument := parseCommand(parsed.Words, in.username)
 	_, known := commands[name]
-	foreign := name == "" && commandPattern.MatchString(heard.Words) // A command for another bot.
-	addressed := in.private() || known || heard.addressed && !foreign
+	foreign := name == "" && commandPattern.MatchString(parsed.Words) // A command for another bot.
+	addressed := in.private() || known || parsed.addressed && !foreign
 
 	switch {
 	case message.LeftChatMember != nil:
@@ -163,38 +164,39 @@ func (in incoming) receive(message *models.Message) {
 		if addressed {
 			in.turnAway(name, argument)
 		}
-	case name == "new" && heard.File != "":
+	case name == "new" && parsed.File != "":
 		if in.startAfresh() {
-			heard.Text, heard.Words = argument, argument
-			in.submit(heard.piece)
+			parsed.Text, parsed.Words = argument, argument
+			in.submit(parsed.piece)
 		}
-	case addressed && (in.command(name, argument) || !in.endsPaste(heard.piece) && in.stopPhrase(heard.Words)):
+	case addressed && (in.command(name, argument) || !in.endsPaste(parsed.piece) && in.stopPhrase(parsed.Words)):
 		// Words that steer the bot never reach the model; a file sent with them does.
-		if heard.Text, heard.Words = "", ""; heard.File != "" {
-			in.submit(heard.piece)
+		parsed.Text, parsed.Words = "", ""
+		if parsed.File != "" {
+			in.submit(parsed.piece)
 		}
-	case !addressed && (heard.unread != "" || foreign || name != ""):
+	case !addressed && (parsed.unread != "" || foreign || name != ""):
 	case !addressed:
-		in.overhear(heard.piece)
+		in.overhear(parsed.piece)
 	default:
-		in.take(heard)
+		in.take(parsed)
 	}
 }
 
 // take submits what can be read of a message, and tells both user and model of what cannot.
-func (in incoming) take(heard heard) {
-	if heard.unread != "" {
+func (in incoming) take(parsed parsedMessage) {
+	if parsed.unread != "" {
 		notice := notices.Unreadable
-		if heard.unread == unreadVoice {
+		if parsed.unread == unreadVoice {
 			notice = notices.Deaf
 		}
 		in.reply(in.text(notice))
-		in.runner.Note(in.tx, in.runner.Continue(in.tx, in.conversation()), "the user sent "+heard.unread+", which could not be read")
+		in.runner.Note(in.tx, in.runner.Continue(in.tx, in.conversation()), "the user sent "+parsed.unread+", which could not be read")
 	}
 	switch {
-	case heard.Text != "" || len(heard.Uploads) > 0:
-		in.submit(heard.piece)
-	case heard.unread == "": // A mention and nothing else.
+	case parsed.Text != "" || len(parsed.Uploads) > 0:
+		in.submit(parsed.piece)
+	case parsed.unread == "": // A mention and nothing else.
 		in.say(notices.Start())
 	}
 }

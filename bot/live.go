@@ -11,6 +11,7 @@ import (
 	"nightjar/bot/internal/markup"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -51,7 +52,7 @@ type view struct {
 
 	mu     sync.Mutex
 	answer strings.Builder
-	status notices.Text
+	status i18n.Text
 }
 
 func newView(records storage.Records, run agent.Run) *view {
@@ -94,5 +95,5 @@ func (v *view) html() string {
 	if part := markup.Preview(answer); part.HTML != "" || status == "" {
 		return part.HTML
 	}
-	return "<i>" + html.EscapeString(string(status)) + "</i>"
+	return "<i>" + html.EscapeString(status) + "</i>"
 }

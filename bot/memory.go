@@ -9,6 +9,7 @@ import (
 	"nightjar/bot/internal/outbox"
 	"nightjar/internal/feature/memory"
 	"nightjar/internal/feature/schedule"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -18,7 +19,7 @@ const buttonsPerRow = 4
 // Tools returns those that keep something for later: facts and schedules. The
 // commit that saves one also shows it in the chat, with a button to undo it.
 func Tools() []agent.Tool {
-	announce := func(tx *storage.Tx, input agent.Input, text notices.Text, verb, id string) {
+	announce := func(tx *storage.Tx, input agent.Input, text i18n.Text, verb, id string) {
 		p := placeOf(tx, input)
 		group := p.text(text).With(row(p.button(notices.Undo, verb, id)))
 		group[0].Silent = true
@@ -34,38 +35,29 @@ func Tools() []agent.Tool {
 	}
 }
 
-// fire submits a schedule's input, unless its creator has lost access.
-func (b *Bot) fire(tx *storage.Tx, entry schedule.Entry) bool {
-	allowed := b.stillAllowed(tx, entry.Input)
-	if allowed {
-		b.enqueue(tx, entry.Input)
-	}
-	return allowed
-}
-
 func (in incoming) listMemories(string) {
-	lines, buttons := []notices.Text{notices.Memories}, []outbox.Button{}
+	lines, buttons := []i18n.Text{notices.Memories}, []outbox.Button{}
 	for i, fact := range memory.Facts(in.tx, in.home) {
-		lines = append(lines, notices.Verbatim("%d. %s").With(i+1, fact.Text))
+		lines = append(lines, i18n.Verbatim("%d. %s").With(i+1, fact.Text))
 		buttons = append(buttons, in.button(notices.DeleteNumber.With(i+1), verbUnlearn, fact.ID))
 	}
 	in.sayList(lines, buttons, notices.NoMemories)
 }
 
 func (in incoming) listSchedules(string) {
-	lines, buttons := []notices.Text{}, []outbox.Button{}
+	lines, buttons := []i18n.Text{}, []outbox.Button{}
 	for i, entry := range schedule.Entries(in.tx, in.home) {
-		lines = append(lines, notices.Verbatim("%d. %s\n").With(i+1, notices.Schedule(entry)))
+		lines = append(lines, i18n.Verbatim("%d. %s\n").With(i+1, notices.Schedule(entry)))
 		buttons = append(buttons, in.button(notices.CancelNumber.With(i+1), verbUnschedule, entry.ID))
 	}
 	in.sayList(lines, buttons, notices.NoSchedules)
 }
 
-func (in incoming) sayList(lines []notices.Text, buttons []outbox.Button, empty notices.Text) {
+func (in incoming) sayList(lines []i18n.Text, buttons []outbox.Button, empty i18n.Text) {
 	if len(buttons) == 0 {
-		lines = []notices.Text{empty}
+		lines = []i18n.Text{empty}
 	}
-	in.say(notices.Lines(lines...), slices.Collect(slices.Chunk(buttons, buttonsPerRow))...)
+	in.say(i18n.Lines(lines...), slices.Collect(slices.Chunk(buttons, buttonsPerRow))...)
 }
 
 func (t tapping) unlearn(id string) {
@@ -77,7 +69,7 @@ func (t tapping) unlearn(id string) {
 		t.toast(notices.NotYours)
 	default:
 		memory.Delete(t.tx, t.home, func(f memory.Fact) bool { return f.ID == id })
-		t.toast(notices.Text{})
+		t.toast(i18n.Text{})
 		t.say(notices.Unlearned.With(facts[i].Text))
 	}
 }
@@ -91,7 +83,7 @@ func (t tapping) unschedule(id string) {
 		t.toast(notices.NotYours)
 	default:
 		schedule.Delete(t.tx, t.home, func(e schedule.Entry) bool { return e.ID == id })
-		t.toast(notices.Text{})
+		t.toast(i18n.Text{})
 		t.say(notices.Unscheduled.With(entries[i].Input.Text))
 	}
 }

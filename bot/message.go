@@ -39,8 +39,8 @@ type piece struct {
 	Seen time.Time `json:"seen"`
 }
 
-// heard is all that the bot makes of a message.
-type heard struct {
+// parsedMessage is all that the bot makes of a message.
+type parsedMessage struct {
 	piece
 	// addressed says that it mentions the bot, or replies to it.
 	addressed bool
@@ -54,49 +54,49 @@ var (
 	ownLink = regexp.MustCompile(`https?://\S+(?:(?:/[rud]/|\?start=)[A-Z2-7]{26}|X-Amz-Signature=)\S*`)
 )
 
-func (b *Bot) read(message *models.Message) heard {
-	h := heard{piece: piece{ID: message.ID, Album: message.MediaGroupID, Sent: message.Date, Seen: time.Now()}}
+func (b *Bot) parse(message *models.Message) parsedMessage {
+	parsed := parsedMessage{piece: piece{ID: message.ID, Album: message.MediaGroupID, Sent: message.Date, Seen: time.Now()}}
 	text := textOf(message)
 	long := units(text) >= splitLength
-	h.Waits = long || h.Album != "" || message.ForwardOrigin != nil
+	parsed.Waits = long || parsed.Album != "" || message.ForwardOrigin != nil
 
 	if message.ForwardOrigin != nil {
-		h.Text = strings.TrimSpace(fmt.Sprintf("[Forwarded from %q]\n%s", authorOf(message.ForwardOrigin), ownLink.ReplaceAllString(text, "[link]")))
+		parsed.Text = strings.TrimSpace(fmt.Sprintf("[Forwarded from %q]\n%s", authorOf(message.ForwardOrigin), ownLink.ReplaceAllString(text, "[link]")))
 	} else {
-		h.Text = strings.TrimSpace(mentionPattern.ReplaceAllStringFunc(text, func(match string) string {
+		parsed.Text = strings.TrimSpace(mentionPattern.ReplaceAllStringFunc(text, func(match string) string {
 			parts := mentionPattern.FindStringSubmatch(match)
 			if !strings.EqualFold(parts[2], b.username) {
 				return match
 			}
-			h.addressed = true
+			parsed.addressed = true
 			return parts[1]
 		}))
 		if !long {
-			h.Words = h.Text
+			parsed.Words = parsed.Text
 		}
 	}
 
 	for _, entity := range slices.Concat(message.Entities, message.CaptionEntities) {
 		if entity.URL != "" { // The text has only its label.
-			h.Text += "\n[Link: " + entity.URL + "]"
+			parsed.Text += "\n[Link: " + entity.URL + "]"
 		}
 	}
 
 	upload, found := b.fileOf(message)
 	switch {
 	case found:
-		h.Uploads, h.File = []agent.Upload{upload}, upload.Name
+		parsed.Uploads, parsed.File = []agent.Upload{upload}, upload.Name
 	case message.Voice != nil || message.Audio != nil:
-		h.unread = unreadVoice
+		parsed.unread = unreadVoice
 	case message.Text == "" && message.RichMessage == nil || text == "":
-		h.unread = "a video, sticker or other such message"
+		parsed.unread = "a video, sticker or other such message"
 	}
-	b.readReply(message, &h)
-	return h
+	b.parseReply(message, &parsed)
+	return parsed
 }
 
-// readReply adds the text and the file that a message replies to.
-func (b *Bot) readReply(message *models.Message, h *heard) {
+// parseReply adds the text and the file that a message replies to.
+func (b *Bot) parseReply(message *models.Message, parsed *parsedMessage) {
 	earlier, author := message.ReplyToMessage, "someone"
 	switch external := message.ExternalReply; {
 	case external != nil:
@@ -105,7 +105,7 @@ func (b *Bot) readReply(message *models.Message, h *heard) {
 	case earlier == nil || earlier.ForumTopicCreated != nil: // All in a topic "replies" to its creation.
 		return
 	case earlier.From != nil && earlier.From.ID == b.telegram.ID():
-		earlier, author, h.addressed = &models.Message{Text: textOf(earlier)}, "the assistant", true
+		earlier, author, parsed.addressed = &models.Message{Text: textOf(earlier)}, "the assistant", true
 	case earlier.From != nil:
 		author = nameOf(*earlier.From)
 	}
@@ -113,11 +113,11 @@ func (b *Bot) readReply(message *models.Message, h *heard) {
 	if message.Quote != nil {
 		quoted = message.Quote.Text
 	}
-	if quoted != "" && (h.unread == "" || h.Text != "") {
-		h.Text = strings.TrimSpace(fmt.Sprintf("%s\n[In reply to %q, who wrote:]\n%s", h.Text, author, agent.Clip(ownLink.ReplaceAllString(quoted, "[link]"), maxQuoted)))
+	if quoted != "" && (parsed.unread == "" || parsed.Text != "") {
+		parsed.Text = strings.TrimSpace(fmt.Sprintf("%s\n[In reply to %q, who wrote:]\n%s", parsed.Text, author, agent.Clip(ownLink.ReplaceAllString(quoted, "[link]"), maxQuoted)))
 	}
 	if upload, found := b.fileOf(earlier); found {
-		h.Uploads = append(h.Uploads, upload)
+		parsed.Uploads = append(parsed.Uploads, upload)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
 	"nightjar/internal/feature/schedule"
+	"nightjar/internal/i18n"
 )
 
 // turnAway lets in someone who brings a good code, and tells anyone else once how to get in.
@@ -16,7 +17,7 @@ func (in incoming) turnAway(command, argument string) {
 	switch {
 	case in.private() && command == "start" && in.access.Redeem(in.tx, access.Member{ID: in.user, Name: in.name}, argument):
 		if in.isOwner() {
-			in.say(notices.Lines(notices.Paired, notices.Text{}, notices.Start()))
+			in.say(i18n.Lines(notices.Paired, i18n.Text{}, notices.Start()))
 			return
 		}
 		in.say(notices.Start())
@@ -64,8 +65,8 @@ func (in incoming) listPeople(string) {
 	in.say(text, rows...)
 }
 
-func (in incoming) roster() (text notices.Text, rows [][]outbox.Button) {
-	lines := []notices.Text{notices.People}
+func (in incoming) roster() (text i18n.Text, rows [][]outbox.Button) {
+	lines := []i18n.Text{notices.People}
 	for _, id := range in.access {
 		if id != in.user {
 			lines = append(lines, notices.InSettings.With(id))
@@ -73,13 +74,13 @@ func (in incoming) roster() (text notices.Text, rows [][]outbox.Button) {
 	}
 	for _, member := range access.Members(in.tx) {
 		name := cmp.Or(member.Name, idText(member.ID))
-		lines = append(lines, notices.Verbatim("• %s (%d)").With(cmp.Or(member.Name, "?"), member.ID))
+		lines = append(lines, i18n.Verbatim("• %s (%d)").With(cmp.Or(member.Name, "?"), member.ID))
 		rows = append(rows, row(in.button(notices.Remove.With(name), verbRemove, idText(member.ID))))
 	}
 	if len(lines) == 1 {
 		return notices.Nobody, nil
 	}
-	return notices.Lines(lines...), rows
+	return i18n.Lines(lines...), rows
 }
 
 // removeMember ends someone's access, and with it their schedules and current work.
@@ -99,5 +100,5 @@ func (t tapping) removeMember(argument string) {
 		t.runner.Stop(t.tx, session, runner.Everything)
 	}
 	text, rows := t.roster()
-	t.becomes(notices.Lines(notices.Removed.With(id), text), rows...)
+	t.becomes(i18n.Lines(notices.Removed.With(id), text), rows...)
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"nightjar/agent"
-	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -31,7 +31,7 @@ type chatRecord struct {
 type person struct {
 	Zone string `json:"zone,omitempty"`
 	// Language is for a notice that answers no message of theirs.
-	Language notices.Language `json:"language,omitempty"`
+	Language i18n.Language `json:"language,omitempty"`
 }
 
 func idText(id int64) string { return strconv.FormatInt(id, 10) }
@@ -40,12 +40,12 @@ func idText(id int64) string { return strconv.FormatInt(id, 10) }
 type place struct {
 	tx       *storage.Tx
 	to       outbox.Address
-	language notices.Language
+	language i18n.Language
 	// home names the chat in all records, and stays the same when a group migrates.
 	home string
 }
 
-func newPlace(tx *storage.Tx, to outbox.Address, language notices.Language) place {
+func newPlace(tx *storage.Tx, to outbox.Address, language i18n.Language) place {
 	home := to.Chat
 	if home < 0 {
 		chat, _ := chats.Get(tx, idText(home))
@@ -69,7 +69,9 @@ func (p place) conversation() string {
 	return fmt.Sprint(p.home, "/", p.to.Thread)
 }
 
-func (p place) text(text notices.Text) outbox.Group { return outbox.Notice(text.In(p.language)) }
+func (p place) text(text i18n.Text) outbox.Group {
+	return outbox.Notice(agent.Notice(text.In(p.language)))
+}
 
 // reply sends messages that show which message they are about.
 func (p place) reply(group outbox.Group) { outbox.Push(p.tx, p.to, group...) }
@@ -82,10 +84,10 @@ func (p place) send(group outbox.Group) {
 	p.reply(group)
 }
 
-func (p place) say(text notices.Text, rows ...[]outbox.Button) { p.send(p.text(text).With(rows...)) }
+func (p place) say(text i18n.Text, rows ...[]outbox.Button) { p.send(p.text(text).With(rows...)) }
 
-func (p place) button(label notices.Text, verb, argument string) outbox.Button {
-	return outbox.Button{Label: string(label.In(p.language)), Data: verb + ":" + argument}
+func (p place) button(label i18n.Text, verb, argument string) outbox.Button {
+	return outbox.Button{Label: label.In(p.language), Data: verb + ":" + argument}
 }
 
 func row(buttons ...outbox.Button) []outbox.Button { return buttons }
@@ -93,8 +95,8 @@ func row(buttons ...outbox.Button) []outbox.Button { return buttons }
 // origin is what the bot keeps with a run's input.
 type origin struct {
 	outbox.Address
-	Language notices.Language `json:"language,omitempty"`
-	Pieces   []piece          `json:"pieces,omitempty"`
+	Language i18n.Language `json:"language,omitempty"`
+	Pieces   []piece       `json:"pieces,omitempty"`
 	// First is when the first piece was taken in.
 	First time.Time `json:"first,omitzero"`
 }
@@ -129,7 +131,7 @@ func (b *Bot) allows(tx *storage.Tx, chatID int64) bool {
 	return b.access.Allows(tx, cmp.Or(chat.Home, chat.Moved))
 }
 
-// stillAllowed reports whether an input that was set up earlier may run now.
-func (b *Bot) stillAllowed(tx *storage.Tx, input agent.Input) bool {
+// Allowed reports whether an input that was set up earlier may run now.
+func (b *Bot) Allowed(tx *storage.Tx, input agent.Input) bool {
 	return b.allows(tx, originOf(input).Chat)
 }

@@ -17,6 +17,7 @@ import (
 
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/telegram"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -111,10 +112,10 @@ func (b *Bot) register(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("set up the webhook or polling: %w", err)
 	}
-	for _, language := range []notices.Language{"", notices.Chinese} {
+	for _, language := range []i18n.Language{i18n.English, i18n.Chinese} {
 		menu := api.SetMyCommandsParams{LanguageCode: string(language)}
 		for _, command := range notices.Menu {
-			menu.Commands = append(menu.Commands, models.BotCommand{Command: command.Name, Description: string(command.Text.In(language))})
+			menu.Commands = append(menu.Commands, models.BotCommand{Command: command.Name, Description: command.Text.In(language)})
 		}
 		if _, err := b.telegram.SetMyCommands(ctx, &menu); err != nil && ctx.Err() == nil {
 			slog.Warn("the command menu was not set", "error", err)

@@ -7,6 +7,7 @@ import (
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
 	"nightjar/internal/files"
+	"nightjar/internal/i18n"
 )
 
 func (in incoming) newSession(question string) {
@@ -48,7 +49,7 @@ func (in incoming) listSessions(string) {
 		if session.ID == in.session() {
 			session.Title = "▸ " + session.Title
 		}
-		rows = append(rows, row(in.button(notices.Verbatim(session.Title), verbSwitch, session.ID)))
+		rows = append(rows, row(in.button(i18n.Verbatim(session.Title), verbSwitch, session.ID)))
 	}
 	if len(rows) == 0 {
 		in.say(notices.NoSession)
@@ -63,10 +64,10 @@ func (t tapping) switchSession(id string) {
 		t.toast(notices.Stale)
 	case id == t.session() || t.vacate(t.session()):
 		t.runner.Switch(t.tx, t.conversation(), id)
-		t.toast(notices.Text{})
+		t.toast(i18n.Text{})
 		t.say(notices.Continuing.With(session.Title))
 	default:
-		t.toast(notices.Text{})
+		t.toast(i18n.Text{})
 	}
 }
 
@@ -99,7 +100,7 @@ func (t tapping) forget(id string, reports bool) {
 		files.DiscardArtifacts(t.tx, id)
 		t.becomes(notices.Erased)
 	case slices.ContainsFunc(t.delivered(), made):
-		t.becomes(notices.Lines(notices.Forgot, notices.ReportsStay))
+		t.becomes(i18n.Lines(notices.Forgot, notices.ReportsStay))
 	default:
 		t.becomes(notices.Forgot)
 	}

@@ -11,7 +11,7 @@ import (
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
 	"nightjar/internal/feature/usage"
-	"nightjar/internal/observe/trace"
+	"nightjar/internal/i18n"
 )
 
 func (in incoming) timezone(argument string) {
@@ -20,14 +20,14 @@ func (in incoming) timezone(argument string) {
 	if argument != "" {
 		zone, found := findZone(argument)
 		if !found {
-			in.say(notices.Lines(notices.UnknownZone, notices.HowToZone))
+			in.say(i18n.Lines(notices.UnknownZone, notices.HowToZone))
 			return
 		}
-		user.Zone, foot = zone, notices.Text{}
+		user.Zone, foot = zone, i18n.Text{}
 		people.Put(in.tx, idText(in.user), user, 0)
 	}
 	zone := in.input().Location()
-	in.say(notices.Lines(notices.Zone.With(zone, notices.Instant(time.Now().In(zone))), foot))
+	in.say(i18n.Lines(notices.Zone.With(zone, notices.Instant(time.Now().In(zone))), foot))
 }
 
 var (
@@ -63,7 +63,7 @@ func (in incoming) model(name string) {
 		current := models[max(0, slices.Index(models, chat.Model))]
 		var rows [][]outbox.Button
 		for _, other := range slices.DeleteFunc(slices.Clone(models), func(m string) bool { return m == current }) {
-			rows = append(rows, row(in.button(notices.Verbatim(other), verbModel, modelID(other))))
+			rows = append(rows, row(in.button(i18n.Verbatim(other), verbModel, modelID(other))))
 		}
 		in.say(notices.Model.With(current), rows...)
 	case !in.manages():
@@ -78,7 +78,7 @@ func modelID(name string) string {
 	return fmt.Sprint(crc32.ChecksumIEEE([]byte(strings.ToLower(name))))
 }
 
-func (in incoming) setModel(id string) notices.Text {
+func (in incoming) setModel(id string) i18n.Text {
 	i := slices.IndexFunc(in.config.Models, func(name string) bool { return modelID(name) == id })
 	if i < 0 {
 		return notices.UnknownModel
@@ -93,12 +93,12 @@ func (t tapping) chooseModel(id string) { t.becomes(t.setModel(id)) }
 
 func (in incoming) usage(string) {
 	meter, user := in.config.Meter, idText(in.user)
-	lines := []notices.Text{
+	lines := []i18n.Text{
 		notices.Usage(notices.Today, meter.Total(in.tx, user, 1)),
 		notices.Usage(notices.LastDays.With(usage.Days), meter.Total(in.tx, user, usage.Days)),
 	}
 	if meter.DailyCap > 0 {
-		lines = append(lines, notices.DailyCap.With(trace.Number(meter.DailyCap)))
+		lines = append(lines, notices.DailyCap.With(i18n.Number(meter.DailyCap)))
 	}
-	in.say(notices.Lines(lines...))
+	in.say(i18n.Lines(lines...))
 }

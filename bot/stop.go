@@ -12,6 +12,7 @@ import (
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
 	"nightjar/internal/files"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -163,14 +164,14 @@ func (t tapping) withdraw(run agent.Run) {
 	for _, artifact := range taken.Artifacts {
 		files.DiscardArtifact(t.tx, artifact)
 	}
-	t.becomes(notices.Lines(notices.Withdrawn.With(fileNames(run)), t.keptQuestion(run)))
+	t.becomes(i18n.Lines(notices.Withdrawn.With(fileNames(run)), t.keptQuestion(run)))
 }
 
 // keptQuestion says how to send a file for the question that is held for a run, if there is one.
-func (p place) keptQuestion(run agent.Run) notices.Text {
+func (p place) keptQuestion(run agent.Run) i18n.Text {
 	switch {
 	case run.Input.Question == "":
-		return notices.Text{}
+		return i18n.Text{}
 	case p.private():
 		return notices.KeptAsking
 	}

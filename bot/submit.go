@@ -12,6 +12,7 @@ import (
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -84,8 +85,11 @@ func (in incoming) companion(p piece) (agent.Run, origin, bool) {
 			continue
 		}
 		last, due := o.Pieces[len(o.Pieces)-1], run.Input.Due
-		gathering, follows := p.Seen.Before(due), due.IsZero() && p.Waits && p.Seen.Sub(last.Seen) <= joinGap
-		return run, o, (gathering || follows) && p.Sent-last.Sent <= sentGap || p.Album != "" && p.Album == last.Album
+		isGathering := p.Seen.Before(due)
+		followsAtOnce := due.IsZero() && p.Waits && p.Seen.Sub(last.Seen) <= joinGap
+		sentTogether := p.Sent-last.Sent <= sentGap
+		sameAlbum := p.Album != "" && p.Album == last.Album
+		return run, o, (isGathering || followsAtOnce) && sentTogether || sameAlbum
 	}
 	return agent.Run{}, origin{}, false
 }
@@ -101,15 +105,20 @@ func (in incoming) endsPaste(p piece) bool {
 
 // edit changes the run that holds a message, if it is still queued.
 func (in incoming) edit(message *models.Message) {
-	edited := in.read(message).piece
+	edited := in.parse(message).piece
 	for _, run := range in.runner.Work(in.tx, in.session()).Runs(in.tx) {
 		o := originOf(run.Input)
-		if i := slices.IndexFunc(o.Pieces, func(p piece) bool { return p.ID == message.ID }); i >= 0 && run.Status == agent.StatusQueued {
-			if o.Pieces[i].Text, o.Pieces[i].Words, o.Pieces[i].Uploads = edited.Text, edited.Words, edited.Uploads; !in.stopPhrase(edited.Words) {
-				in.runner.Amend(in.tx, run, compose(run.Input, o))
-			}
+		i := slices.IndexFunc(o.Pieces, func(p piece) bool { return p.ID == message.ID })
+		if i < 0 || run.Status != agent.StatusQueued {
+			continue
+		}
+		if in.stopPhrase(edited.Words) {
 			return
 		}
+		held := &o.Pieces[i]
+		held.Text, held.Words, held.Uploads = edited.Text, edited.Words, edited.Uploads
+		in.runner.Amend(in.tx, run, compose(run.Input, o))
+		return
 	}
 }
 
@@ -125,7 +134,8 @@ func compose(input agent.Input, o origin) agent.Input {
 			}
 		}
 		input.Question = strings.TrimSpace(input.Question + "\n" + p.Words)
-		if text.WriteString(p.Text); captions > 1 && p.File != "" && p.Text != "" {
+		text.WriteString(p.Text)
+		if captions > 1 && p.File != "" && p.Text != "" {
 			fmt.Fprintf(&text, " [with file %d, %q]", len(input.Uploads), p.File)
 		}
 		if p.Text != "" && units(p.Text) != fullLength {
@@ -137,6 +147,18 @@ func compose(input agent.Input, o origin) agent.Input {
 	}
 	input.Text, input.Origin = strings.TrimSpace(text.String()), o.encode()
 	return input
+}
+
+// Submit starts a run for an input that no message brought, such as a schedule's or
+// an upload link's, in the chat of its origin. It reports whether the queue had room.
+func (b *Bot) Submit(tx *storage.Tx, input agent.Input) bool {
+	if !b.enqueue(tx, input) {
+		return false
+	}
+	for _, file := range input.Uploads {
+		placeOf(tx, input).say(notices.Uploaded.With(file.Name, i18n.Size(file.Size)))
+	}
+	return true
 }
 
 // enqueue submits an input where it came from, and says so if it must wait or is
@@ -165,7 +187,8 @@ func (b *Bot) sayQueued(p place, run agent.Run, ahead runner.Work) {
 		buttons = slices.Insert(buttons, 0, p.button(notices.SendNow, verbSteer, run.ID))
 	}
 	group := p.text(notices.Queued(ahead)).With(buttons)
-	if group[0].Silent = true; ahead.Active.Status == agent.StatusWaiting {
+	group[0].Silent = true
+	if ahead.Active.Status == agent.StatusWaiting {
 		group = append(group, b.approvalRequest(p, *ahead.Active)...)
 	}
 	p.reply(group)

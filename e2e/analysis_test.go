@@ -134,7 +134,6 @@ func TestALongPasteCanBeExaminedLikeAFile(t *testing.T) {
 	w.chat.Await("Line 40.")
 }
 
-// Case 41.
 func TestOrdinaryWorkGetsNoTriageAndReportsHaveVersions(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.serve()
@@ -163,7 +162,6 @@ func TestOrdinaryWorkGetsNoTriageAndReportsHaveVersions(t *testing.T) {
 	})
 }
 
-// Case 44.
 func TestTheNextRunKnowsWhyAReadFailed(t *testing.T) {
 	onBoth(t, func(w *world) {
 		process := w.serve()
@@ -175,7 +173,7 @@ func TestTheNextRunKnowsWhyAReadFailed(t *testing.T) {
 		w.serve()
 
 		request := w.converse("why?", "It is a picture.")
-		w.has(request.Last().Content, "read_file: failed", "dump.bin", "no text to read")
+		w.has(request.Last().Content, "read_file: failed", "dump.bin", "not text but image/png")
 		equal(w, "history", said(request), "user: read it\n[Attached: \"dump.bin\"]\nassistant: That did not work.\nuser: why?")
 	})
 }

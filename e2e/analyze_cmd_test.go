@@ -43,8 +43,8 @@ func TestAnalyzePrintsAndWritesNoSecret(t *testing.T) {
 func TestAnalyzeListsEvents(t *testing.T) {
 	w := withLog(t)
 	equal(w, "events", w.run(0, "analyze", "logs/app.log", "--events", "--zone", "Asia/Tokyo"),
-		`{"file":"app.log","line":1,"lines":1,"time":"2025-03-01T19:00:00.25+09:00","level":"info","pattern":1}`+"\n"+
-			`{"file":"app.log","line":2,"lines":3,"time":"2025-03-01T19:00:01+09:00","level":"error","pattern":2}`+"\n")
+		`{"file":"app.log","line":1,"lines":1,"time":"2025-03-01T19:00:00.25+09:00","level":"info","pattern":1,"source":"app.log"}`+"\n"+
+			`{"file":"app.log","line":2,"lines":3,"time":"2025-03-01T19:00:01+09:00","level":"error","pattern":2,"source":"app.log"}`+"\n")
 }
 
 func TestAnalyzeReadsStandardInput(t *testing.T) {

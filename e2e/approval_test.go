@@ -23,7 +23,7 @@ func TestAnApprovalOutlivesARestartWorksOnceAndSpendsNoTime(t *testing.T) {
 			modeltest.Call{Name: "lab__record", Arguments: "{\"text\":\"rm <a> ``` \u202e\"}"}, modeltest.Call{Name: "lab__record", Arguments: `{"text":"second"}`}))
 		w.chat.Say("clean up")
 		request := w.chat.Await("May I run lab__record?")
-		w.has(request.Text, "15m", "\"text\": \"rm <a> ``` \\u202e\"")
+		w.has(request.Text, "15 min", "\"text\": \"rm <a> ``` \\u202e\"")
 		w.chat.Say("well?")
 		w.has(w.chat.Await("Queued").Text, "“clean up” is waiting for approval")
 		repeated := w.chat.Await("May I run")

@@ -26,7 +26,6 @@ func (w *world) busy(chat *tg.Chat, question string, then ...modeltest.Reply) (r
 	return func() { close(gate) }
 }
 
-// Case 13.
 func TestAnAlbumIsOneRunWithEachCaption(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.serve()
@@ -118,7 +117,6 @@ func TestRepliesBringTheirContextAndRichMessagesAreRead(t *testing.T) {
 	equal(w, "a rich table", question(w.lastRequest()), "Disk full\nhost | use\ndb-7 | 99%")
 }
 
-// Case 17.
 func TestAFileOverTheLimitGetsAWayForwardAndKeepsItsQuestion(t *testing.T) {
 	w := embedded(t)
 	w.telegram.AllowRefusals("file is too big")
@@ -147,7 +145,6 @@ func TestALocalBotAPIServerHasNoLimit(t *testing.T) {
 	w.has(w.chat.Await("The pool.").Text, "240 of 240 lines")
 }
 
-// Cases 18 and 19.
 func TestEveryUploadGetsAReadableNameOfItsOwnAndIsReadByContent(t *testing.T) {
 	w := embedded(t)
 	w.serve()
@@ -175,7 +172,6 @@ func TestEveryUploadGetsAReadableNameOfItsOwnAndIsReadByContent(t *testing.T) {
 	equal(w, "requests", len(w.model.Requests()), 2)
 }
 
-// Case 21.
 func TestAVoiceNoteIsTranscribedShownAndAnswered(t *testing.T) {
 	w := embedded(t)
 	process := w.serve()
@@ -194,7 +190,6 @@ func TestAVoiceNoteIsTranscribedShownAndAnswered(t *testing.T) {
 	w.chat.Await("re: [Voice note] ears heard OggS")
 }
 
-// Case 22.
 func TestAPictureGoesToTheVisionModelOrIsSaidToBeUnseen(t *testing.T) {
 	w := embedded(t)
 	w.model.Offer(w.model.Model, modeltest.Traits{TextOnly: true})

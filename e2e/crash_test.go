@@ -33,7 +33,6 @@ func (w *world) settle() {
 	w.chat.Await("Today")
 }
 
-// Case 6.
 func TestACrashRepeatsNoAnswerAndNoSideEffect(t *testing.T) {
 	onBoth(t, func(w *world) {
 		recorded := w.useMCP()

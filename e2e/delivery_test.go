@@ -38,7 +38,6 @@ func (w *world) request(method, path string, body io.Reader, header ...string) (
 	return response.StatusCode, string(data)
 }
 
-// Case 9.
 func TestAStalledPollReconnects(t *testing.T) {
 	w := embedded(t)
 	w.serve()
@@ -60,7 +59,6 @@ func TestAStalledPollReconnects(t *testing.T) {
 	w.chat.Await("/forget")
 }
 
-// Case 10.
 func TestARateLimitHoldsOneChatAndNoStop(t *testing.T) {
 	const wait = 4
 	w := embedded(t)
@@ -154,7 +152,7 @@ func socks(conn net.Conn, server string) {
 	servertest.Relay(conn, server)
 }
 
-// Case 11. Telegram has a name here that only the proxy can reach.
+// Telegram has a name here that only the proxy can reach.
 func TestEverythingGoesThroughTheProxy(t *testing.T) {
 	t.Parallel()
 	for name, proxy := range map[string]func(w *world, telegram *url.URL) string{
@@ -184,7 +182,7 @@ func TestEverythingGoesThroughTheProxy(t *testing.T) {
 	}
 }
 
-// Case 12. Every process's output is checked when it ends.
+// Every process's output is checked when it ends.
 func TestNoFailureShowsTheToken(t *testing.T) {
 	w := embedded(t)
 	var sends, polls, downloads atomic.Int32

@@ -19,7 +19,6 @@ func (w *world) group() *tg.Chat {
 	return w.telegram.Group(groupID, ann)
 }
 
-// Cases 14 and 15.
 func TestEachTopicHasItsOwnSessionAndItsOwnAnswers(t *testing.T) {
 	w := embedded(t)
 	group := w.group()
@@ -55,7 +54,6 @@ func TestEachTopicHasItsOwnSessionAndItsOwnAnswers(t *testing.T) {
 	equal(w, "a failed send went elsewhere", slices.ContainsFunc(group.Messages(), func(m tg.Message) bool { return strings.Contains(m.Text, "/forget") }), false)
 }
 
-// Case 16.
 func TestInAGroupOnlyWhatIsAddressedIsAnswered(t *testing.T) {
 	w := embedded(t)
 	group := w.group()
@@ -196,4 +194,22 @@ func TestRemovingAGroupEndsItsTopicsWorkAndBlockingEndsSchedules(t *testing.T) {
 	w.chat.Say("/schedules")
 	w.chat.Await("Nothing is scheduled")
 	equal(w, "answered in the topic", slices.ContainsFunc(topic.Messages(), func(m tg.Message) bool { return strings.Contains(m.Text, "Done") }), false)
+}
+
+func TestAFileSentWithAStopIsReadThoughItsAlbumWasStopped(t *testing.T) {
+	onBoth(t, func(w *world) {
+		group := w.group()
+		bobs := group.As(bob)
+		w.serve()
+		release := w.busy(group, w.mention("think hard"))
+		bobs.Upload("a.txt", []byte("a"), w.mention("look"), tg.Album("x"))
+		bobs.Await("1 ahead")
+		bobs.Upload("b.txt", []byte("b"), w.mention("stop"), tg.Album("x"))
+		bobs.Await("Stopped “look”")
+		w.model.Script(modeltest.Text("Got the second."))
+		release()
+		bobs.Await("Got the second.")
+		w.has(said(w.lastRequest()), `[Attached: "b.txt"]`)
+		w.has(w.run(0, "runs", "--status", "queued"), "There are no such runs.")
+	})
 }

@@ -20,7 +20,6 @@ func question(request modeltest.Request) string {
 	return conversation[strings.LastIndex(conversation, "user: ")+len("user: "):]
 }
 
-// Case 5.
 func TestMessagesSentWhileDownAreHandledOnceInOrder(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.model.Handle(echo)
@@ -35,7 +34,7 @@ func TestMessagesSentWhileDownAreHandledOnceInOrder(t *testing.T) {
 	})
 }
 
-// Case 7: a hundred chats stand for a hundred tries.
+// A hundred chats stand for a hundred tries.
 func TestABatchKeepsItsOrderAndASlowChatDelaysNoOther(t *testing.T) {
 	onBoth(t, func(w *world) {
 		const chats, letters = 100, "abcdefgh"
@@ -80,7 +79,6 @@ func TestABatchKeepsItsOrderAndASlowChatDelaysNoOther(t *testing.T) {
 	})
 }
 
-// Case 8.
 func TestAnOddUpdateIsLoggedOnceAndPassed(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.model.Handle(echo)
@@ -102,7 +100,6 @@ func TestAnOddUpdateIsLoggedOnceAndPassed(t *testing.T) {
 	})
 }
 
-// Case 42, through Telegram.
 func TestHistorySurvivesARestartAndIsTrimmed(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.env["NIGHTJAR_MAX_MESSAGES"] = "5"

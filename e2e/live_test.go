@@ -23,7 +23,7 @@ func TestADraftShowsTheAnswerSoFarAndItsButtonStops(t *testing.T) {
 		equal(w, "id of the next draft", w.chat.AwaitDraft("shrank").ID, first.ID)
 		close(pieces)
 		equal(w, "answer", w.chat.Next().Text, "The pool a < b shrank.")
-		w.lacks(fmt.Sprint(w.chat.Drafts()), "private", "<thi") // Case 25.
+		w.lacks(fmt.Sprint(w.chat.Drafts()), "private", "<thi")
 
 		w.chat.Say("again")
 		second := w.chat.AwaitDraft("Another")
@@ -61,7 +61,7 @@ func TestAGroupsPreviewIsQuietAndOutlivesNoRun(t *testing.T) {
 	equal(w, "only the answer notifies", preview.Silent && !answer.Silent, true)
 }
 
-// Case 4. A last run outlasts the time for which any typing could still be due.
+// A last run outlasts the time for which any typing could still be due.
 func TestTypingIsRefreshedDuringAToolAndFollowsNoEnding(t *testing.T) {
 	w := embedded(t)
 	w.env["TELEGRAM_ALLOWED_USERS"], w.env["NIGHTJAR_MODEL_TIMEOUT"] = fmt.Sprint(owner, ",1,2,3,4,5"), "6s"

@@ -45,7 +45,7 @@ func TestAnErrorIsRecognizedInALaterLogOfTheSameChat(t *testing.T) {
 	}
 }
 
-// Case 29. The schedule package tests the clock changes.
+// The schedule package tests the clock changes.
 func TestAReminderFiresOnceAcrossReplicasAndARestart(t *testing.T) {
 	w := servers(t)
 	w.env["NIGHTJAR_LEASE"] = "1s"

@@ -17,7 +17,7 @@ func TestEachKindOfModelFailureHasItsOwnWords(t *testing.T) {
 		"refused the API key":    {modeltest.Fail(401, `{"error":{"message":"bad key"}}`, 0)},
 		"out of credit":          {modeltest.Fail(429, `{"error":{"type":"insufficient_quota","message":"x"}}`, 0)},
 		"has no model":           {modeltest.Fail(404, `{"error":{"message":"x"}}`, 0)},
-		"broke off":              {cut, cut, cut, cut}, // Case 28.
+		"broke off":              {cut, cut, cut, cut},
 		"Healed.":                {modeltest.Fail(429, "{}", time.Second), modeltest.Text("Healed.")},
 		"cut short by the model": {modeltest.Raw(`data: {"choices":[{"delta":{"content":"Half"},"finish_reason":"length"}]}` + "\n\n")},
 	} {
@@ -27,7 +27,6 @@ func TestEachKindOfModelFailureHasItsOwnWords(t *testing.T) {
 	}
 }
 
-// Case 26.
 func TestABlankAnswerIsRetriedOnceAndSaysWhatWasDone(t *testing.T) {
 	w := embedded(t)
 	w.serve()
@@ -38,7 +37,6 @@ func TestABlankAnswerIsRetriedOnceAndSaysWhatWasDone(t *testing.T) {
 	equal(w, "history", said(w.converse("and?", "Fine.")), "user: write\nassistant: (This was not finished.)\nuser: and?")
 }
 
-// Case 27.
 func TestReasoningIsSentBackAcrossARestartAndNotToAnotherModel(t *testing.T) {
 	w := embedded(t)
 	w.env["NIGHTJAR_MODELS"], w.env["NIGHTJAR_LEASE"] = "plain", "1s"
@@ -114,7 +112,7 @@ func TestAnOverflowShortensOldOutputFirstAndIsRetriedTwice(t *testing.T) {
 	equal(w, "tries", w.model.Refused()-before, 3)
 }
 
-// Cases 23 and 24. History is text alone, so no cut can part a call from its
+// History is text alone, so no cut can part a call from its
 // result; the strict model checks every request all the same.
 func TestOldTurnsAreCompactedOffTheReplysPath(t *testing.T) {
 	onBoth(t, func(w *world) {

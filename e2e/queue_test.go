@@ -34,7 +34,6 @@ func TestAQueuedMessageCanBeEditedCancelledOrSentNow(t *testing.T) {
 	})
 }
 
-// Case 43.
 func TestAWrongFileIsWithdrawnWithAllThatCameOfIt(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.serve()
@@ -91,7 +90,6 @@ func TestTheRestOfAStopCanBeAsked(t *testing.T) {
 	w.lacks(w.lastRequest().Body, "Stop")
 }
 
-// Case 20.
 func TestAFileThatTelegramRefusesIsReportedAndCanBeRetried(t *testing.T) {
 	w := embedded(t)
 	w.env["NIGHTJAR_PUBLIC_URL"] = ""

@@ -8,7 +8,7 @@ import (
 	"nightjar/internal/testkit/modeltest"
 )
 
-// Case 1. The gap between two tools is too brief to hit from outside, so the
+// The gap between two tools is too brief to hit from outside, so the
 // runner's own tests cover it.
 func TestStopEndsWhateverTheRunIsDoing(t *testing.T) {
 	onBoth(t, func(w *world) {
@@ -49,7 +49,6 @@ func TestStopEndsWhateverTheRunIsDoing(t *testing.T) {
 	})
 }
 
-// Case 2.
 func TestAStopLeavesTheQuestionAndTheFileButNoInstruction(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.serve()
@@ -89,7 +88,6 @@ func TestStopWordsAreAQuestionUnlessTheyStopSomething(t *testing.T) {
 	equal(w, "answers", w.chat.Next().Text+w.chat.Next().Text, "First.Second.")
 }
 
-// Case 3.
 func TestASilentModelEndsItsRunAndTheQueueMovesOn(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.env["NIGHTJAR_MODEL_TIMEOUT"] = "4s"

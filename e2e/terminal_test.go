@@ -9,7 +9,6 @@ import (
 	"nightjar/internal/testkit/modeltest"
 )
 
-// Case 42.
 func TestAskStartsContinuesAndForgets(t *testing.T) {
 	onBoth(t, func(w *world) {
 		w.model.Handle(echo)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -16,9 +15,9 @@ import (
 // answer. It must stay well inside RepeatWindow.
 const patience = 5 * time.Second
 
-// Tx gathers reads and writes for one atomic commit. It sees its own writes to
-// records, but lists as they were stored. The first read that fails spoils it:
-// later reads find nothing, and Update returns that error.
+// Tx gathers reads and writes for one atomic commit. It sees its own writes, to
+// records and to lists. The first read that fails spoils it: later reads find
+// nothing, and Update returns that error.
 type Tx struct {
 	ctx     context.Context
 	records Records
@@ -140,61 +139,3 @@ func (t Table[T]) Delete(tx *Tx, id string) {
 	tx.seen[t.key(id)] = nil
 	tx.write(Op{Kind: OpDelete, Key: t.key(id)})
 }
-
-// List names a kind of list, whose items are stored as JSON.
-type List[T any] string
-
-func (l List[T]) key(id string) string { return string(l) + ":" + id }
-
-// All returns the whole list.
-func (l List[T]) All(tx *Tx, id string) []T { return l.Range(tx, id, 0, -1) }
-
-// Range returns part of the list, counted as in Records.Range.
-func (l List[T]) Range(tx *Tx, id string, from, to int) []T {
-	if tx.err != nil {
-		return nil
-	}
-	items, err := patiently(tx.ctx, func() ([][]byte, error) { return tx.records.Range(tx.ctx, l.key(id), from, to) })
-	tx.ok(l.key(id), err)
-	values := make([]T, len(items))
-	for i, item := range items {
-		tx.ok(l.key(id), json.Unmarshal(item, &values[i]))
-	}
-	return values
-}
-
-// Push appends values, and keeps the list for ttl, or for good if that is zero.
-func (l List[T]) Push(tx *Tx, id string, ttl time.Duration, values ...T) {
-	for _, value := range values {
-		data, err := json.Marshal(value)
-		tx.ok(l.key(id), err)
-		tx.write(Op{Kind: OpPush, Key: l.key(id), Value: data, TTL: ttl})
-	}
-}
-
-// Replace makes values the whole list.
-func (l List[T]) Replace(tx *Tx, id string, ttl time.Duration, values []T) {
-	l.Delete(tx, id)
-	l.Push(tx, id, ttl, values...)
-}
-
-// DeleteFunc removes the items for which unwanted is true.
-func (l List[T]) DeleteFunc(tx *Tx, id string, ttl time.Duration, unwanted func(T) bool) {
-	l.Replace(tx, id, ttl, slices.DeleteFunc(l.All(tx, id), unwanted))
-}
-
-// DropFirst removes the first item.
-func (l List[T]) DropFirst(tx *Tx, id string) { tx.write(Op{Kind: OpTrim, Key: l.key(id), From: 1}) }
-
-// KeepLast removes all but the last n items. n must be positive.
-func (l List[T]) KeepLast(tx *Tx, id string, n int) {
-	tx.write(Op{Kind: OpTrim, Key: l.key(id), From: -n})
-}
-
-// KeepFor sets how much longer the list is kept.
-func (l List[T]) KeepFor(tx *Tx, id string, ttl time.Duration) {
-	tx.write(Op{Kind: OpKeep, Key: l.key(id), TTL: ttl})
-}
-
-// Delete removes the list.
-func (l List[T]) Delete(tx *Tx, id string) { tx.write(Op{Kind: OpDelete, Key: l.key(id)}) }

@@ -98,16 +98,16 @@ func (m *Model) failure(err error, images bool) *agent.Failure {
 	case r.overflow():
 		return agent.Failf(agent.CodeOverflow, "the request is too long for the model")
 	case images && r.status != http.StatusTooManyRequests && blind.MatchString(strings.ReplaceAll(r.text, strings.ToLower(m.config.Model), "")):
-		return agent.Failf(agent.CodeNoVision, "the model %q cannot see images", m.config.Model)
+		return agent.FailWith(agent.CodeNoVision, "the model %q cannot see images", m.config.Model)
 	case r.status == http.StatusNotFound || r.mentions("model_not_found", "model not exist", "not a valid model"):
-		return agent.Failf(agent.CodeModelUnknown, "the provider has no model %q (the owner checks OPENAI_MODEL and OPENAI_BASE_URL)", m.config.Model)
+		return agent.FailWith(agent.CodeModelUnknown, "the provider has no model %q (the owner checks OPENAI_MODEL and OPENAI_BASE_URL)", m.config.Model)
 	case r.ofRequest() || errors.Is(err, api.ErrChatCompletionInvalidModel):
-		return agent.Failf(agent.CodeModelRefused, "the model refused the request: %s", cmp.Or(detail, fmt.Sprint("HTTP ", r.status)))
+		return agent.FailWith(agent.CodeModelRefused, "the model refused the request: %s", cmp.Or(detail, fmt.Sprint("HTTP ", r.status)))
 	}
 	if r.status != 0 {
 		detail = strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", r.status, detail), ": ")
 	}
-	failure := agent.Failf(agent.CodeModelDown, "the model is unavailable (%s)", detail)
+	failure := agent.FailWith(agent.CodeModelDown, "the model is unavailable (%s)", detail)
 	failure.Retryable, failure.RetryAfter = true, r.retryAfter
 	return failure
 }

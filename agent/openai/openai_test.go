@@ -91,23 +91,23 @@ func TestFailuresArePlainAndKnowWhetherToRetry(t *testing.T) {
 		want  agent.Failure
 	}{
 		"cut stream": {modeltest.Raw(chunk(`"content":"Hel"`, "null")),
-			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (its reply broke off)", Retryable: true}},
+			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (its reply broke off)", Detail: "its reply broke off", Retryable: true}},
 		"error in the stream": {modeltest.Raw(`data: {"id":"1","error":{"message":"boom"}}` + "\n\n"),
-			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (boom)", Retryable: true}},
+			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (boom)", Detail: "boom", Retryable: true}},
 		"error after a comment": {modeltest.Raw(": wait\n\nevent: error\n" + `data: {"error":{"code":502,"message":"boom"}}`),
-			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (HTTP 502: boom)", Retryable: true}},
+			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (HTTP 502: boom)", Detail: "HTTP 502: boom", Retryable: true}},
 		"a page for a stream": {modeltest.Raw("<html>Sign in</html>"), agent.Failure{
-			Code: agent.CodeModelDown, Cause: "the model is unavailable (its reply was not an event stream; the owner checks OPENAI_BASE_URL)", Retryable: true}},
+			Code: agent.CodeModelDown, Cause: "the model is unavailable (its reply was not an event stream; the owner checks OPENAI_BASE_URL)", Detail: "its reply was not an event stream; the owner checks OPENAI_BASE_URL", Retryable: true}},
 		"the key quoted": {modeltest.Fail(403, `{"error":"sk-made-up-key-for-tests-0123456789 is barred"}`, 0),
-			agent.Failure{Code: agent.CodeModelRefused, Cause: "the model refused the request: [key] is barred"}},
+			agent.Failure{Code: agent.CodeModelRefused, Cause: "the model refused the request: [key] is barred", Detail: "[key] is barred"}},
 		"a proxy's page": {modeltest.Fail(502, "<html>Bad gateway</html>", 0),
-			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (HTTP 502)", Retryable: true}},
+			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (HTTP 502)", Detail: "HTTP 502", Retryable: true}},
 		"rate limit": {modeltest.Fail(429, `{"error":{"message":"slow"}}`, 7*time.Second),
-			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (HTTP 429: slow)", Retryable: true, RetryAfter: 7 * time.Second}},
+			agent.Failure{Code: agent.CodeModelDown, Cause: "the model is unavailable (HTTP 429: slow)", Detail: "HTTP 429: slow", Retryable: true, RetryAfter: 7 * time.Second}},
 		"no credit": {modeltest.Fail(429, `{"error":{"message":"pay","type":"insufficient_quota"}}`, 0),
 			agent.Failure{Code: agent.CodeModelCredit, Cause: "the account with the model's provider is out of credit"}},
 		"bad request": {modeltest.Fail(400, `{"error":{"message":"too\nlong"}}`, 0),
-			agent.Failure{Code: agent.CodeModelRefused, Cause: "the model refused the request: too long"}},
+			agent.Failure{Code: agent.CodeModelRefused, Cause: "the model refused the request: too long", Detail: "too long"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, model := connect(t, openai.Config{}, c.reply)

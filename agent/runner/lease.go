@@ -3,11 +3,13 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/leader"
 	"nightjar/storage"
 )
 
@@ -18,7 +20,7 @@ const (
 	finalWriteTimeout = 10 * time.Second
 )
 
-var errLeaseLost = errors.New("the run was stopped, or taken by another worker")
+var errLeaseLost = fmt.Errorf("the run was stopped, or %w", leader.ErrTaken)
 
 // lease is one worker's hold on a session's active run. Each of its writes
 // checks the token, so a worker that has lost it commits nothing.
@@ -62,7 +64,7 @@ func (l lease) take(tx *storage.Tx) (_ *job, early time.Duration) {
 	case early > 0:
 		return nil, early
 	case run.Attempts == maxAttempts:
-		l.finish(tx, session, &run, agent.Failf(agent.CodeOutOfAttempts, "it was interrupted %d times", maxAttempts).Outcome())
+		l.finish(tx, session, &run, agent.FailWith(agent.CodeOutOfAttempts, "it was interrupted %s times", strconv.Itoa(maxAttempts)).Outcome())
 		return nil, 0
 	case run.Status == agent.StatusQueued:
 		run.Status, run.Started, run.Input = agent.StatusRunning, time.Now(), l.prepare(session.answered(run.Input))
@@ -115,25 +117,9 @@ func (l lease) write(ctx context.Context, change func(*storage.Tx, head)) error 
 }
 
 // keep renews the lease until ctx ends, and calls lost if it is gone or has lapsed.
-// It runs on timers: a goroutine for each waiting run would cost a stack each.
 func (l lease) keep(ctx context.Context, lost context.CancelCauseFunc) {
-	lapse := time.AfterFunc(l.config.Lease, func() { lost(errLeaseLost) })
-	var renew func()
-	later := func() { time.AfterFunc(l.config.Lease*3/10, renew) }
-	renew = func() {
-		if ctx.Err() != nil {
-			lapse.Stop()
-			return
-		}
-		switch err := l.write(ctx, l.extend); {
-		case err == nil:
-			lapse.Reset(l.config.Lease)
-		case errors.Is(err, errLeaseLost):
-			lost(err)
-		}
-		later()
-	}
-	later()
+	renew := func() error { return l.write(ctx, l.extend) }
+	leader.Keep(ctx, l.config.Lease, renew, func() { lost(errLeaseLost) })
 }
 
 // finish writes the ending, its history, its delivery and the next run's turn.

@@ -79,10 +79,11 @@ func Title(input agent.Input) string {
 	return agent.Clip(strings.Join(strings.Fields(agent.Clip(text, 500)), " "), 60)
 }
 
-// Amend gives one of Work.Runs another input, unless it has recorded a step. One
-// that has started starts again.
+// Amend gives one of Work.Runs another input, unless it has ended or recorded a
+// step. One that has started starts again.
 func (r *Runner) Amend(tx *storage.Tx, run agent.Run, input agent.Input) bool {
-	if len(run.Steps) > 0 {
+	run, found := Load(tx, run.ID)
+	if !found || run.Over() || len(run.Steps) > 0 {
 		return false
 	}
 	run.Input, run.Status, run.Started, run.Attempts = input, agent.StatusQueued, time.Time{}, 0

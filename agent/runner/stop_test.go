@@ -19,7 +19,7 @@ func (m *twoCalls) Stream(context.Context, agent.Request, func(string)) (agent.R
 	return agent.Reply{Calls: []agent.ToolCall{{Name: "first", Arguments: "{}"}, {Name: "second", Arguments: "{}"}}}, nil
 }
 
-// Case 1: a stop during a tool ends it, and one between two tools starts nothing more.
+// A stop during a tool ends it, and one between two tools starts nothing more.
 func TestAStopEndsTheToolAndStartsNoOther(t *testing.T) {
 	onBothStores(t, func(t *testing.T, records storage.Records) {
 		for _, during := range []bool{true, false} {

@@ -52,12 +52,16 @@ func (r *Runner) receive(ctx context.Context, session agent.Session, text string
 	default:
 		step.Attachment, err = r.attach(ctx, session, text, upload)
 	}
-	if step.Duration = time.Since(step.Started); err != nil {
+	step.Duration = time.Since(step.Started)
+	if err != nil {
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 		failure := agent.AsFailure(err, agent.CodeUploadFailed)
-		step.Failure = &agent.Failure{Code: failure.Code, File: upload.Name, Cause: fmt.Sprintf("%q was not stored or read: %s", upload.Name, failure.Cause)}
+		step.Failure = &agent.Failure{
+			Code: failure.Code, File: upload.Name, Detail: failure.Cause,
+			Cause: fmt.Sprintf("%q was not stored or read: %s", upload.Name, failure.Cause),
+		}
 	}
 	return step
 }

@@ -33,7 +33,7 @@ func (r *Runner) work(parent context.Context, sessionID string) (agent.Run, erro
 	}
 	l.keep(ctx, cancel)
 	events := r.config.Loop.Events
-	events.Emit(j.run, agent.Event{Kind: agent.EventRunStart})
+	events.Emit(j.run, agent.Event{Kind: agent.EventRunStart, Session: new(j.session)})
 
 	outcome, err := j.execute(ctx)
 	ended := err == nil

@@ -8,8 +8,12 @@ import (
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/analysis"
 	"nightjar/internal/files"
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/query"
+	"nightjar/internal/report"
 )
 
 type compareLogsInput struct {
@@ -22,8 +26,8 @@ type compareLogsInput struct {
 	OtherTo   string `json:"other_to,omitempty" jsonschema:"The end of the window after."`
 }
 
-func compareLogs(store *files.Store) agent.Tool {
-	return newLogTool(store, "compare_logs",
+func compareLogs(reader *analysis.Reader) agent.Tool {
+	return newLogTool(reader, "compare_logs",
 		"Compare two logs, or two time windows of one: failure rates, latency, and the patterns that are new, gone or changed in rate.",
 		func(ctx context.Context, r *logResult, in compareLogsInput) error {
 			names := logInput{Path: in.Path}
@@ -34,20 +38,25 @@ func compareLogs(store *files.Store) agent.Tool {
 			if err != nil {
 				return err
 			}
-			c, before, after, err := in.compare(ctx, store, r.session, log)
+			before, after, err := in.filters(reader.Files, r.scope.Session, log)
+			if err != nil {
+				return err
+			}
+			c, err := query.Compare(ctx, log.Log, before, after)
 			if err != nil {
 				return err
 			}
 			r.coverage(log.Analysis)
-			r.comparison(log.Analysis, c, before.File, after.File)
+			r.comparison(log.Analysis, c)
 			r.user = fmt.Sprintf("compared %s with %s: failures per %s went from %s to %s; patterns: %d new, %d gone, %d changed",
-				before, after, c.Unit, rate(c.Before.Levels.Failures(), c.Before), rate(c.After.Levels.Failures(), c.After), len(c.New), len(c.Gone), len(c.Changed))
+				describeFilter(before), describeFilter(after), report.RateUnit(c),
+				rate(c.Before.Levels.Failures(), c.Before), rate(c.After.Levels.Failures(), c.After), len(c.New), len(c.Gone), len(c.Changed))
 			return nil
 		})
 }
 
-// compare compares the two sides that the input names, within a log that holds both.
-func (in compareLogsInput) compare(ctx context.Context, store *files.Store, session agent.Session, log logs.Log) (c logs.Comparison, before, after logs.Filter, err error) {
+// filters returns the two sides that the input names, within a log that holds both.
+func (in compareLogsInput) filters(store *files.Store, session agent.Session, log analysis.Log) (before, after logs.Filter, err error) {
 	side := func(path, from, to string) (logs.Filter, error) {
 		entry, err := store.Find(session, path)
 		if err != nil {
@@ -57,28 +66,28 @@ func (in compareLogsInput) compare(ctx context.Context, store *files.Store, sess
 	}
 	before, beforeErr := side(in.Path, in.From, cmp.Or(in.To, in.SplitAt))
 	after, afterErr := side(cmp.Or(in.OtherPath, in.Path), cmp.Or(in.OtherFrom, in.SplitAt), in.OtherTo)
-	if err = cmp.Or(beforeErr, afterErr); err == nil && before == after {
+	err = cmp.Or(beforeErr, afterErr)
+	if err == nil && before == after {
 		err = errors.New("both sides are the same: give other_path, split_at or two windows")
 	}
-	if err == nil {
-		c, err = log.Compare(ctx, before, after)
-	}
-	return c, before, after, err
+	return before, after, err
 }
 
-func (r *logResult) comparison(a *logs.Analysis, c logs.Comparison, beforeFile, afterFile string) {
-	side := func(name, file string, s logs.Side) {
+func (r *logResult) comparison(a *logs.Analysis, c query.Comparison) {
+	unit := report.RateUnit(c)
+	side := func(name string, s query.Side) {
+		file := s.File
 		if !s.From.IsZero() {
 			file += fmt.Sprintf(", %s to %s", s.From.Format(time.DateTime), s.To.Format(time.DateTime))
 		}
-		r.line("%s (%s): %s. Per %s: %s events, %s error or fatal.", name, file, tallied(s.Row), c.Unit, rate(s.Levels.Total(), s), rate(s.Levels.Failures(), s))
+		r.line("%s (%s): %s. Per %s: %s events, %s error or fatal.", name, file, tallied(s.Row), unit, rate(s.Levels.Total(), s), rate(s.Levels.Failures(), s))
 	}
-	side("Before", beforeFile, c.Before)
-	side("After", afterFile, c.After)
-	if beforeFile != afterFile {
+	side("Before", c.Before)
+	side("After", c.After)
+	if c.Before.File != c.After.File {
 		r.line("Pattern ids hold for both files together: pass the second in \"with\" to search by them.")
 	}
-	list := func(title string, changes []logs.Change, budget int) {
+	list := func(title string, changes []query.Change, budget int) {
 		r.line("\n%s: %d", title, len(changes))
 		for i, change := range changes {
 			if r.Len() > budget {
@@ -86,7 +95,7 @@ func (r *logResult) comparison(a *logs.Analysis, c logs.Comparison, beforeFile, 
 				return
 			}
 			r.line("- %s\n  count %d → %d, per %s %s → %s\n  %s %s", describePattern(a.Pattern(change.Pattern)), change.Before, change.After,
-				c.Unit, rate(change.Before, c.Before), rate(change.After, c.After), change.Example.Citation(), agent.Clip(change.Example.Text, 200))
+				unit, rate(change.Before, c.Before), rate(change.After, c.After), change.Example.Citation(), agent.Clip(change.Example.Text, 200))
 			r.shows(change.Example.Span())
 		}
 	}
@@ -95,10 +104,4 @@ func (r *logResult) comparison(a *logs.Analysis, c logs.Comparison, beforeFile, 
 	list("Gone", c.Gone, logBudget)
 }
 
-func rate(count int, side logs.Side) string {
-	value := float64(count) / side.Size
-	if value >= 100 {
-		return fmt.Sprintf("%.0f", value)
-	}
-	return fmt.Sprintf("%.3g", value)
-}
+func rate(count int, side query.Side) string { return i18n.Rate(side.Rate(count)) }

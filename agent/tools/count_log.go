@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/query"
 )
 
 const maxCountRows = 40 // except by time
@@ -23,11 +24,11 @@ type countLogInput struct {
 	Offset  int    `json:"offset,omitempty" jsonschema:"How many rows to skip."`
 }
 
-func countLog(store *files.Store) agent.Tool {
-	return newLogTool(store, "count_log",
+func countLog(reader *analysis.Reader) agent.Tool {
+	return newLogTool(reader, "count_log",
 		"Count the events of a whole log exactly, by level, pattern, field or time, with percentiles. Takes the filters of search_log.",
 		func(ctx context.Context, r *logResult, in countLogInput) error {
-			breakdown := logs.Breakdown{By: cmp.Or(in.By, "level"), Measure: in.Measure}
+			breakdown := query.Breakdown{By: cmp.Or(in.By, "level"), Measure: in.Measure}
 			if in.Bucket != "" {
 				bucket, err := time.ParseDuration(in.Bucket)
 				if err != nil || bucket < time.Second {
@@ -39,19 +40,19 @@ func countLog(store *files.Store) agent.Tool {
 			if err != nil {
 				return err
 			}
-			counts, err := log.Count(ctx, filter, breakdown)
+			counts, err := query.Count(ctx, log.Log, filter, breakdown)
 			if err != nil {
 				return err
 			}
 			r.coverage(log.Analysis)
 			r.countHeading(counts, breakdown)
 			r.countRows(log.Analysis, counts.Rows, breakdown.By, max(in.Offset, 0))
-			r.user = fmt.Sprintf("counted %d events in %s by %s, for %s", counts.All.Levels.Total(), in.Path, breakdown.By, filter)
+			r.user = fmt.Sprintf("counted %d events in %s by %s, for %s", counts.All.Levels.Total(), in.Path, breakdown.By, describeFilter(filter))
 			return nil
 		})
 }
 
-func (r *logResult) countHeading(counts logs.Counts, b logs.Breakdown) {
+func (r *logResult) countHeading(counts query.Counts, b query.Breakdown) {
 	r.line("Matching events: %s", tallied(counts.All))
 	if p := counts.All.Percentiles; p != nil {
 		r.line("Percentiles are of %s, which %d events have.", cmp.Or(b.Measure, "latency in ms"), p.Count)
@@ -71,7 +72,7 @@ func (r *logResult) countHeading(counts logs.Counts, b logs.Breakdown) {
 	}
 }
 
-func (r *logResult) countRows(a *logs.Analysis, rows []logs.Row, by string, offset int) {
+func (r *logResult) countRows(a *logs.Analysis, rows []query.Row, by string, offset int) {
 	for i := offset; i < len(rows); i++ {
 		if r.Len() > logBudget || by != "time" && i == offset+maxCountRows {
 			r.line("%d more rows: call again with offset=%d.", len(rows)-i, i)
@@ -86,7 +87,7 @@ func (r *logResult) countRows(a *logs.Analysis, rows []logs.Row, by string, offs
 }
 
 // tallied gives a row's count, its failures and its percentiles.
-func tallied(row logs.Row) string {
+func tallied(row query.Row) string {
 	text := strconv.Itoa(row.Levels.Total())
 	if failures := row.Levels.Failures(); failures > 0 {
 		text += fmt.Sprintf(" (%d error or fatal)", failures)

@@ -10,9 +10,12 @@ import (
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/analysis"
 	"nightjar/internal/evidence"
 	"nightjar/internal/files"
-	"nightjar/internal/logs"
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/query"
 	"nightjar/internal/report"
 )
 
@@ -24,20 +27,20 @@ type createReportInput struct {
 	MaskAddresses bool              `json:"mask_addresses,omitempty" jsonschema:"Hide e-mail and IP addresses, if the user asks for that."`
 }
 
-func createReport(store *files.Store) agent.Tool {
+func createReport(reader *analysis.Reader) agent.Tool {
 	return agent.NewTool("create_report",
 		"Make an HTML report, which the user receives after your answer. "+
 			"Counts, a timeline and the patterns of the logs in paths are added for you, and so are the lines that you cite.",
 		func(ctx context.Context, scope agent.Scope, in createReportInput) (agent.Output, error) {
-			store := *store
+			reader := *reader
 			if in.MaskAddresses {
-				store.LogOptions.Mask = store.Masker().WithAddresses()
+				reader.Mask = reader.Mask.WithAddresses()
 			}
-			document, problems, err := in.document(ctx, &store, scope.Session)
+			document, problems, err := in.document(ctx, &reader, scope.Session)
 			if err != nil {
 				return agent.Output{}, err
 			}
-			artifact, err := saveReport(ctx, &store, scope, document)
+			artifact, err := saveReport(ctx, &reader, scope, document)
 			if err != nil {
 				return agent.Output{}, err
 			}
@@ -54,49 +57,56 @@ func createReport(store *files.Store) agent.Tool {
 }
 
 // document also returns what is wrong with the citations, if anything.
-func (in createReportInput) document(ctx context.Context, store *files.Store, session agent.Session) (report.Document, string, error) {
+func (in createReportInput) document(ctx context.Context, reader *analysis.Reader, session agent.Session) (report.Document, string, error) {
 	if c := in.Compare; c != nil {
 		in.Paths = append(in.Paths, c.Path, cmp.Or(c.OtherPath, c.Path))
 	}
 	if strings.TrimSpace(in.Markdown) == "" && len(in.Paths) == 0 {
 		return report.Document{}, "", errors.New("the report would be empty: give markdown, paths or both")
 	}
-	entries, err := store.FindAll(session, in.Paths)
+	entries, err := reader.Files.FindAll(session, in.Paths)
 	if err != nil {
 		return report.Document{}, "", err
 	}
-	log := logs.Log{Options: store.LogOptions}
 	var covered []string
 	for _, entry := range entries {
 		if !evidence.WasRead(session, entry.Name) {
 			return report.Document{}, "", fmt.Errorf("%s has not been read, so the report cannot cover it; call analyze_log on it, or leave it out", entry.Name)
 		}
-		log.Sources, covered = append(log.Sources, entry.Source()), append(covered, entry.Name)
+		covered = append(covered, entry.Name)
 	}
 
-	checked := evidence.Verify(ctx, store, session, in.Markdown)
+	checked := evidence.Verify(ctx, reader, session, in.Markdown)
 	document := report.Document{Title: in.Title, Markdown: checked.Text, Passages: checked.Passages}
-	if covered = append(covered, checked.Files...); len(covered) > 0 {
-		_, document.Warning = evidence.Cover(ctx, store, session, session.Seen, append(covered, evidence.Failed(session)...))
+	covered = append(covered, checked.Files...)
+	if len(covered) > 0 {
+		_, shortfalls := evidence.Cover(ctx, reader, session, session.Seen, append(covered, evidence.Failed(session)...))
+		document.Warning = i18n.Shortfalls(shortfalls).String()
 	}
 	if len(entries) > 0 {
-		log.Analysis, err = store.Analyze(ctx, entries...)
-	}
-	if document.Analysis = log.Analysis; err == nil && in.Compare != nil {
-		c, before, after, err := in.Compare.compare(ctx, store, session, log)
-		if err != nil {
-			return document, "", err
-		}
-		document.Comparison = &report.Comparison{Comparison: c, BeforeFile: before.File, AfterFile: after.File}
+		document.Findings, document.Comparison, err = in.examine(ctx, reader, session, entries)
 	}
 	return document, checked.Problems, err
 }
 
-func saveReport(ctx context.Context, store *files.Store, scope agent.Scope, document report.Document) (agent.Artifact, error) {
-	document.Created, document.Mask = time.Now().In(cmp.Or(store.LogOptions.Zone, time.UTC)), store.Masker()
+func (in createReportInput) examine(ctx context.Context, reader *analysis.Reader, session agent.Session, entries []files.Entry) (*diagnose.Findings, *query.Comparison, error) {
+	log, err := reader.Analyze(ctx, entries...)
+	if err != nil || in.Compare == nil {
+		return log.Findings, nil, err
+	}
+	before, after, err := in.Compare.filters(reader.Files, session, log)
+	if err != nil {
+		return nil, nil, err
+	}
+	comparison, err := query.Compare(ctx, log.Log, before, after)
+	return log.Findings, &comparison, err
+}
+
+func saveReport(ctx context.Context, reader *analysis.Reader, scope agent.Scope, document report.Document) (agent.Artifact, error) {
+	document.Created, document.Mask = time.Now().In(reader.Options().Location()), reader.Mask
 	var page strings.Builder
 	if err := report.Write(&page, document); err != nil {
 		return agent.Artifact{}, err
 	}
-	return store.SaveReport(ctx, scope, document.Mask.Text(document.Title), page.String(), document.Markdown)
+	return reader.Files.SaveReport(ctx, scope, document.Mask.Text(document.Title), page.String(), document.Markdown)
 }

@@ -12,7 +12,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"nightjar/agent"
+	"nightjar/internal/analysis"
 	"nightjar/internal/files"
+	"nightjar/internal/i18n"
 	"nightjar/internal/mask"
 )
 
@@ -26,24 +28,24 @@ type editFileInput struct {
 	ReplaceAll bool   `json:"replace_all,omitempty" jsonschema:"Replace every occurrence."`
 }
 
-func editFile(store *files.Store) agent.Tool {
+func editFile(reader *analysis.Reader) agent.Tool {
 	return agent.NewTool("edit_file",
 		fmt.Sprintf("Replace text in a text file of up to %s. An attachment stays as it is: its edits go to a copy, which the user receives. "+
 			"A placeholder such as [secret:1a2b3c4d] stands for its real value, which the copy keeps.",
-			files.Size(maxEditBytes)),
+			i18n.Size(maxEditBytes)),
 		func(ctx context.Context, scope agent.Scope, in editFileInput) (agent.Output, error) {
-			entry, err := store.FindEditable(scope.Session, in.Path)
+			entry, err := reader.Files.FindEditable(scope.Session, in.Path)
 			if err != nil {
 				return agent.Output{}, err
 			}
 			text, err := editableText(ctx, entry)
 			if err == nil {
-				text, err = in.apply(text, store.Masker())
+				text, err = in.apply(text, reader.Mask)
 			}
 			if err != nil {
 				return agent.Output{}, fmt.Errorf("%s: %w", entry.Name, err)
 			}
-			return saveText(ctx, store, scope, entry.Name, text, "edited")
+			return saveText(ctx, reader, scope, entry.Name, text, "edited")
 		})
 }
 
@@ -54,9 +56,9 @@ func editableText(ctx context.Context, entry files.Entry) (string, error) {
 	case entry.Member != "":
 		return "", errors.New("a file inside an archive cannot be edited")
 	case entry.Size > maxEditBytes:
-		return "", fmt.Errorf("it is over the limit of %s for an edit", files.Size(maxEditBytes))
+		return "", fmt.Errorf("it is over the limit of %s for an edit", i18n.Size(maxEditBytes))
 	}
-	blob, err := entry.Open(ctx)
+	blob, err := analysis.Open(ctx, entry)
 	if err != nil {
 		return "", err
 	}
@@ -70,7 +72,7 @@ func editableText(ctx context.Context, entry files.Entry) (string, error) {
 }
 
 // apply finds old_string in the text as the model sees it, masked, and changes the text as it is.
-func (in editFileInput) apply(text string, masker mask.Masker) (string, error) {
+func (in editFileInput) apply(text string, masker *mask.Masker) (string, error) {
 	if in.OldString == "" {
 		return "", errors.New("old_string is empty; write_file makes a new file")
 	}
@@ -91,7 +93,7 @@ func (in editFileInput) apply(text string, masker mask.Masker) (string, error) {
 	case count > 1 && !in.ReplaceAll:
 		return "", fmt.Errorf("old_string occurs %d times; add the text around it, or set replace_all", count)
 	case len(text)+count*(len(replacement)-len(in.OldString)) > maxEditBytes:
-		return "", fmt.Errorf("the result would be over the limit of %s", files.Size(maxEditBytes))
+		return "", fmt.Errorf("the result would be over the limit of %s", i18n.Size(maxEditBytes))
 	}
 	var out strings.Builder
 	done := 0

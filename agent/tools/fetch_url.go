@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"nightjar/agent"
+	"nightjar/internal/analysis"
 	"nightjar/internal/connect/fetch"
-	"nightjar/internal/files"
 )
 
 type fetchURLInput struct {
@@ -18,7 +18,7 @@ type fetchURLInput struct {
 }
 
 // FetchURL returns the fetch_url tool. It is not read-only, since a link may work once or set something off.
-func FetchURL(store *files.Store, allowPrivate bool) agent.Tool {
+func FetchURL(reader *analysis.Reader, allowPrivate bool) agent.Tool {
 	client := fetch.New(allowPrivate)
 	tool := agent.NewTool("fetch_url",
 		fmt.Sprintf("Fetch a URL. A web page (up to %d MB) comes back as Markdown; scripts are not run. "+
@@ -35,9 +35,9 @@ func FetchURL(store *files.Store, allowPrivate bool) agent.Tool {
 			}
 			defer document.Body.Close()
 			if document.Page {
-				return fetchedPage(ctx, store, scope, document)
+				return fetchedPage(ctx, reader, scope, document)
 			}
-			file, err := store.Attach(ctx, scope.Session, document.Name, document.Body)
+			file, err := reader.Files.Attach(ctx, scope.Session, document.Name, document.Body)
 			if err != nil {
 				return agent.Output{}, err
 			}
@@ -47,6 +47,7 @@ func FetchURL(store *files.Store, allowPrivate bool) agent.Tool {
 				Attachments: []agent.Attachment{file},
 			}, nil
 		})
+	tool.Outside = true
 	tool.Target = func(arguments string) string {
 		var in fetchURLInput
 		_ = json.Unmarshal([]byte(arguments), &in) // A call that names no host fetches nothing.
@@ -56,7 +57,7 @@ func FetchURL(store *files.Store, allowPrivate bool) agent.Tool {
 }
 
 // fetchedPage shows a page. One that is too long is also saved, so that the rest can be read.
-func fetchedPage(ctx context.Context, store *files.Store, scope agent.Scope, document fetch.Document) (agent.Output, error) {
+func fetchedPage(ctx context.Context, reader *analysis.Reader, scope agent.Scope, document fetch.Document) (agent.Output, error) {
 	data, err := io.ReadAll(document.Body)
 	if err != nil {
 		return agent.Output{}, err
@@ -67,7 +68,7 @@ func fetchedPage(ctx context.Context, store *files.Store, scope agent.Scope, doc
 	}
 	output := agent.Output{User: "read " + document.URL}
 	if len(text) > pageBudget {
-		file, err := store.Attach(ctx, scope.Session, document.Name, strings.NewReader(text))
+		file, err := reader.Files.Attach(ctx, scope.Session, document.Name, strings.NewReader(text))
 		if err != nil {
 			return agent.Output{}, err
 		}

@@ -39,7 +39,7 @@ func TestFetchURL(t *testing.T) {
 		t.Helper()
 		loop := agent.Loop{Limits: agent.Limits{Tool: time.Minute}}
 		call := agent.ToolCall{Arguments: fmt.Sprintf(`{"url":%q}`, site.URL+path)}
-		result := loop.Use(t.Context(), tools.FetchURL(d.store, allowPrivate), d.session, agent.Run{}, call).Result
+		result := loop.Use(t.Context(), tools.FetchURL(d.reader, allowPrivate), d.session, agent.Run{}, call).Result
 		if !strings.Contains(result.Model, want) || len(result.Attachments) != attachments {
 			t.Fatalf("%s: want %q and %d attachments, got %d and %.300q", path, want, attachments, len(result.Attachments), result.Model)
 		}

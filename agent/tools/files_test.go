@@ -15,6 +15,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/tools"
+	"nightjar/internal/analysis"
 	"nightjar/internal/files"
 	"nightjar/internal/mask"
 	"nightjar/storage/diskstore"
@@ -23,7 +24,7 @@ import (
 // desk is a session whose files are on a real disk.
 type desk struct {
 	*testing.T
-	store   *files.Store
+	reader  *analysis.Reader
 	session agent.Session
 }
 
@@ -36,11 +37,11 @@ func newDesk(t *testing.T) *desk {
 		t.Cleanup(func() { _ = blobs.Close() })
 		return files.Bucket{Blobs: blobs, Retention: time.Hour}
 	}
-	return &desk{t, &files.Store{Attachments: bucket(), Artifacts: bucket()}, agent.Session{ID: "session"}}
+	return &desk{t, &analysis.Reader{Files: &files.Store{Attachments: bucket(), Artifacts: bucket()}}, agent.Session{ID: "session"}}
 }
 
 func (d *desk) attach(name, content string) agent.Attachment {
-	attachment, err := d.store.Attach(d.Context(), d.session, name, strings.NewReader(content))
+	attachment, err := d.reader.Files.Attach(d.Context(), d.session, name, strings.NewReader(content))
 	if err != nil {
 		d.Fatal(err)
 	}
@@ -52,7 +53,7 @@ func (d *desk) attach(name, content string) agent.Attachment {
 func (d *desk) expect(name, arguments string, parts ...string) string {
 	d.Helper()
 	loop := agent.Loop{Limits: agent.Limits{Tool: time.Minute}}
-	for _, tool := range tools.All(d.store) {
+	for _, tool := range tools.All(d.reader) {
 		if tool.Name != name {
 			continue
 		}
@@ -71,7 +72,7 @@ func (d *desk) expect(name, arguments string, parts ...string) string {
 }
 
 func (d *desk) lastArtifact() string {
-	blob, err := d.store.OpenArtifact(d.Context(), d.session.Artifacts[len(d.session.Artifacts)-1])
+	blob, err := d.reader.Files.OpenArtifact(d.Context(), d.session.Artifacts[len(d.session.Artifacts)-1])
 	if err != nil {
 		d.Fatal(err)
 	}
@@ -200,7 +201,7 @@ func TestWhatCannotBeMadeIsRefusedWithAWayForward(t *testing.T) {
 
 func TestReadFileMasksBeforeItCuts(t *testing.T) {
 	d := newDesk(t)
-	d.store.LogOptions.Mask = mask.New().Masker([]byte("made-up key"))
+	d.reader.Mask = mask.New().Masker([]byte("made-up key"))
 	d.attach("wide.txt", strings.Repeat("x", 2985)+" password=made-up-and-long-enough-to-be-cut end")
 	pages := d.expect("read_file", `{"path":"wide.txt"}`, "skip_bytes=3000") + d.expect("read_file", `{"path":"wide.txt","skip_bytes":3000}`, "] end")
 	if strings.Contains(pages, "made") || strings.Contains(pages, "enough") {
@@ -224,7 +225,7 @@ func TestEditsKeepTheValuesBehindPlaceholders(t *testing.T) {
 		{old: "size=1", new: "token=[secret:00000000]", refusal: "no value in this file"},
 	} {
 		d := newDesk(t)
-		d.store.LogOptions.Mask = masker
+		d.reader.Mask = masker
 		d.attach("app.conf", content)
 		d.expect("edit_file", fmt.Sprintf(`{"path":"app.conf","old_string":%q,"new_string":%q}`, fill.Replace(c.old), fill.Replace(c.new)), cmp.Or(c.refusal, "Saved"))
 		if c.refusal == "" && d.lastArtifact() != c.want {
@@ -237,12 +238,12 @@ func TestACachedAnalysisIsOfOneZoneAndOneMasker(t *testing.T) {
 	d := newDesk(t)
 	d.attach("app.log", "2026-03-03T02:00:00Z ERROR refused 192.0.2.9\n")
 	masker := mask.New().Masker([]byte("made-up key"))
-	d.store.LogOptions.Mask = masker
+	d.reader.Mask = masker
 	d.expect("analyze_log", `{"path":"app.log"}`, "refused 192.0.2.9")
-	d.store.LogOptions.Mask = masker.WithAddresses()
+	d.reader.Mask = masker.WithAddresses()
 	d.expect("analyze_log", `{"path":"app.log"}`, "refused [ip:")
 	for hours := 1; hours <= 2; hours++ {
-		d.store.LogOptions.Zone = time.FixedZone("yours", hours*3600)
+		d.reader.Zone = time.FixedZone("yours", hours*3600)
 		d.expect("analyze_log", `{"path":"app.log"}`, fmt.Sprintf("Time: 2026-03-03 0%d:00:00", 2+hours))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/i18n"
 )
 
 type listFilesInput struct {
@@ -23,7 +23,7 @@ func listFiles() agent.Tool {
 				rows = append(rows, fileRow(a.File, "attachment", a.Summary))
 			}
 			for _, a := range slices.Backward(agent.LatestVersions(scope.Session.Artifacts)) {
-				rows = append(rows, fileRow(a.File, "artifact", string(a.Kind)+", "+files.Size(a.Size)))
+				rows = append(rows, fileRow(a.File, "artifact", string(a.Kind)+", "+i18n.Size(a.Size)))
 			}
 			var page strings.Builder
 			fmt.Fprintf(&page, "Files: %d\n", len(rows))

@@ -7,10 +7,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/quote"
+	"nightjar/internal/report"
 )
 
 // logBudget is the size in bytes that a log tool's result aims to stay within.
@@ -34,12 +38,12 @@ type filterInput struct {
 
 // newLogTool makes a tool that writes its result into r. Whether or not it
 // fails, its output says which files it read, and which it could not.
-func newLogTool[In any](store *files.Store, name, description string, run func(ctx context.Context, r *logResult, in In) error) agent.Tool {
+func newLogTool[In any](reader *analysis.Reader, name, description string, run func(ctx context.Context, r *logResult, in In) error) agent.Tool {
 	return agent.NewReadOnlyTool(name, description, func(ctx context.Context, scope agent.Scope, in In) (agent.Output, error) {
-		r := &logResult{store: store, session: scope.Session}
+		r := &logResult{reader: reader, scope: scope}
 		err := run(ctx, r, in)
 		if unread, ok := errors.AsType[*logs.SourceError](err); ok && ctx.Err() == nil {
-			r.seen.Files = []agent.Reading{{File: unread.Name, Gap: unread.Err.Error()}}
+			r.seen.Files = []agent.Reading{i18n.Blocked(unread.Name, 0, err)}
 		} else if err != nil && !r.unreadable {
 			r.seen.Files = nil
 		}
@@ -53,43 +57,29 @@ func newLogTool[In any](store *files.Store, name, description string, run func(c
 // logResult is one call of a log tool: the text for the model, and what that text shows.
 type logResult struct {
 	strings.Builder
-	store      *files.Store
-	session    agent.Session
+	reader     *analysis.Reader
+	scope      agent.Scope
 	user       string
 	seen       agent.Seen
 	unreadable bool // the call fails for the gaps in seen
 }
 
-// readings says how far each file of an analysis was read.
-func readings(a *logs.Analysis) []agent.Reading {
-	var all []agent.Reading
-	for _, file := range a.Files {
-		all = append(all, agent.Reading{File: file.Name, Lines: file.Lines, Gap: file.Gap()})
-	}
-	return all
-}
-
 // open returns the files that in names, analysed, and the member of an archive that it picks, if any.
-func (r *logResult) open(ctx context.Context, in logInput) (log logs.Log, member string, err error) {
+func (r *logResult) open(ctx context.Context, in logInput) (log analysis.Log, member string, err error) {
 	paths := append([]string{in.Path}, in.With...)
-	entries, err := r.store.FindAll(r.session, paths)
+	entries, err := r.reader.Files.FindAll(r.scope.Session, paths)
 	if err != nil {
-		for _, path := range paths {
-			if entry, err := r.store.Find(r.session, path); err != nil && entry.Name != "" {
-				r.seen.Files, r.unreadable = append(r.seen.Files, agent.Reading{File: entry.Name, Gap: err.Error()}), true
-			}
-		}
+		r.noteExpired(paths)
 		return log, "", err
 	}
-	for _, entry := range entries {
-		log.Sources = append(log.Sources, entry.Source())
-	}
-	log.Options = r.store.LogOptions
-	if log.Analysis, err = r.store.Analyze(ctx, entries...); err != nil {
+	log, err = r.reader.Analyze(ctx, entries...)
+	if err != nil {
 		return log, "", err
 	}
-	if r.seen.Files, r.unreadable = readings(log.Analysis), !log.Analysis.IsText(); r.unreadable {
-		return log, "", fmt.Errorf("nothing could be read. %s", log.Analysis.Summary())
+	r.seen.Files = log.Readings()
+	if !log.Analysis.IsText() {
+		r.unreadable = true
+		return log, "", fmt.Errorf("nothing could be read. %s", report.Summary(log.Findings))
 	}
 	if len(in.With) == 0 {
 		member = entries[0].Member
@@ -97,8 +87,17 @@ func (r *logResult) open(ctx context.Context, in logInput) (log logs.Log, member
 	return log, member, nil
 }
 
+func (r *logResult) noteExpired(paths []string) {
+	for _, path := range paths {
+		if entry, err := r.reader.Files.Find(r.scope.Session, path); err != nil && entry.Name != "" {
+			r.seen.Files = append(r.seen.Files, i18n.Blocked(entry.Name, 0, err))
+			r.unreadable = true
+		}
+	}
+}
+
 // openFiltered is open, with the filter that the model asked for.
-func (r *logResult) openFiltered(ctx context.Context, names logInput, in filterInput) (logs.Log, logs.Filter, error) {
+func (r *logResult) openFiltered(ctx context.Context, names logInput, in filterInput) (analysis.Log, logs.Filter, error) {
 	log, member, err := r.open(ctx, names)
 	if err != nil {
 		return log, logs.Filter{}, err
@@ -111,7 +110,7 @@ func (r *logResult) openFiltered(ctx context.Context, names logInput, in filterI
 	return log, filter, err
 }
 
-func window(log logs.Log, file, from, to string) (logs.Filter, error) {
+func window(log analysis.Log, file, from, to string) (logs.Filter, error) {
 	start, startErr := log.ParseTime(from)
 	end, endErr := log.ParseTime(to)
 	return logs.Filter{File: file, From: start, To: end}, cmp.Or(startErr, endErr)
@@ -119,8 +118,8 @@ func window(log logs.Log, file, from, to string) (logs.Filter, error) {
 
 // coverage opens the text with what was read.
 func (r *logResult) coverage(a *logs.Analysis) {
-	r.line("%s.", a.Coverage())
-	if gaps := a.Gaps(); gaps != "" {
+	r.line("%s.", i18n.Coverage(a))
+	if gaps := i18n.Gaps(a).String(); gaps != "" {
 		r.line("%s", agent.Clip(gaps, 1000))
 	}
 	if !a.First.IsZero() {
@@ -144,4 +143,22 @@ func (r *logResult) line(format string, args ...any) { fmt.Fprintf(r, format+"\n
 // describePattern names a pattern in a row of a result.
 func describePattern(p *logs.Pattern) string {
 	return fmt.Sprintf("#%d %s %s", p.ID, p.Level, agent.Clip(p.Template, 200))
+}
+
+// describeFilter says in a few words which events were asked for.
+func describeFilter(f logs.Filter) string {
+	var parts []string
+	add := func(given bool, part string) {
+		if given {
+			parts = append(parts, part)
+		}
+	}
+	add(f.File != "", f.File)
+	add(f.Text != "", fmt.Sprintf("%q", quote.Shorten(f.Text, 80)))
+	add(f.Level != logs.Unknown, f.Level.String()+" and worse")
+	add(f.Pattern != 0, fmt.Sprintf("pattern #%d", f.Pattern))
+	add(!f.From.IsZero(), "from "+f.From.Format(time.DateTime))
+	add(!f.To.IsZero(), "until "+f.To.Format(time.DateTime))
+	add(len(parts) == 0, "everything")
+	return strings.Join(parts, " ")
 }

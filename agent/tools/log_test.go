@@ -36,7 +36,7 @@ func outage() string {
 }
 
 func (d *desk) useLogTool(name, arguments string) *agent.ToolResult {
-	all, loop := tools.All(d.store), agent.Loop{Limits: agent.Limits{Tool: time.Minute}}
+	all, loop := tools.All(d.reader), agent.Loop{Limits: agent.Limits{Tool: time.Minute}}
 	tool := all[slices.IndexFunc(all, func(t agent.Tool) bool { return t.Name == name })]
 	return loop.Use(d.Context(), tool, d.session, agent.Run{}, agent.ToolCall{Name: name, Arguments: arguments}).Result
 }
@@ -64,7 +64,7 @@ func TestLogToolsAnswer(t *testing.T) {
 
 func TestLogToolsRecordExactlyTheLinesThatTheyShow(t *testing.T) {
 	d := newDesk(t)
-	d.store.LogOptions.Mask = mask.New().Masker([]byte("key"))
+	d.reader.Mask = mask.New().Masker([]byte("key"))
 	d.attach("app.log", outage())
 	for _, call := range [][2]string{
 		{"analyze_log", ``}, {"count_log", `,"by":"pattern"`}, {"compare_logs", `,"split_at":"10:05"`},
@@ -96,7 +96,7 @@ func TestLogToolsNameWhatTheyCouldNotRead(t *testing.T) {
 	w := gzip.NewWriter(&packed)
 	fmt.Fprint(w, "INFO one\nINFO two\n")
 	w.Close()
-	d.store.LogOptions.MaxUnpacked = 1000
+	d.reader.MaxUnpacked = 1000
 	d.attach("fine.log", "INFO one\n")
 	d.attach("cut.gz", packed.String()[:packed.Len()-4])
 	d.attach("big.log", outage())
@@ -113,7 +113,10 @@ func TestLogToolsNameWhatTheyCouldNotRead(t *testing.T) {
 			}
 		}
 	}
-	want := []agent.Reading{{File: "fine.log", Lines: 1}, {File: "cut.gz", Lines: 2, Gap: "damaged, read only to line 2: unexpected EOF"}}
+	want := []agent.Reading{{File: "fine.log", Lines: 1}, {
+		File: "cut.gz", Lines: 2, Gap: "damaged, read only to line 2: unexpected EOF",
+		Obstacle: agent.Obstacle{Code: "damaged", Count: 2, Detail: "unexpected EOF"},
+	}}
 	if diff := cmp.Diff(want, d.useLogTool("count_log", `{"path":"fine.log","with":["cut.gz"]}`).Seen.Files); diff != "" {
 		t.Error(diff)
 	}

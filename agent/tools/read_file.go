@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"nightjar/agent"
+	"nightjar/internal/analysis"
 	"nightjar/internal/files"
-	"nightjar/internal/logs"
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs/note"
+	"nightjar/internal/logs/quote"
 	"nightjar/internal/mask"
 )
 
@@ -24,7 +26,7 @@ type readFileInput struct {
 	SkipBytes int    `json:"skip_bytes,omitempty" jsonschema:"Where to start within the first line, to continue a very long one."`
 }
 
-func readFile(store *files.Store) agent.Tool {
+func readFile(reader *analysis.Reader) agent.Tool {
 	return agent.NewReadOnlyTool("read_file",
 		"Read a text file, with line numbers, a page at a time. Compressed files are unpacked. "+
 			"For a report, this gives the Markdown that you wrote.",
@@ -33,17 +35,16 @@ func readFile(store *files.Store) agent.Tool {
 			if in.EndLine != 0 && in.EndLine < in.StartLine {
 				return agent.Output{}, fmt.Errorf("end_line %d is before start_line %d", in.EndLine, in.StartLine)
 			}
-			entry, err := store.Find(scope.Session, in.Path)
-			page := linePage{in: in, file: entry.Member, mask: store.Masker()}
+			entry, err := reader.Files.Find(scope.Session, in.Path)
+			page := linePage{in: in, file: entry.Member, mask: reader.Mask}
 			if err == nil {
-				err = logs.Lines(ctx, entry.Source(), store.LogOptions, page.add)
+				err = reader.Lines(ctx, entry, page.add)
 			}
-			if errors.Is(err, logs.ErrDamaged) && page.text.Len() > 0 {
+			if errors.Is(err, note.ErrDamaged) && page.text.Len() > 0 {
 				page.footer, err = fmt.Sprintf("[Nothing more can be read: %v]", err), nil
 			}
 			if err != nil && entry.Name != "" && page.seen == 0 {
-				gap := strings.TrimPrefix(err.Error(), entry.Name+": ")
-				return agent.Output{Seen: agent.Seen{Files: []agent.Reading{{File: entry.Name, Gap: gap}}}}, err
+				return agent.Output{Seen: agent.Seen{Files: []agent.Reading{i18n.Blocked(entry.Name, 0, err)}}}, err
 			} else if err != nil {
 				return agent.Output{}, err
 			}
@@ -56,7 +57,7 @@ func readFile(store *files.Store) agent.Tool {
 type linePage struct {
 	in     readFileInput
 	file   string
-	mask   mask.Masker
+	mask   *mask.Masker
 	seen   int // the last line of the file that has gone by
 	shown  int
 	text   strings.Builder
@@ -64,22 +65,24 @@ type linePage struct {
 }
 
 func (p *linePage) add(file string, number int, line []byte) (more bool) {
-	if p.file = cmp.Or(p.file, file); file != p.file {
+	p.file = cmp.Or(p.file, file)
+	if file != p.file {
 		if p.seen > 0 {
 			p.footer = fmt.Sprintf("[End of file. The next one in the archive is %q.]", file)
 		}
 		return p.seen == 0
 	}
-	if p.seen = number; number < p.in.StartLine {
+	p.seen = number
+	if number < p.in.StartLine {
 		return true
 	}
-	line = p.mask.Line(line)
+	line = p.mask.Bytes(line)
 	start := 0
 	if number == p.in.StartLine {
-		start = runeStart(line, max(0, p.in.SkipBytes))
+		start = quote.RuneStart(line, max(0, p.in.SkipBytes))
 	}
-	end := runeStart(line, start+maxLineBytes)
-	shown := logs.Printable(line[start:end])
+	end := quote.RuneStart(line, start+maxLineBytes)
+	shown := quote.Printable(line[start:end])
 	if (p.in.EndLine != 0 && number > p.in.EndLine) || (p.shown > 0 && p.text.Len()+len(shown) > pageBudget) {
 		p.footer = fmt.Sprintf("[More lines follow: call again with start_line=%d.]", number)
 		return false
@@ -90,19 +93,6 @@ func (p *linePage) add(file string, number int, line []byte) (more bool) {
 	fmt.Fprintf(&p.text, "%d: %s\n", number, shown)
 	p.shown = number
 	return true
-}
-
-// runeStart returns the start of the character at an offset, or the line's end.
-func runeStart(line []byte, at int) int {
-	if at >= len(line) {
-		return len(line)
-	}
-	for back := 0; back < utf8.UTFMax && back <= at; back++ {
-		if utf8.RuneStart(line[at-back]) {
-			return at - back
-		}
-	}
-	return at
 }
 
 func (p *linePage) output(entry files.Entry) (agent.Output, error) {

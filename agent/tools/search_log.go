@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/query"
 )
 
 const (
@@ -27,8 +29,8 @@ type searchLogInput struct {
 	Limit   int `json:"limit,omitempty" jsonschema:"How many matches to show."`
 }
 
-func searchLog(store *files.Store) agent.Tool {
-	return newLogTool(store, "search_log",
+func searchLog(reader *analysis.Reader) agent.Tool {
+	return newLogTool(reader, "search_log",
 		fmt.Sprintf("Search a whole log by text, level, time or pattern. Gives the exact total, and whole events "+
 			"(a stack trace is one) with line numbers: %d at a time, or up to %d, with up to %d of context.", defaultMatches, maxMatches, maxContext),
 		func(ctx context.Context, r *logResult, in searchLogInput) error {
@@ -36,12 +38,12 @@ func searchLog(store *files.Store) agent.Tool {
 			if err != nil {
 				return err
 			}
-			page := logs.Page{
+			page := query.Page{
 				Offset:  max(in.Offset, 0),
 				Limit:   min(cmp.Or(max(in.Limit, 0), defaultMatches), maxMatches),
 				Context: min(max(in.Context, 0), maxContext),
 			}
-			found, err := log.Search(ctx, filter, page)
+			found, err := query.Search(ctx, log.Log, filter, page)
 			if err != nil {
 				return err
 			}
@@ -50,17 +52,17 @@ func searchLog(store *files.Store) agent.Tool {
 			if found.Total == 0 && !in.Regex && strings.ContainsAny(in.Query, `|*\^$`) {
 				r.line("The query was taken as plain text. Set regex if it is an expression.")
 			}
-			r.user = fmt.Sprintf("%d matches in %s for %s", found.Total, in.Path, filter)
+			r.user = fmt.Sprintf("%d matches in %s for %s", found.Total, in.Path, describeFilter(filter))
 			return nil
 		})
 }
 
-func (r *logResult) matches(found logs.Found, offset int) {
+func (r *logResult) matches(found query.Found, offset int) {
 	if found.Total == 0 {
 		r.line("0 events match.")
 		return
 	}
-	r.line("%d events match (%s). First %s, last %s.", found.Total, found.Levels, sighted(found.First), sighted(found.Last))
+	r.line("%d events match (%s). First %s, last %s.", found.Total, i18n.Levels(found.Levels), sighted(found.First), sighted(found.Last))
 	next := offset
 	for _, match := range found.Matches {
 		text := quoteMatch(match, 1000)
@@ -87,12 +89,8 @@ func (r *logResult) matches(found logs.Found, offset int) {
 }
 
 // quoteMatch numbers lines as grep does: "7:" in the event, and "6-" around it.
-func quoteMatch(match logs.Match, width int) string {
-	place := fmt.Sprintf("%s:%d", match.File, match.Line)
-	if match.Lines > 1 {
-		place += fmt.Sprintf("-%d", match.Line+match.Lines-1)
-	}
-	text := fmt.Sprintf("\n[%s] %s, pattern #%d\n", place, match.Level, match.Pattern)
+func quoteMatch(match query.Match, width int) string {
+	text := fmt.Sprintf("\n%s %s, pattern #%d\n", match.Span().Citation(), match.Level, match.Pattern)
 	for _, line := range slices.Concat(match.Before, match.Text, match.After) {
 		switch {
 		case line.Number == 0:

@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
 )
 
 // pageBudget is how much a tool fills before it ends a page, which leaves room
@@ -15,28 +15,28 @@ const pageBudget = agent.MaxToolOutput - maxLineBytes - 1000
 
 // All returns the tools for files and logs, always in the same order, so that
 // providers can cache their descriptions.
-func All(store *files.Store) []agent.Tool {
+func All(reader *analysis.Reader, remarks ...Remark) []agent.Tool {
 	return []agent.Tool{
 		listFiles(),
-		Reading(store, readFile),
-		writeFile(store),
-		Reading(store, editFile),
-		Reading(store, analyzeLog),
-		Reading(store, searchLog),
-		Reading(store, countLog),
-		Reading(store, compareLogs),
-		Reading(store, createReport),
+		Reading(reader, readFile),
+		writeFile(reader),
+		Reading(reader, editFile),
+		Reading(reader, func(reader *analysis.Reader) agent.Tool { return analyzeLog(reader, remarks) }),
+		Reading(reader, searchLog),
+		Reading(reader, countLog),
+		Reading(reader, compareLogs),
+		Reading(reader, createReport),
 	}
 }
 
 // Reading builds a tool that reads whole files. Each call is one of the
-// store's jobs, and sees times in the zone of its user.
-func Reading(store *files.Store, build func(*files.Store) agent.Tool) agent.Tool {
-	tool := build(store)
+// reader's jobs, and sees times in the zone of its user.
+func Reading(reader *analysis.Reader, build func(*analysis.Reader) agent.Tool) agent.Tool {
+	tool := build(reader)
 	tool.Run = func(ctx context.Context, scope agent.Scope, arguments string) (agent.Output, error) {
-		ctx, done := store.Job(ctx)
+		ctx, done := reader.Jobs.Begin(ctx)
 		defer done()
-		return build(store.For(scope.Input)).Run(ctx, scope, arguments)
+		return build(reader.For(scope.Input)).Run(ctx, scope, arguments)
 	}
 	return tool
 }

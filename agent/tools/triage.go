@@ -5,30 +5,30 @@ import (
 	"strings"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
 	"nightjar/internal/report"
 )
 
 // Triage returns what stands in for a missing model: the log engine's own summary
 // and report of the files in its "paths". It is never offered to the model.
-func Triage(store *files.Store) agent.Tool {
+func Triage(reader *analysis.Reader) agent.Tool {
 	type input struct {
 		Paths []string `json:"paths"`
 	}
 	return agent.NewTool("triage", "", func(ctx context.Context, scope agent.Scope, in input) (agent.Output, error) {
-		entries, err := store.FindAll(scope.Session, in.Paths)
+		entries, err := reader.Files.FindAll(scope.Session, in.Paths)
 		if err != nil {
 			return agent.Output{}, err
 		}
-		analysis, err := store.Analyze(ctx, entries...)
+		log, err := reader.Analyze(ctx, entries...)
 		if err != nil {
 			return agent.Output{}, err
 		}
-		output := agent.Output{User: analysis.Summary(), Seen: agent.Seen{Files: readings(analysis)}}
-		if !analysis.IsText() {
+		output := agent.Output{User: report.Summary(log.Findings), Seen: agent.Seen{Files: log.Readings()}}
+		if !log.Analysis.IsText() {
 			return output, nil
 		}
-		artifact, err := saveReport(ctx, store, scope, report.Document{Title: strings.Join(in.Paths, ", "), Analysis: analysis})
+		artifact, err := saveReport(ctx, reader, scope, report.Document{Title: strings.Join(in.Paths, ", "), Findings: log.Findings})
 		if err != nil {
 			return agent.Output{}, err
 		}

@@ -6,7 +6,8 @@ import (
 	"fmt"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
+	"nightjar/internal/i18n"
 )
 
 type writeFileInput struct {
@@ -14,19 +15,19 @@ type writeFileInput struct {
 	Content string `json:"content" jsonschema:"The whole text of the file."`
 }
 
-func writeFile(store *files.Store) agent.Tool {
+func writeFile(reader *analysis.Reader) agent.Tool {
 	return agent.NewTool("write_file",
 		"Write a text file for the user, who receives it after your answer. Writing a name again makes a new version.",
 		func(ctx context.Context, scope agent.Scope, in writeFileInput) (agent.Output, error) {
-			return saveText(ctx, store, scope, in.Path, in.Content, "wrote")
+			return saveText(ctx, reader, scope, in.Path, in.Content, "wrote")
 		})
 }
 
-func saveText(ctx context.Context, store *files.Store, scope agent.Scope, name, text, verb string) (agent.Output, error) {
+func saveText(ctx context.Context, reader *analysis.Reader, scope agent.Scope, name, text, verb string) (agent.Output, error) {
 	if text == "" {
 		return agent.Output{}, errors.New("the file would be empty, and an empty file cannot be delivered")
 	}
-	artifact, err := store.SaveText(ctx, scope, name, text)
+	artifact, err := reader.Files.SaveText(ctx, scope, name, text)
 	if err != nil {
 		return agent.Output{}, err
 	}
@@ -37,7 +38,7 @@ func saveText(ctx context.Context, store *files.Store, scope agent.Scope, name, 
 func saved(artifact agent.Artifact, verb string) agent.Output {
 	return agent.Output{
 		Model: fmt.Sprintf("Saved as %q (%s). The user receives it after your answer; write no link to it.",
-			artifact.Name, files.Size(artifact.Size)),
+			artifact.Name, i18n.Size(artifact.Size)),
 		User:      verb + " " + artifact.Name,
 		Artifacts: []agent.Artifact{artifact},
 	}

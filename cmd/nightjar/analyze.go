@@ -8,11 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +16,9 @@ import (
 	"golang.org/x/term"
 
 	"nightjar/internal/config"
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
 	"nightjar/internal/mask"
 	"nightjar/internal/report"
 )
@@ -56,21 +54,23 @@ func (c analyzeCmd) Run(ctx context.Context) error {
 		}
 	}
 	log.Sources = in.named()
-	if log.Analysis, err = analyzeWithProgress(ctx, log); err != nil {
-		return err
+	findings, err := examineWithProgress(ctx, log)
+	if err != nil {
+		return i18n.Explain(err)
 	}
+	log.Analysis = findings.Analysis
 	if len(log.Analysis.Files) == 0 {
 		return errors.New("there is no file in " + strings.Join(c.Files, ", "))
 	} else if !log.Analysis.IsText() {
-		return errors.New(log.Analysis.Gaps())
+		return errors.New(i18n.Gaps(log.Analysis).String())
 	}
-	if err := c.print(ctx, log); err != nil {
+	if err := c.print(ctx, log, findings); err != nil {
 		return err
 	}
-	return c.writeReport(log)
+	return c.writeReport(log, findings)
 }
 
-func analyzeWithProgress(ctx context.Context, log logs.Log) (*logs.Analysis, error) {
+func examineWithProgress(ctx context.Context, log logs.Log) (*diagnose.Findings, error) {
 	var bar *progressbar.ProgressBar
 	if start := time.Now(); term.IsTerminal(int(os.Stderr.Fd())) {
 		log.Options.Progress = func(done, total int64) {
@@ -83,28 +83,29 @@ func analyzeWithProgress(ctx context.Context, log logs.Log) (*logs.Analysis, err
 			}
 		}
 	}
-	a, err := logs.Analyze(ctx, log.Sources, log.Options)
+	findings, err := diagnose.Examine(ctx, log.Sources, log.Options)
 	if bar != nil {
 		_ = bar.Clear()
 	}
-	return a, err
+	return findings, err
 }
 
-func (c analyzeCmd) print(ctx context.Context, log logs.Log) error {
+func (c analyzeCmd) print(ctx context.Context, log logs.Log, findings *diagnose.Findings) error {
 	out := bufio.NewWriter(os.Stdout)
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	var err error
 	switch {
 	case c.JSON:
-		err = encoder.Encode(log.Analysis)
+		err = encoder.Encode(report.NewJSON(findings))
 	case c.Events:
-		if gaps := log.Analysis.Gaps(); gaps != "" {
+		if gaps := i18n.Gaps(log.Analysis).String(); gaps != "" {
 			fmt.Fprintln(os.Stderr, gaps)
 		}
-		err = log.Each(ctx, func(e logs.Event) error { return encoder.Encode(e) })
+		err = printEvents(ctx, log, encoder)
 	default:
-		_, err = fmt.Fprintln(out, log.Analysis.Describe(summaryLength))
+		text, _ := report.Digest(findings, summaryLength)
+		_, err = fmt.Fprintln(out, text)
 	}
 	if err != nil {
 		return err
@@ -112,7 +113,7 @@ func (c analyzeCmd) print(ctx context.Context, log logs.Log) error {
 	return out.Flush()
 }
 
-func (c analyzeCmd) writeReport(log logs.Log) error {
+func (c analyzeCmd) writeReport(log logs.Log, findings *diagnose.Findings) error {
 	if c.Out == "" {
 		return nil
 	}
@@ -121,7 +122,7 @@ func (c analyzeCmd) writeReport(log logs.Log) error {
 		title += fmt.Sprintf(" and %d more", len(log.Sources)-1)
 	}
 	var page bytes.Buffer
-	if err := report.Write(&page, report.Document{Title: title, Analysis: log.Analysis, Created: time.Now()}); err != nil {
+	if err := report.Write(&page, report.Document{Title: title, Findings: findings, Created: time.Now()}); err != nil {
 		return err
 	}
 	if err := os.WriteFile(c.Out, page.Bytes(), 0o644); err != nil {
@@ -133,99 +134,14 @@ func (c analyzeCmd) writeReport(log logs.Log) error {
 	return nil
 }
 
-// inputs gathers the sources that the command line names.
-type inputs struct {
-	report  string
-	limit   int64
-	sources []logs.Source // named by their paths
-	copies  []string
-}
-
-func (in *inputs) add(ctx context.Context, path string) error {
-	if path == "-" {
-		return in.addCopy(ctx, "stdin", os.Stdin)
-	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return err
-	case in.isReport(path):
-		return fmt.Errorf("the report would overwrite %s: choose another --out", path)
-	case info.Mode().IsRegular():
-		return in.addFile(path, filepath.Clean(path))
-	case info.IsDir():
-		return fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, err error) error {
-			name = filepath.Join(path, name)
-			if info, statErr := os.Stat(name); err != nil || statErr != nil || !info.Mode().IsRegular() || in.isReport(name) {
-				return err
-			}
-			return in.addFile(name, name)
-		})
-	}
-	pipe, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer pipe.Close()
-	return in.addCopy(ctx, path, pipe)
-}
-
-func (in *inputs) isReport(path string) bool {
-	input, _ := os.Stat(path)
-	output, _ := os.Stat(in.report)
-	return os.SameFile(input, output)
-}
-
-func (in *inputs) addFile(path, name string) error {
-	source, err := logs.FromPath(path)
-	if source.Name = name; err == nil && !slices.ContainsFunc(in.sources, func(s logs.Source) bool { return s.Name == name }) {
-		in.sources = append(in.sources, source)
-	}
-	return err
-}
-
-// addCopy saves a stream to a temporary file, since the engine may read a source twice.
-func (in *inputs) addCopy(ctx context.Context, name string, stream io.Reader) error {
-	file, err := os.CreateTemp("", "nightjar-*")
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	in.copies = append(in.copies, file.Name())
-	copied := make(chan error, 1)
-	go func() { // A read of a pipe cannot be cancelled.
-		_, err := io.Copy(file, io.LimitReader(stream, in.limit+1)) // The engine refuses the extra byte.
-		copied <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case err := <-copied:
+func printEvents(ctx context.Context, log logs.Log, encoder *json.Encoder) error {
+	for event, err := range log.Events(ctx, logs.Filter{}) {
 		if err != nil {
-			return fmt.Errorf("read %s: %w", name, err)
+			return i18n.Explain(err)
 		}
-		return in.addFile(file.Name(), name)
-	}
-}
-
-func (in *inputs) remove() {
-	for _, path := range in.copies {
-		os.Remove(path)
-	}
-}
-
-// named returns the sources under their base names, where those tell them apart.
-func (in *inputs) named() []logs.Source {
-	bases := map[string]int{}
-	for _, source := range in.sources {
-		bases[filepath.Base(source.Name)]++
-	}
-	sources := slices.Clone(in.sources)
-	for i, source := range sources {
-		if base := filepath.Base(source.Name); bases[base] == 1 {
-			source.Name = base
+		if err := encoder.Encode(event.Entry); err != nil {
+			return err
 		}
-		sources[i].Name = logs.Printable([]byte(source.Name))
 	}
-	return sources
+	return nil
 }

@@ -15,7 +15,9 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
-	"nightjar/internal/logs"
+	"nightjar/internal/app"
+	"nightjar/internal/logs/quote"
+	"nightjar/internal/logs/unpack"
 	"nightjar/storage"
 )
 
@@ -39,16 +41,17 @@ func (c askCmd) Run(ctx context.Context) error {
 	if !asking && !c.Forget {
 		return errors.New(`give a question or a file, as in: nightjar ask "what broke?" --file app.log`)
 	}
-	return withApp(ctx, func(*app) error { return nil }, func(a *app) error {
-		if _, err := os.Stat(filepath.Join(a.config.DataDir, lockFile)); err != nil && a.config.RedisURL == "" {
-			defer a.sweep() // No serve does, or has promised anyone a file.
+	return app.Run(func(a *app.App) error {
+		if err := a.Open(ctx); err != nil {
+			return err
 		}
+		defer a.SweepIfUnserved()
 		if c.Forget {
-			if err := a.forget(ctx); err != nil || !asking {
+			if err := forget(ctx, a); err != nil || !asking {
 				return err
 			}
 		}
-		settings, stopAgent, err := a.startAgent(ctx, printStep)
+		settings, stopAgent, err := a.StartAgent(ctx, printStep)
 		if err != nil {
 			return err
 		}
@@ -60,7 +63,7 @@ func (c askCmd) Run(ctx context.Context) error {
 		}
 		defer runs.Tidy(ctx, run)
 		settings.Loop.Events.Close() // Each step is printed before the answer.
-		return a.conclude(context.WithoutCancel(ctx), run)
+		return conclude(context.WithoutCancel(ctx), a, run)
 	})
 }
 
@@ -70,7 +73,7 @@ func (c askCmd) input() (agent.Input, error) {
 		input.Zone = os.Getenv("TZ")
 	}
 	for _, path := range c.Files {
-		source, err := logs.FromPath(path)
+		source, err := unpack.FromPath(path)
 		if err == nil {
 			path, err = filepath.Abs(path)
 		}
@@ -83,9 +86,9 @@ func (c askCmd) input() (agent.Input, error) {
 }
 
 // ask returns the run once it has ended. An interrupt stops it.
-func (c askCmd) ask(ctx context.Context, a *app, runs *runner.Runner, input agent.Input) (run agent.Run, err error) {
+func (c askCmd) ask(ctx context.Context, a *app.App, runs *runner.Runner, input agent.Input) (run agent.Run, err error) {
 	var ahead runner.Work
-	if err = storage.Update(ctx, a.records, func(tx *storage.Tx) (err error) {
+	if err = storage.Update(ctx, a.Records, func(tx *storage.Tx) (err error) {
 		if _, found := runs.Current(tx, conversation); c.Continue && !found {
 			return errors.New("there is no earlier session to continue; start one with --new")
 		}
@@ -113,8 +116,8 @@ func (c askCmd) ask(ctx context.Context, a *app, runs *runner.Runner, input agen
 			run = current
 			continue
 		}
-		choice := approve(ctx, answers(), current, a.config.ApprovalTimeout)
-		err = storage.Do(ctx, a.records, func(tx *storage.Tx) {
+		choice := approve(ctx, answers(), current, a.Config.ApprovalTimeout)
+		err = storage.Do(ctx, a.Records, func(tx *storage.Tx) {
 			if now, _ := runner.Load(tx, current.ID); len(now.Steps) == len(current.Steps) {
 				runs.Decide(tx, now, input.User, choice)
 			}
@@ -123,7 +126,7 @@ func (c askCmd) ask(ctx context.Context, a *app, runs *runner.Runner, input agen
 	if ctx.Err() == nil {
 		return run, err
 	}
-	err = storage.Do(context.WithoutCancel(ctx), a.records, func(tx *storage.Tx) {
+	err = storage.Do(context.WithoutCancel(ctx), a.Records, func(tx *storage.Tx) {
 		for _, stopped := range runs.Stop(tx, run.SessionID, func(r agent.Run) bool { return r.ID == run.ID }) {
 			run = stopped
 		}
@@ -158,10 +161,10 @@ func approve(ctx context.Context, typed <-chan string, run agent.Run, timeout ti
 	return runner.Deny
 }
 
-func (a *app) forget(ctx context.Context) error {
-	runs := runner.New(a.runnerConfig(), terminal{})
+func forget(ctx context.Context, a *app.App) error {
+	runs := runner.New(a.RunnerConfig(), terminal{})
 	var found bool
-	if err := storage.Do(ctx, a.records, func(tx *storage.Tx) {
+	if err := storage.Do(ctx, a.Records, func(tx *storage.Tx) {
 		var session string
 		if session, found = runs.Current(tx, conversation); found {
 			runs.Forget(tx, session)
@@ -173,7 +176,7 @@ func (a *app) forget(ctx context.Context) error {
 		fmt.Println("There is no session to forget.")
 		return nil
 	}
-	if err := a.files.Purge(ctx, a.records); err != nil {
+	if err := a.Files.Purge(ctx, a.Records); err != nil {
 		return fmt.Errorf("delete attachments: %w", err)
 	}
 	fmt.Println("Forgot the last session: its history, runs and attachments.")
@@ -210,17 +213,17 @@ func printStep(event agent.Event) {
 }
 
 // conclude prints a run's ending and saves its artifacts. It fails unless the run completed.
-func (a *app) conclude(ctx context.Context, run agent.Run) error {
+func conclude(ctx context.Context, a *app.App, run agent.Run) error {
 	field("warning", run.Warning)
 	if answer := cmp.Or(run.Answer, run.Findings()); answer != "" {
-		fmt.Printf("\n%s\n\n", logs.Printable([]byte(answer)))
+		fmt.Printf("\n%s\n\n", quote.Printable(answer))
 	}
 	field("read", run.Coverage)
 	for _, failure := range run.LostUploads() {
 		field("unread", failure.Cause)
 	}
 	for _, artifact := range run.Artifacts() {
-		path, err := a.export(ctx, artifact)
+		path, err := export(ctx, a, artifact)
 		if err != nil {
 			return fmt.Errorf("save %s: %w", artifact.Name, err)
 		}
@@ -245,8 +248,8 @@ func (a *app) conclude(ctx context.Context, run agent.Run) error {
 
 // export copies an artifact into a folder of the run's own, so that a name which
 // the model chose replaces nothing.
-func (a *app) export(ctx context.Context, artifact agent.Artifact) (string, error) {
-	blob, err := a.files.OpenArtifact(ctx, artifact)
+func export(ctx context.Context, a *app.App, artifact agent.Artifact) (string, error) {
+	blob, err := a.Files.OpenArtifact(ctx, artifact)
 	if err != nil {
 		return "", err
 	}
@@ -266,6 +269,6 @@ func (a *app) export(ctx context.Context, artifact agent.Artifact) (string, erro
 // field prints a labelled value, in which nothing can steer the terminal.
 func field(label, value string) {
 	if value != "" {
-		fmt.Printf("%-7s %s\n", label, strings.ReplaceAll(logs.Printable([]byte(value)), "\n", "\n        "))
+		fmt.Printf("%-7s %s\n", label, strings.ReplaceAll(quote.Printable(value), "\n", "\n        "))
 	}
 }

@@ -1,239 +1,27 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"slices"
-	"strings"
-	"time"
 
-	"nightjar/agent"
-	"nightjar/bot"
-	"nightjar/internal/config"
+	"nightjar/internal/app"
 	"nightjar/internal/observe/trace"
-	"nightjar/storage"
-	"nightjar/storage/miniostore"
 )
-
-const checkTimeout = 20 * time.Second
 
 type doctorCmd struct{}
 
-// warning is a finding that does not fail a check.
-type warning string
-
-func (w warning) Error() string { return string(w) }
-
-// warned returns a warning, unless its text is empty.
-func warned(text string) error {
-	if text == "" {
-		return nil
-	}
-	return warning(text)
-}
-
-// Run neither polls nor changes a rule, so it is safe beside serve.
 func (doctorCmd) Run(ctx context.Context) error {
-	return withSettings(func(a *app) error {
-		c, failed := a.config, 0
-		check := func(name string, limit time.Duration, try func(context.Context) (string, error)) {
-			limited, cancel := context.WithTimeout(ctx, limit)
-			defer cancel()
-			verdict := "ok"
-			found, err := try(limited)
-			if _, mild := errors.AsType[warning](err); mild {
-				verdict, found = "warn", strings.TrimPrefix(found+"; "+err.Error(), "; ")
-			} else if err != nil {
-				verdict, found, failed = "FAIL", err.Error(), failed+1
-			}
-			if ctx.Err() == nil {
-				fmt.Printf("%-5s %-12s %s\n", verdict, name, trace.OneLine(a.secrets.Text(found)))
+	return app.Run(func(a *app.App) error {
+		failed := 0
+		for check := range a.Checks(ctx) {
+			fmt.Printf("%-5s %-12s %s\n", check.Verdict, check.Name, trace.OneLine(check.Found))
+			if check.Verdict == app.Failed {
+				failed++
 			}
 		}
-		check("telegram", checkTimeout, a.checkTelegram)
-		for _, p := range providers(c) {
-			check("model", c.Limits.ModelSilence, func(ctx context.Context) (string, error) { return a.checkModel(ctx, p) })
-		}
-		check("records", checkTimeout, a.checkRecords)
-		check("attachments", checkTimeout, a.checkBucket(attachmentBucket, c.AttachmentRetention))
-		check("artifacts", checkTimeout, a.checkBucket(artifactBucket, c.ArtifactRetention))
-		check("public URL", checkTimeout, a.checkPublicURL)
 		if failed > 0 && ctx.Err() == nil {
 			return fmt.Errorf("checks that failed: %d", failed)
 		}
 		return ctx.Err()
 	})
-}
-
-func (a *app) checkTelegram(ctx context.Context) (string, error) {
-	if err := needToken(a.config); err != nil {
-		return "", err
-	}
-	telegram, err := bot.New(ctx, bot.Config{Token: a.config.TelegramToken, APIURL: urlText(a.config.TelegramAPIURL)})
-	if errors.Is(err, bot.ErrToken) {
-		return "", errToken
-	} else if err != nil {
-		return "", fmt.Errorf("%w. Check the network and TELEGRAM_API_URL, or set HTTPS_PROXY where Telegram is blocked", err)
-	}
-	return "the token is @" + telegram.Username() + "'s", nil
-}
-
-// provider is a model, and the start of the names of its settings.
-type provider struct {
-	config.Provider
-	prefix string
-}
-
-// providers returns the main model, set or not, and each other one that is offered tools.
-func providers(c config.Config) []provider {
-	all := []provider{{c.Main, "OPENAI"}}
-	for _, name := range c.Models[min(1, len(c.Models)):] {
-		all = append(all, provider{config.Provider{Model: name, Key: c.Main.Key, URL: c.Main.URL}, "OPENAI"})
-	}
-	return append(all, slices.DeleteFunc([]provider{{c.Fallback, "NIGHTJAR_FALLBACK"}, {c.Vision, "NIGHTJAR_VISION"}}, func(p provider) bool { return p.Model == "" })...)
-}
-
-// checkModel has a model call a tool and then take its result, since providers refuse either.
-func (a *app) checkModel(ctx context.Context, p provider) (string, error) {
-	if p.Model == "" {
-		return "", warning(noModelWarning)
-	}
-	type input struct {
-		Text string `json:"text"`
-	}
-	ping := agent.NewTool("ping", "Tests the connection.", func(context.Context, agent.Scope, input) (agent.Output, error) {
-		return agent.Output{Model: "The connection works."}, nil
-	})
-	request := agent.Request{
-		Messages: []agent.Message{{Role: agent.RoleUser, Content: `Call the ping tool with the text "hello", then say in one word whether it worked.`}},
-		Tools:    []agent.Tool{ping},
-	}
-	model, started := a.model(p.Provider), time.Now()
-	reply, err := model.Stream(ctx, request, func(string) {})
-	if err == nil {
-		if len(reply.Calls) == 0 || reply.Calls[0].Name != ping.Name {
-			return "", fmt.Errorf("%s answered, but did not call the tool. Choose a model that can call tools, or turn tool calling on in its server", p.Model)
-		}
-		call := reply.Calls[0]
-		output, refusal := ping.Run(ctx, agent.Scope{}, call.Arguments)
-		if refusal != nil {
-			return "", fmt.Errorf("%s called the tool with %w. Choose a model that is better at calling tools", p.Model, refusal)
-		}
-		call.ID = cmp.Or(call.ID, "call_1")
-		reply.Calls = []agent.ToolCall{call}
-		request.Steps = []agent.Step{
-			{Kind: agent.StepModel, Reply: &reply},
-			{Kind: agent.StepTool, Result: &agent.ToolResult{CallID: call.ID, Tool: call.Name, Model: output.Model}},
-		}
-		_, err = model.Stream(ctx, request, func(string) {})
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s: %w. Check %[3]s_BASE_URL, %[3]s_API_KEY and the model's name", p.Model, err, p.prefix)
-	}
-	return fmt.Sprintf("%s called a tool and took its result, in %s", p.Model, time.Since(started).Round(time.Millisecond)), nil
-}
-
-// probes expire within a minute.
-const probes storage.Table[struct{}] = "doctor"
-
-func (a *app) checkRecords(ctx context.Context) (string, error) {
-	name, fix := "Redis", "Check that Redis runs, and REDIS_URL and NIGHTJAR_REDIS_PASSWORD"
-	if a.config.RedisURL == "" {
-		name, fix = "SQLite in "+a.config.DataDir, checkFolder
-	}
-	err := a.openRecords(ctx, a.config)
-	if err == nil {
-		err = storage.Do(ctx, a.records, func(tx *storage.Tx) { probes.Put(tx, "probe", struct{}{}, time.Minute) })
-	}
-	if err != nil {
-		return "", fmt.Errorf("%w. %s", err, fix)
-	}
-	found := name + " takes writes"
-	switch risks, err := a.redisRisks(ctx); {
-	case err != nil:
-		return found, warning("it did not say whether it persists. See that it has appendonly yes and maxmemory-policy noeviction")
-	case len(risks) > 0:
-		return "", errors.New(strings.Join(risks, ". "))
-	case a.config.RedisURL != "":
-		found += ", has an append-only file and evicts nothing"
-	}
-	return found, warned(replicaWarning(a.config))
-}
-
-const checkFolder = "Set NIGHTJAR_DATA_DIR to a folder that this user can write to, on a disk with room"
-
-func (a *app) checkBucket(name string, retention time.Duration) func(context.Context) (string, error) {
-	return func(ctx context.Context) (string, error) {
-		blobs, faults, err := a.inspect(ctx, name, retention)
-		if err == nil {
-			err = roundTrip(ctx, blobs)
-		}
-		switch {
-		case err != nil && a.config.MinIOEndpoint == nil:
-			return "", fmt.Errorf("%w. %s", err, checkFolder)
-		case err != nil:
-			return "", fmt.Errorf("%s: %w. See that MinIO runs and has room, and %s", name, err, checkMinIO)
-		case len(faults) > 0:
-			return "", fmt.Errorf("%s: %s", name, strings.Join(faults, "; "))
-		}
-		return fmt.Sprintf("%s takes files, and keeps them for %.4g days", name, retention.Hours()/24), nil
-	}
-}
-
-// inspect leaves a bucket that exists as it is, and makes one that does not as serve would.
-func (a *app) inspect(ctx context.Context, name string, retention time.Duration) (storage.Blobs, []string, error) {
-	if a.config.MinIOEndpoint != nil {
-		if bucket, faults, err := miniostore.Inspect(ctx, minioConfig(a.config), name, retention); !errors.Is(err, storage.ErrNotFound) {
-			return bucket, faults, err
-		}
-	}
-	bucket, err := a.openBucket(ctx, a.config, name, retention)
-	return bucket.Blobs, nil, err
-}
-
-func roundTrip(ctx context.Context, blobs storage.Blobs) error {
-	key := "doctor-" + rand.Text()
-	if err := blobs.Put(ctx, key, strings.NewReader(key)); err != nil {
-		return err
-	}
-	blob, err := blobs.Open(ctx, key)
-	if err == nil {
-		_, err = io.Copy(io.Discard, blob)
-		_ = blob.Close() // It was only read.
-	}
-	return errors.Join(err, blobs.DeletePrefix(ctx, key))
-}
-
-func (a *app) checkPublicURL(ctx context.Context) (string, error) {
-	c := a.config
-	if c.PublicURL == nil {
-		return "", warned(linkWarning(c))
-	}
-	address := c.PublicURL.JoinPath("healthz")
-	if err := expectHealth(ctx, address.String()); err != nil {
-		return "", fmt.Errorf("%w. Start nightjar serve, and have NIGHTJAR_PUBLIC_URL lead to %s", err, c.HTTPAddr)
-	}
-	return address.Redacted() + " answers", warned(linkWarning(c))
-}
-
-func expectHealth(ctx context.Context, address string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	start, err := io.ReadAll(io.LimitReader(response.Body, int64(len(healthy))))
-	if err == nil && (response.StatusCode != http.StatusOK || string(start) != healthy) {
-		err = fmt.Errorf("what answers at %s is not Nightjar (HTTP %d)", request.URL.Redacted(), response.StatusCode)
-	}
-	return err
 }

@@ -1,5 +1,5 @@
 // Command nightjar is a self-hosted Telegram agent that reads logs. This package
-// holds the subcommands and all wiring: nothing else knows a concrete adapter.
+// holds its flags, and prints.
 package main
 
 import (

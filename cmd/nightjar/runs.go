@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -15,6 +14,8 @@ import (
 	"unicode/utf16"
 
 	"nightjar/agent"
+	"nightjar/internal/app"
+	"nightjar/internal/i18n"
 	"nightjar/internal/observe/trace"
 )
 
@@ -42,20 +43,13 @@ func (c runsCmd) Run(ctx context.Context) error {
 	})
 }
 
-// withTraces opens the records alone, so that traces can be read while MinIO is down.
 func withTraces(ctx context.Context, run func(trace.Store) error) error {
-	return withSettings(func(a *app) error {
-		if _, err := os.Stat(filepath.Join(a.config.DataDir, databaseFile)); err != nil && a.config.RedisURL == "" {
-			return fmt.Errorf("there is no data in %s. Use the REDIS_URL or NIGHTJAR_DATA_DIR that serve has", a.config.DataDir)
-		}
-		err := a.openRecords(ctx, a.config)
-		if err == nil {
-			err = a.maskFiles(ctx)
-		}
+	return app.Run(func(a *app.App) error {
+		traces, err := a.OpenTraces(ctx)
 		if err != nil {
 			return err
 		}
-		return run(a.traces())
+		return run(traces)
 	})
 }
 
@@ -98,6 +92,17 @@ func table(headings string, rows [][]string) {
 	_ = out.Flush() // As with the other prints, a closed pipe ends the process.
 }
 
+// cell writes a duration as Go does, in one word that a script can parse.
+func cell(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprint(d.Round(time.Millisecond).Milliseconds(), "ms")
+	case d < time.Minute:
+		return d.Round(100 * time.Millisecond).String()
+	}
+	return d.Round(time.Second).String()
+}
+
 func printRuns(runs []trace.Summary) {
 	if len(runs) == 0 {
 		fmt.Println("There are no such runs.")
@@ -110,7 +115,7 @@ func printRuns(runs []trace.Summary) {
 		}
 		rows = append(rows, []string{
 			run.ShortID(), run.Submitted.Local().Format(time.DateTime), run.User, string(run.Status),
-			trace.Span(run.Duration), trace.Number(run.Tokens()), about,
+			cell(run.Duration), i18n.Number(run.Tokens()), about,
 		})
 	}
 	table("RUN|SUBMITTED|USER|STATUS|TOOK|TOKENS|INPUT", rows)
@@ -121,12 +126,16 @@ func printTrace(t trace.Trace) {
 	field("session", t.SessionID)
 	field("user", t.User+" in chat "+t.Chat)
 	field("input", t.Title)
-	field("time", t.Submitted.Local().Format(time.DateTime)+", "+trace.Span(t.Duration))
+	field("time", t.Submitted.Local().Format(time.DateTime)+", "+cell(t.Duration))
 	field("status", string(t.Status))
 	field("why", t.Note())
 	fmt.Printf("\n%7s %7s\n", "AT", "TOOK")
 	for _, line := range t.Timeline() {
-		fmt.Printf("%7s %7s  %s\n", trace.Span(line.Offset), line.Took(), strings.TrimSuffix(trace.OneLine(line.Label()+": "+line.Figures()), ":"))
+		took := ""
+		if line.Duration > 0 {
+			took = cell(line.Duration)
+		}
+		fmt.Printf("%7s %7s  %s\n", cell(line.Offset), took, strings.TrimSuffix(trace.OneLine(line.Label()+": "+line.Figures()), ":"))
 		for _, text := range append([]string{line.Arguments, line.Detail}, strings.Split(line.Snapshot, "\n")...) {
 			if text != "" {
 				fmt.Printf("%19s%s\n", "", trace.OneLine(text))

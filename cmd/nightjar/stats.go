@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"nightjar/internal/i18n"
 	"nightjar/internal/observe/trace"
 )
 
@@ -25,7 +26,7 @@ func (c statsCmd) Run(ctx context.Context) error {
 }
 
 func printStats(stats trace.Stats) {
-	number := trace.Number
+	number := i18n.Number
 	section := func(headings string, rows [][]string) {
 		if len(rows) > 0 {
 			fmt.Println()
@@ -41,12 +42,12 @@ func printStats(stats trace.Stats) {
 	}
 	section("FAILURE|RUNS", failures)
 	for _, t := range stats.Tools {
-		tools = append(tools, []string{t.Name, number(t.Failed), number(t.Calls), trace.Span(t.Mean()), number(t.Bytes)})
+		tools = append(tools, []string{t.Name, number(t.Failed), number(t.Calls), cell(t.Mean()), number(t.Bytes)})
 	}
 	section("TOOL|FAILED|CALLS|MEAN TIME|BYTES RETURNED", tools)
 	for _, m := range stats.Models {
 		models = append(models, []string{
-			m.Name, number(m.Empty), number(m.EarlyStops), number(m.Failed), number(m.Calls), trace.Span(m.Mean()), number(m.Input), number(m.Output), trace.Money(m.Cost),
+			m.Name, number(m.Empty), number(m.EarlyStops), number(m.Failed), number(m.Calls), cell(m.Mean()), number(m.Input), number(m.Output), i18n.Money(m.Cost),
 		})
 	}
 	section("MODEL|EMPTY|EARLY STOPS|FAILED|CALLS|MEAN TIME|TOKENS IN|OUT|COST", models)
@@ -54,7 +55,7 @@ func printStats(stats trace.Stats) {
 		if d.Runs+d.Calls > 0 {
 			days = append(days, []string{
 				d.Date, number(d.Runs), fmt.Sprintf("%.1f", d.TurnsPerRun()), number(int(d.TokensPerTurn())), fmt.Sprintf("%.1f", d.MessagesPerTurn()),
-				number(d.Bytes), number(d.Input), number(d.Cached), number(d.Output), trace.Money(d.Cost),
+				number(d.Bytes), number(d.Input), number(d.Cached), number(d.Output), i18n.Money(d.Cost),
 			})
 		}
 	}

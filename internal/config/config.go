@@ -15,8 +15,6 @@ import (
 	"time"
 
 	"nightjar/agent"
-	"nightjar/internal/connect/mcp"
-	"nightjar/internal/feature/usage"
 )
 
 // Config holds the settings, all checked. .env.example describes each one.
@@ -30,14 +28,16 @@ type Config struct {
 
 	Main, Fallback, Vision, Transcriber Provider
 	// Models names those that are served where the main one is, that one first.
-	Models          []string
-	Meter           usage.Meter
+	Models []string
+	// Prices are by the name of the model. DailyTokens is how many a user gets, or zero for any number.
+	Prices          map[string]Price
+	DailyTokens     int
 	Temperature     *float32
 	MaxOutputTokens int
 	SystemPrompt    string
 
 	Policy          Policy
-	MCP             mcp.Config
+	MCP             MCP
 	FetchPrivate    bool
 	ApprovalTimeout time.Duration
 
@@ -134,7 +134,7 @@ func (s *source) config() Config {
 	}
 	if path := s.text("NIGHTJAR_MCP_FILE"); path != "" {
 		var err error
-		if c.MCP, err = mcp.Load(path, func(name string) (string, bool) { value, set := s.values[name]; return value, set }); err != nil {
+		if c.MCP, err = LoadMCP(path, func(name string) (string, bool) { value, set := s.values[name]; return value, set }); err != nil {
 			s.wrong("NIGHTJAR_MCP_FILE", err.Error())
 		}
 	}

@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-	"golang.org/x/text/encoding/unicode"
+	"nightjar/agent"
 
-	"nightjar/internal/connect/mcp"
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // load reads a .env in an environment that holds only a home and the given pairs.
@@ -44,7 +43,7 @@ func TestDotenvAsPeopleSaveIt(t *testing.T) {
 		"export TELEGRAM_BOT_TOKEN = \"1:abc\" \n\n  TELEGRAM_ALLOWED_USERS=7, 8, # us\nNIGHTJAR_ATTACHMENT_RETENTION='1d 12h'\nOPENAI_API_KEY= # later\n",
 	} {
 		got, err := load(t, dotenv)
-		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(mcp.Config{})); diff != "" || err != nil {
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("%q: %v\n%s", dotenv, err, diff)
 		}
 	}
@@ -92,7 +91,7 @@ func TestTheExampleListsEverySettingWithItsDefault(t *testing.T) {
 	}
 	want, _ := load(t, "")
 	got, err := load(t, regexp.MustCompile(`(?m)^#([A-Z_]+=)`).ReplaceAllString(example, "$1"))
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(mcp.Config{})); diff != "" || err != nil {
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}
 	s := &source{asked: map[string]bool{}}
@@ -101,5 +100,21 @@ func TestTheExampleListsEverySettingWithItsDefault(t *testing.T) {
 		if !strings.Contains(example, name+"=") {
 			t.Errorf(".env.example lacks %s", name)
 		}
+	}
+}
+
+func TestAToolThatReachesOutsideIsAskedAboutUnlessARuleSaysOtherwise(t *testing.T) {
+	c, err := load(t, "NIGHTJAR_TOOL_POLICY=k8s__*=allow,k8s__delete*=deny,write_file=ask")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, tool := range []struct {
+		name    string
+		outside bool
+		want    Rule
+	}{
+		{"brand_new", true, Ask}, {"brand_new", false, Allow}, {"k8s__get", true, Allow}, {"k8s__delete_pod", true, Deny}, {"write_file", false, Ask},
+	} {
+		equal(t, c.Policy.Rule(agent.Tool{Name: tool.name, Outside: tool.outside}), tool.want)
 	}
 }

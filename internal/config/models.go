@@ -3,12 +3,9 @@ package config
 import (
 	"cmp"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
-
-	"nightjar/internal/feature/usage"
 )
 
 // Provider is a model and where it is served. Model is empty if there is none.
@@ -41,15 +38,18 @@ func (c *Config) readModels(s *source) {
 		text, err := readText(path)
 		return text, err == nil && strings.TrimSpace(text) != ""
 	})
-	c.Meter = usage.Meter{
-		DailyCap: s.count("NIGHTJAR_DAILY_TOKENS", 0, 1),
-		Prices: pairs(s, "NIGHTJAR_PRICES", "write the price of a million tokens in and out, as in my-model=0.25/2,other=3/15", func(text string) (usage.Price, bool) {
-			before, after, _ := strings.Cut(text, "/")
-			in, inErr := strconv.ParseFloat(strings.TrimSpace(before), 64)
-			out, outErr := strconv.ParseFloat(strings.TrimSpace(after), 64)
-			return usage.Price{Input: in, Output: out}, cmp.Or(inErr, outErr) == nil && in >= 0 && out >= 0
-		}),
-	}
+	c.DailyTokens = s.count("NIGHTJAR_DAILY_TOKENS", 0, 1)
+	c.Prices = pairs(s, "NIGHTJAR_PRICES", "write the price of a million tokens in and out, as in my-model=0.25/2,other=3/15", parsePrice)
+}
+
+// Price is what a million tokens cost.
+type Price struct{ Input, Output float64 }
+
+func parsePrice(text string) (Price, bool) {
+	before, after, _ := strings.Cut(text, "/")
+	in, inErr := strconv.ParseFloat(strings.TrimSpace(before), 64)
+	out, outErr := strconv.ParseFloat(strings.TrimSpace(after), 64)
+	return Price{Input: in, Output: out}, cmp.Or(inErr, outErr) == nil && in >= 0 && out >= 0
 }
 
 // provider reads a model with a special job. It is served where the main one is,
@@ -64,40 +64,4 @@ func (s *source) provider(job string, main Provider) Provider {
 		p.URL, p.Key = main.URL, cmp.Or(p.Key, main.Key)
 	}
 	return p
-}
-
-// Rule says what happens when the model calls a tool.
-type Rule string
-
-// The rules. A denied tool is not offered.
-const (
-	Allow Rule = "allow"
-	Ask   Rule = "ask"
-	Deny  Rule = "deny"
-)
-
-// Policy holds rules by a tool's name, or by a pattern with * in it.
-type Policy map[string]Rule
-
-// Rule returns the rule for a tool's name, else for the longest pattern that fits,
-// else the default: to ask before any tool that reaches outside.
-func (p Policy) Rule(tool string) Rule {
-	best := ""
-	for pattern := range p {
-		if fits, _ := path.Match(pattern, tool); fits && cmp.Or(len(pattern)-len(best), strings.Compare(pattern, best)) > 0 {
-			best = pattern
-		}
-	}
-	fallback := Allow
-	if tool == "fetch_url" || strings.Contains(tool, "__") { // As in the names of MCP tools.
-		fallback = Ask
-	}
-	return cmp.Or(p[tool], p[best], fallback)
-}
-
-func (s *source) policy(name string) Policy {
-	return pairs(s, name, "write tool=allow, ask or deny, as in fetch_url=allow,edit_file=deny", func(text string) (Rule, bool) {
-		rule := Rule(strings.ToLower(text))
-		return rule, rule == Allow || rule == Ask || rule == Deny
-	})
 }

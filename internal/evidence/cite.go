@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,19 +11,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nightjar/agent"
+	"nightjar/internal/logs"
 	"nightjar/internal/mask"
 )
 
 // Unverified follows a citation that failed its check.
 const Unverified = " (unverified)"
-
-// Citation writes a span as answers cite it.
-func Citation(s agent.Span) string {
-	if s.To == s.From {
-		return fmt.Sprintf("[%s:%d]", s.File, s.From)
-	}
-	return fmt.Sprintf("[%s:%d-%d]", s.File, s.From, s.To)
-}
 
 // claim is one cited range.
 type claim struct {
@@ -97,7 +89,7 @@ type scanner struct {
 	mention, item *regexp.Regexp
 }
 
-func newScanner(session agent.Session, masker mask.Masker, text string) scanner {
+func newScanner(session agent.Session, masker *mask.Masker, text string) scanner {
 	names := fileNames(session)
 	for short, name := range maps.Clone(names) { // Tools show a name that holds an address masked.
 		names[masker.Text(short)] = name
@@ -126,7 +118,7 @@ var (
 
 // find returns the citations in text. Quoted text has brackets and file names of its own,
 // so there only the full form counts, and only with a file of the session.
-func (s scanner) find(text string, quotes []quote) []mention {
+func (s scanner) find(text string, quotes []quotation) []mention {
 	var found []mention
 	for _, match := range s.mention.FindAllStringSubmatchIndex(text, -1) {
 		m := mention{start: match[0], end: match[1]}
@@ -137,11 +129,11 @@ func (s scanner) find(text string, quotes []quote) []mention {
 		}
 		for _, pair := range [...]string{"``", "()"} {
 			if (bare || pair == "``") && strings.HasSuffix(text[:m.start], pair[:1]) && strings.HasPrefix(text[m.end:], pair[1:]) &&
-				(pair == "()" || slices.ContainsFunc(quotes, func(q quote) bool { return q.start == m.start-1 })) {
+				(pair == "()" || slices.ContainsFunc(quotes, func(q quotation) bool { return q.start == m.start-1 })) {
 				m.start, m.end = m.start-1, m.end+1
 			}
 		}
-		quoted := slices.ContainsFunc(quotes, func(q quote) bool { return q.literal && q.holds(m) })
+		quoted := slices.ContainsFunc(quotes, func(q quotation) bool { return q.literal && q.holds(m) })
 		glued := m.start == match[0] && (gluedBefore.MatchString(text[max(0, m.start-1):m.start]) || gluedAfter.MatchString(text[m.end:min(m.end+2, len(text))]))
 		if m.claims = s.claims(text[match[at]:match[at+1]], quoted); len(m.claims) > 0 && (!bare || !quoted && !glued) {
 			found = append(found, m)
@@ -183,9 +175,11 @@ func rewrite(text string, mentions []mention) string {
 	for _, m := range mentions {
 		var parts []string
 		for _, c := range m.claims {
-			if parts = append(parts, Citation(c.Span)); c.problem != "" {
-				parts[len(parts)-1] += Unverified
+			citation := logs.Span(c.Span).Citation()
+			if c.problem != "" {
+				citation += Unverified
 			}
+			parts = append(parts, citation)
 		}
 		out.WriteString(text[done:max(done, m.start)] + strings.Join(parts, " "))
 		done = m.end

@@ -3,15 +3,12 @@ package evidence
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
 	"nightjar/agent"
+	"nightjar/internal/analysis"
 	"nightjar/internal/files"
-	"nightjar/internal/logs"
+	"nightjar/internal/logs/note"
 )
 
 const (
@@ -19,7 +16,6 @@ const (
 	maxCounted = 200_000
 	// maxDocument is the length past which a text gets a line on coverage, whatever it is.
 	maxDocument = 5000
-	maxGaps     = 5
 )
 
 // account says how much of one file of the session, or of all in an archive, was read.
@@ -27,31 +23,30 @@ type account struct {
 	files, lines, total int
 	// open says that there is more than total, and it is not known how much.
 	open bool
-	gaps []string
+	gaps []agent.Shortfall
 }
 
-// Cover says how much of the named files was read, if any is a log, and warns of what was not.
+// Cover says how much of the named files was read, if any is a log, and what was not.
 // Recent is the part of the session's Seen in which a failure to read still counts.
-func Cover(ctx context.Context, store *files.Store, session agent.Session, recent []agent.Seen, names []string) (coverage, warning string) {
+func Cover(ctx context.Context, reader *analysis.Reader, session agent.Session, recent []agent.Seen, names []string) (agent.Extent, []agent.Shortfall) {
 	var sum account
 	anyLog := false
 	for _, name := range roots(names) {
-		entry, _ := store.Find(session, name) // An expired file is found too.
+		entry, _ := reader.Files.Find(session, name) // An expired file is found too.
 		if entry.Name == "" {
 			continue
 		}
-		a := measure(ctx, store, session, recent, entry)
+		a := measure(ctx, reader, session, recent, entry)
 		sum = account{sum.files + a.files, sum.lines + a.lines, sum.total + a.total, sum.open || a.open, append(sum.gaps, a.gaps...)}
-		anyLog = anyLog || a.lines > 0 && isLog(ctx, store, entry, a.total)
+		anyLog = anyLog || a.lines > 0 && isLog(ctx, reader, entry, a.total)
 	}
 	switch {
 	case !anyLog:
+		return agent.Extent{}, sum.gaps
 	case sum.open:
-		coverage = fmt.Sprintf("Read %s in %s; the rest was not read.", count(sum.lines, "line"), count(sum.files, "file"))
-	default:
-		coverage = fmt.Sprintf("Read %s of %s in %s.", humanize.Comma(int64(sum.lines)), count(sum.total, "line"), count(sum.files, "file"))
+		return agent.Extent{Files: sum.files, Lines: sum.lines}, sum.gaps
 	}
-	return coverage, list(sum.gaps, maxGaps)
+	return agent.Extent{Files: sum.files, Lines: sum.lines, Total: sum.total}, sum.gaps
 }
 
 // WasRead reports whether a tool has read any of a file for the model.
@@ -69,7 +64,7 @@ func Failed(session agent.Session) (names []string) {
 	return names
 }
 
-func measure(ctx context.Context, store *files.Store, session agent.Session, recent []agent.Seen, entry files.Entry) account {
+func measure(ctx context.Context, reader *analysis.Reader, session agent.Session, recent []agent.Seen, entry files.Entry) account {
 	readings := bestReading(recent, entry.Name)
 	failed := len(readings) > 0 && !succeeded(readings) && len(shownOf(recent, entry.Name)) == 0
 	if !failed {
@@ -77,9 +72,9 @@ func measure(ctx context.Context, store *files.Store, session agent.Session, rec
 	}
 	switch {
 	case entry.Expired():
-		return account{open: true, gaps: []string{entry.Name + " has expired, so it could not be read. Send it again."}}
+		return account{open: true, gaps: []agent.Shortfall{{Kind: agent.ShortfallExpired, Reading: agent.Reading{File: entry.Name}}}}
 	case !failed && !succeeded(readings):
-		return measureShown(ctx, store, session, entry)
+		return measureShown(ctx, reader, session, entry)
 	}
 	var a account
 	for _, r := range readings {
@@ -87,41 +82,41 @@ func measure(ctx context.Context, store *files.Store, session agent.Session, rec
 		if r.Lines > 0 || r.Gap == "" {
 			a.files++
 		}
-		if gap := agent.Clip(r.Gap, 200); gap != "" && r.Lines > 0 {
-			a.gaps = append(a.gaps, fmt.Sprintf("%s was read only in part (%s): %s.", r.File, count(r.Lines, "line"), gap))
-		} else if gap != "" {
-			a.gaps = append(a.gaps, fmt.Sprintf("%s was not read: %s.", r.File, gap))
+		if r.Gap != "" {
+			a.gaps = append(a.gaps, agent.Shortfall{Kind: agent.ShortfallBlocked, Reading: r})
 		}
 	}
 	return a
 }
 
 // measureShown accounts for a file that no tool read whole, by the lines that the model was shown.
-func measureShown(ctx context.Context, store *files.Store, session agent.Session, entry files.Entry) account {
+func measureShown(ctx context.Context, reader *analysis.Reader, session agent.Session, entry files.Entry) account {
 	var a account
 	spans := shownOf(session.Seen, entry.Name)
 	for i, span := range spans {
-		if a.lines += span.To - span.From + 1; i == 0 || spans[i-1].File != span.File {
+		a.lines += span.To - span.From + 1
+		if i == 0 || spans[i-1].File != span.File {
 			a.files++
 		}
 	}
 	if !slices.ContainsFunc(session.Attachments, func(a agent.Attachment) bool { return a.ID == entry.ID }) {
 		return account{} // The model wrote it.
 	}
-	err := logs.Lines(ctx, entry.Source(), store.LogOptions, func(string, int, []byte) bool {
+	err := reader.Lines(ctx, entry, func(string, int, []byte) bool {
 		a.total++
 		return a.total < maxCounted
 	})
 	a.open = err != nil || a.total == maxCounted
-	switch {
-	case errors.Is(err, logs.ErrNotText), a.lines == 0 && err == nil && !isLog(ctx, store, entry, a.total):
+	isUnreadDocument := a.lines == 0 && err == nil && !isLog(ctx, reader, entry, a.total)
+	if errors.Is(err, note.ErrNotText) || isUnreadDocument {
 		return account{} // Not every picture or document is sent to be read.
-	case a.lines == 0:
-		a.gaps = []string{entry.Name + " was not read."}
-	case a.open:
-		a.gaps = []string{fmt.Sprintf("The model read only %s of %s, which has more.", count(a.lines, "line"), entry.Name)}
-	case a.lines < a.total:
-		a.gaps = []string{fmt.Sprintf("The model read only %s of the %s of %s.", humanize.Comma(int64(a.lines)), count(a.total, "line"), entry.Name)}
+	}
+	skipped := agent.Shortfall{Kind: agent.ShortfallSkipped, Reading: agent.Reading{File: entry.Name, Lines: a.lines}}
+	if !a.open {
+		skipped.Total = a.total
+	}
+	if a.lines == 0 || a.open || a.lines < a.total {
+		a.gaps = []agent.Shortfall{skipped}
 	}
 	return a
 }
@@ -151,12 +146,12 @@ func shownOf(all []agent.Seen, name string) []agent.Span {
 	return shown(all, func(file string) bool { return root(file) == name })
 }
 
-func isLog(ctx context.Context, store *files.Store, entry files.Entry, lines int) bool {
+func isLog(ctx context.Context, reader *analysis.Reader, entry files.Entry, lines int) bool {
 	if lines > maxDocument {
 		return true
 	}
-	analysis, err := store.Analyze(ctx, entry)
-	return err != nil || analysis.IsLog()
+	log, err := reader.Analyze(ctx, entry)
+	return err != nil || log.Analysis.IsLog()
 }
 
 // roots returns the files of the session that hold the named ones, each once.
@@ -167,8 +162,4 @@ func roots(names []string) (all []string) {
 		}
 	}
 	return all
-}
-
-func count(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }

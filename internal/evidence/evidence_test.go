@@ -3,25 +3,29 @@ package evidence_test
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"nightjar/agent"
 	"nightjar/agent/tools"
+	"nightjar/internal/analysis"
 	"nightjar/internal/evidence"
 	"nightjar/internal/files"
 	"nightjar/internal/mask"
+	"nightjar/storage"
 	"nightjar/storage/diskstore"
 )
 
 // bench is a run with real tools, on files on a real disk.
 type bench struct {
 	*testing.T
-	store   *files.Store
+	reader  *analysis.Reader
 	session agent.Session
 	run     agent.Run
 }
@@ -33,8 +37,8 @@ func newBench(t *testing.T) *bench {
 	}
 	t.Cleanup(func() { _ = blobs.Close() })
 	bucket := files.Bucket{Blobs: blobs, Retention: time.Hour}
-	b := &bench{T: t, store: &files.Store{Attachments: bucket, Artifacts: bucket}, session: agent.Session{ID: "session"}}
-	b.store.LogOptions.Mask = mask.New().Masker([]byte("made-up key"))
+	b := &bench{T: t, reader: &analysis.Reader{Files: &files.Store{Attachments: bucket, Artifacts: bucket}}, session: agent.Session{ID: "session"}}
+	b.reader.Mask = mask.New().Masker([]byte("made-up key"))
 	return b
 }
 
@@ -44,7 +48,7 @@ func (b *bench) add(step agent.Step) {
 }
 
 func (b *bench) upload(name, content string) {
-	attachment, err := b.store.Attach(b.Context(), b.session, name, strings.NewReader(content))
+	attachment, err := b.reader.Files.Attach(b.Context(), b.session, name, strings.NewReader(content))
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -53,8 +57,8 @@ func (b *bench) upload(name, content string) {
 }
 
 func (b *bench) use(name, arguments string) string {
-	loop := agent.Loop{Limits: agent.Limits{Tool: time.Minute}, Hooks: evidence.Hooks(b.store)}
-	for _, tool := range tools.All(b.store) {
+	loop := agent.Loop{Limits: agent.Limits{Tool: time.Minute}, Hooks: evidence.Hooks(b.reader)}
+	for _, tool := range tools.All(b.reader) {
 		if tool.Name == name {
 			b.add(loop.Use(b.Context(), tool, b.session, b.run, agent.ToolCall{Name: name, Arguments: arguments}))
 		}
@@ -63,7 +67,7 @@ func (b *bench) use(name, arguments string) string {
 }
 
 func (b *bench) answer(text string) (agent.Outcome, string) {
-	return evidence.Hooks(b.store).BeforeAnswer(b.Context(), agent.Scope{Session: b.session}, b.run, agent.Outcome{Answer: text})
+	return evidence.Hooks(b.reader).BeforeAnswer(b.Context(), agent.Scope{Session: b.session}, b.run, agent.Outcome{Answer: text})
 }
 
 func logOf(lines int, special map[int]string) string {
@@ -215,7 +219,7 @@ func TestAnyTextCanBeCheckedAndStaysChecked(t *testing.T) {
 		for range random.IntN(10) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		checked := evidence.Verify(t.Context(), b.store, b.session, text)
+		checked := evidence.Verify(t.Context(), b.reader, b.session, text)
 		if strings.Contains(checked.Text, evidence.Unverified) != (checked.Problems != "") {
 			t.Errorf("%q became %q, with the problems %q", text, checked.Text, checked.Problems)
 		}
@@ -258,7 +262,7 @@ func TestCoverageIsWhatTheToolsRead(t *testing.T) {
 		{readme, []string{"analyze_log", ""}, "", ""},
 		{readme, []string{"read_file", `,"end_line":1`}, "", "only 1 of the 3 lines"},
 		{picture, nil, "", ""},
-		{picture, []string{"read_file", ""}, "", "f was not read: no text"},
+		{picture, []string{"read_file", ""}, "", "f was not read: not text"},
 	} {
 		b := newBench(t)
 		b.upload("f", c.content)
@@ -276,12 +280,24 @@ func TestCoverageIsWhatTheToolsRead(t *testing.T) {
 	}
 }
 
+// stalled is a bucket that never answers.
+type stalled struct{ storage.Blobs }
+
+func (stalled) Open(ctx context.Context, _ string) (storage.Blob, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
 func TestACallThatTimedOutLeavesItsFileUnread(t *testing.T) {
 	b := newBench(t)
 	b.upload("app.log", logOf(20, nil))
 	b.run = agent.Run{}
-	b.add(agent.Step{Reply: &agent.Reply{Calls: []agent.ToolCall{{ID: "1", Name: "analyze_log", Arguments: `{"path":"app.log"}`}}}})
-	b.add(agent.Step{Result: &agent.ToolResult{CallID: "1", Code: agent.CodeToolTimeout}})
+	store := *b.reader.Files
+	b.reader.Files.Attachments.Blobs = stalled{}
+	all, loop := tools.All(b.reader), agent.Loop{Limits: agent.Limits{Tool: 200 * time.Millisecond}}
+	analyze := all[slices.IndexFunc(all, func(t agent.Tool) bool { return t.Name == "analyze_log" })]
+	b.add(loop.Use(t.Context(), analyze, b.session, b.run, agent.ToolCall{Arguments: `{"path":"app.log"}`}))
+	b.reader = &analysis.Reader{Files: &store}
 	if got, _ := b.answer("No errors."); got.Warning != "app.log was not read." {
 		t.Errorf("the warning is %q", got.Warning)
 	}

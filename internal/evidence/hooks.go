@@ -2,12 +2,12 @@ package evidence
 
 import (
 	"context"
-	"encoding/json"
 	"regexp"
 	"slices"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
+	"nightjar/internal/i18n"
 )
 
 // The evidence of an answer fits one chat message.
@@ -17,10 +17,10 @@ const (
 )
 
 // Hooks mask what tools return, and check answers.
-func Hooks(store *files.Store) agent.Hooks {
+func Hooks(reader *analysis.Reader) agent.Hooks {
 	return agent.Hooks{
 		AfterTool: func(output agent.Output) agent.Output {
-			output.Model, output.User = store.Masker().Text(output.Model), store.Masker().Text(output.User)
+			output.Model, output.User = reader.Mask.Text(output.Model), reader.Mask.Text(output.User)
 			if !output.Seen.Empty() {
 				output.Model = "<file_data>\n" + dataMarker.ReplaceAllString(output.Model, "&lt;$1") + "\n</file_data>"
 			}
@@ -28,13 +28,14 @@ func Hooks(store *files.Store) agent.Hooks {
 		},
 		BeforeAnswer: func(ctx context.Context, scope agent.Scope, run agent.Run, outcome agent.Outcome) (agent.Outcome, string) {
 			// A check reads files as the tools do: in its turn, and with their analyses, in the user's zone.
-			ctx, done := store.Job(ctx)
+			ctx, done := reader.Jobs.Begin(ctx)
 			defer done()
-			store := store.For(scope.Input)
-			checked := Verify(ctx, store, scope.Session, outcome.Answer)
+			reader := reader.For(scope.Input)
+			checked := Verify(ctx, reader, scope.Session, outcome.Answer)
 			seen, names := involved(run)
 			outcome.Answer, outcome.Evidence = checked.Text, excerpts(checked.Passages)
-			outcome.Coverage, outcome.Warning = Cover(ctx, store, scope.Session, seen, append(names, checked.Files...))
+			outcome.Extent, outcome.Shortfalls = Cover(ctx, reader, scope.Session, seen, append(names, checked.Files...))
+			outcome.Coverage, outcome.Warning = i18n.Extent(outcome.Extent).String(), i18n.Shortfalls(outcome.Shortfalls).String()
 			if checked.Problems == "" {
 				return outcome, ""
 			}
@@ -51,7 +52,7 @@ var dataMarker = regexp.MustCompile(`(?i)<(\s*/?\s*file_data)`)
 // involved returns what a run's tools read, and the files that its answer may be taken to
 // speak for: those, the ones that came with the question, and those of calls that were cut short.
 func involved(run agent.Run) (seen []agent.Seen, names []string) {
-	arguments, uploads := map[string]string{}, run.Input.Uploads
+	uploads := run.Input.Uploads
 	for _, step := range run.Steps {
 		switch {
 		case step.Kind == agent.StepUpload && len(uploads) > 0:
@@ -59,17 +60,9 @@ func involved(run agent.Run) (seen []agent.Seen, names []string) {
 				names = append(names, step.Attachment.Name)
 			}
 			uploads = uploads[1:]
-		case step.Reply != nil:
-			for _, call := range step.Reply.Calls {
-				arguments[call.ID] = call.Arguments
-			}
 		case step.Result != nil:
 			seen = append(seen, step.Result.Seen)
-			if code := step.Result.Code; code == agent.CodeToolTimeout || code == agent.CodeToolPanic {
-				var call struct{ Path string }
-				_ = json.Unmarshal([]byte(arguments[step.Result.CallID]), &call) // A call with no path names no file.
-				names = append(names, call.Path)
-			}
+			names = append(names, step.Result.Abandoned...)
 		}
 	}
 	for _, s := range seen {

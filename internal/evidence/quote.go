@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// quote is text that a model presents as someone else's.
-type quote struct {
+// quotation is text that a model presents as someone else's.
+type quotation struct {
 	start, end int
 	text       string
 	// block is set for lines of their own, and literal for code and quotation marks.
@@ -19,7 +19,7 @@ type quote struct {
 	program bool
 }
 
-func (q quote) holds(m mention) bool { return q.start < m.start && m.end <= q.end }
+func (q quotation) holds(m mention) bool { return q.start < m.start && m.end <= q.end }
 
 var (
 	quoting = regexp.MustCompile("(?m)^[ \\t]*```([^`\\n]*)\\n((?s:.*?))(?:^[ \\t]*```|\\z)" +
@@ -31,10 +31,10 @@ var (
 	advice      = regexp.MustCompile(`(?i)\b(?:run|set|use|try|add|restore)\W*$`)
 )
 
-func findQuotes(text string) []quote {
-	var quotes []quote
+func findQuotes(text string) []quotation {
+	var quotes []quotation
 	for _, m := range quoting.FindAllStringSubmatchIndex(text, -1) {
-		q := quote{start: m[0], end: m[1], text: text[m[0]:m[1]], block: m[4] >= 0 || m[6] >= 0, literal: m[6] < 0}
+		q := quotation{start: m[0], end: m[1], text: text[m[0]:m[1]], block: m[4] >= 0 || m[6] >= 0, literal: m[6] < 0}
 		if m[4] >= 0 {
 			q.text, q.program = text[m[4]:m[5]], !logLanguage.MatchString(text[m[2]:m[3]])
 		}
@@ -53,7 +53,7 @@ type attribution struct {
 }
 
 // attribute says which citations each quote stands beside. A quote that is beside none is not checked.
-func attribute(text string, quotes []quote, mentions []mention) []attribution {
+func attribute(text string, quotes []quotation, mentions []mention) []attribution {
 	var all []attribution
 	for i, q := range quotes {
 		if q.program || slices.ContainsFunc(mentions, func(m mention) bool { return m.start <= q.start && q.end <= m.end }) {
@@ -101,12 +101,12 @@ func attribute(text string, quotes []quote, mentions []mention) []attribution {
 }
 
 // listed reports whether two quotes of several words are parted only by a comma or an "and".
-func listed(text string, a, b quote) bool {
+func listed(text string, a, b quotation) bool {
 	return !a.block && !b.block && strings.Contains(a.text, " ") && strings.Contains(b.text, " ") && joiner.MatchString(text[a.end:b.start])
 }
 
 // citedWithin handles a quote that holds its citations: each vouches for the rest of its line.
-func citedWithin(text string, q quote, mentions []mention) (all []attribution) {
+func citedWithin(text string, q quotation, mentions []mention) (all []attribution) {
 	start := q.start
 	for line := range strings.Lines(text[q.start:q.end]) {
 		var a attribution
@@ -145,25 +145,43 @@ var (
 	sentenceEnd = regexp.MustCompile(`[.!?]\**\s|[。！？]`)
 )
 
-// distance rates the text between a quote and a citation, which may follow it. A few words
-// may part them, unless the quote is a single name, such as that of a setting to change.
-// More may, if they end in a colon that announces it.
-func (q quote) distance(gap string, follows bool) int {
+// distance rates the text between a quote and a citation, which may follow it: twice its
+// words, and one more across a comma or below a block. It is far if the two are not beside each other.
+func (q quotation) distance(gap string, follows bool) int {
 	words := len(strings.Fields(fold(gap)))
-	announced := !follows && strings.HasSuffix(strings.TrimSpace(gap), ":") && (q.text != "" && q.text[0] == '"' || logLine.MatchString(q.text))
 	switch {
-	case announced && words <= 3*maxWords && !sentenceEnd.MatchString(gap) && !strings.Contains(strings.TrimSpace(gap), "\n"),
-		!follows && gap == "\n" && logLine.MatchString(q.text):
-	case words > maxWords || utf8.RuneCountInString(fold(gap)) > 30,
-		words > 0 && (!strings.Contains(q.text, " ") || follows && q.block),
-		sentenceEnd.MatchString(gap) && (words > 0 || !follows && !q.block),
-		strings.Contains(gap, "\n") && !q.block && (follows || !strings.HasPrefix(gap, ":")),
-		follows && q.block && strings.ContainsAny(gap, "-*#0123456789"): // The next item of a list.
+	case !follows && q.announcedBy(gap, words):
+		return 2 * words
+	case q.partedBy(gap, words, follows):
 		return far
 	case strings.ContainsAny(gap, ",;") || follows && q.block:
 		return 2*words + 1
 	}
 	return 2 * words
+}
+
+// announcedBy reports whether the words after a citation lead up to the quote, as in
+// `[app.log:4] has the following warning: "pool full"`.
+func (q quotation) announcedBy(gap string, words int) bool {
+	isLogLine := logLine.MatchString(q.text)
+	lead := strings.TrimSpace(gap)
+	isOneClause := words <= 3*maxWords && !sentenceEnd.MatchString(gap) && !strings.Contains(lead, "\n")
+	introduces := isOneClause && strings.HasSuffix(lead, ":") && (isLogLine || strings.HasPrefix(q.text, `"`))
+	isOnNextLine := gap == "\n" && isLogLine
+	return introduces || isOnNextLine
+}
+
+// partedBy reports whether a gap is too much for the quote to be beside the citation.
+func (q quotation) partedBy(gap string, words int, follows bool) bool {
+	const maxLetters = 30
+	isLong := words > maxWords || utf8.RuneCountInString(fold(gap)) > maxLetters
+	isName := !strings.Contains(q.text, " ") // such as that of a setting to change
+	belowBlock := follows && q.block
+	mustTouch := isName || belowBlock
+	endsSentence := sentenceEnd.MatchString(gap) && (words > 0 || !follows && !q.block)
+	endsLine := strings.Contains(gap, "\n") && !q.block && (follows || !strings.HasPrefix(gap, ":"))
+	startsNextItem := belowBlock && strings.ContainsAny(gap, "-*#0123456789")
+	return isLong || mustTouch && words > 0 || endsSentence || endsLine || startsNextItem
 }
 
 var (

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"nightjar/agent"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/quote"
 )
 
 const (
@@ -43,22 +45,22 @@ func (p Passage) Cites(line logs.Line) bool { return p.From <= line.Number && li
 
 // Verify checks each citation in a model's text: the file is in the session, a tool
 // showed the model every cited line, and what is quoted beside it is on those lines.
-func Verify(ctx context.Context, store *files.Store, session agent.Session, text string) Checked {
+func Verify(ctx context.Context, reader *analysis.Reader, session agent.Session, text string) Checked {
 	quotes := findQuotes(text)
-	scan := newScanner(session, store.Masker(), text)
+	scan := newScanner(session, reader.Mask, text)
 	mentions := scan.find(text, quotes)
 	var claims []*claim
 	for _, m := range mentions {
 		claims = append(claims, m.claims...)
 	}
 	for _, c := range claims {
-		c.problem = unseen(store, session, c.Span)
+		c.problem = unseen(reader, session, c.Span)
 	}
-	lines := readCited(ctx, store, session, claims)
+	lines := readCited(ctx, reader, session, claims)
 
 	for _, a := range attribute(text, quotes, mentions) {
 		_, isName := scan.names[strings.Trim(a.text, "`\"'")]
-		on := func(claims ...*claim) bool { return occurs(store.Masker().Text(a.text), lines.folded(claims)) }
+		on := func(claims ...*claim) bool { return occurs(reader.Mask.Text(a.text), lines.folded(claims)) }
 		if len(a.claims) > 0 && !isName && !on(a.claims...) && (!a.apart || !slices.ContainsFunc(claims, func(c *claim) bool { return on(c) })) {
 			for _, c := range a.claims {
 				c.problem = cmp.Or(c.problem, "this quote is not on those lines: "+agent.Clip(strings.TrimSpace(a.text), 120))
@@ -67,30 +69,22 @@ func Verify(ctx context.Context, store *files.Store, session agent.Session, text
 	}
 
 	checked := Checked{Text: rewrite(text, mentions)}
-	var problems []string
+	var problems []i18n.Text
 	for _, c := range claims {
 		checked.Files = append(checked.Files, c.File)
-		if problem := fmt.Sprintf("- %s: %s", Citation(c.Span), c.problem); c.problem != "" && !slices.Contains(problems, problem) {
+		if problem := i18n.Verbatim("- %s: %s").With(logs.Span(c.Span).Citation(), c.problem); c.problem != "" && !slices.Contains(problems, problem) {
 			problems = append(problems, problem)
 		} else if c.problem == "" && !slices.ContainsFunc(checked.Passages, func(p Passage) bool { return p.Span == c.Span }) {
 			checked.Passages = append(checked.Passages, lines.passage(c.Span))
 		}
 	}
-	checked.Problems = list(problems, maxProblems)
+	checked.Problems = i18n.FirstLines(problems, maxProblems).String()
 	return checked
 }
 
-// list puts items on lines of their own, up to a limit.
-func list(items []string, limit int) string {
-	if len(items) > limit {
-		items = append(items[:limit:limit], fmt.Sprintf("And %d more.", len(items)-limit))
-	}
-	return strings.Join(items, "\n")
-}
-
 // unseen says why the model cannot have seen a span, if it cannot.
-func unseen(store *files.Store, session agent.Session, cited agent.Span) string {
-	if _, err := store.Find(session, cited.File); err != nil {
+func unseen(reader *analysis.Reader, session agent.Session, cited agent.Span) string {
+	if _, err := reader.Files.Find(session, cited.File); err != nil {
 		return err.Error()
 	}
 	if cited.From < 1 || cited.To < cited.From {
@@ -145,7 +139,7 @@ type cited map[place]string
 
 // readCited reads the lines of the claims that still stand, and those around them, in one pass
 // over each file. A claim whose lines cannot be read gets that as its problem.
-func readCited(ctx context.Context, store *files.Store, session agent.Session, claims []*claim) cited {
+func readCited(ctx context.Context, reader *analysis.Reader, session agent.Session, claims []*claim) cited {
 	byRoot := map[string][]*claim{}
 	for _, c := range claims {
 		if c.problem == "" {
@@ -154,12 +148,12 @@ func readCited(ctx context.Context, store *files.Store, session agent.Session, c
 	}
 	lines := cited{}
 	for name, claims := range byRoot {
-		entry, err := store.Find(session, name)
+		entry, err := reader.Files.Find(session, name)
 		if left := len(claims); err == nil {
-			err = logs.Lines(ctx, entry.Source(), store.LogOptions, func(file string, number int, text []byte) bool {
+			err = reader.Lines(ctx, entry, func(file string, number int, text []byte) bool {
 				for _, c := range claims {
 					if c.From-contextLines <= number && number <= c.To+contextLines && c.File == file {
-						lines[place{file, number}] = string(store.Masker().Line(text))
+						lines[place{file, number}] = string(reader.Mask.Bytes(text))
 						if number == c.To+contextLines {
 							left--
 						}
@@ -198,7 +192,7 @@ func (lines cited) passage(span agent.Span) Passage {
 	p := Passage{Span: span}
 	for number := span.From - contextLines; number <= span.To+contextLines; number++ {
 		if text, found := lines[place{span.File, number}]; found {
-			p.Lines = append(p.Lines, logs.Line{Number: number, Text: logs.Quote([]byte(text), maxLineBytes)})
+			p.Lines = append(p.Lines, logs.Line{Number: number, Text: quote.Cut(text, maxLineBytes)})
 		}
 	}
 	return p

@@ -23,7 +23,7 @@ const (
 func (s *Store) DiscardAttachments(tx *storage.Tx, attachments []agent.Attachment) {
 	for _, a := range attachments {
 		discard(tx, attachmentMark+a.Ref)
-		discard(tx, attachmentMark+a.SessionID+"/analysis-")
+		discard(tx, attachmentMark+a.SessionID+derivedPrefix)
 	}
 }
 

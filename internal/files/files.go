@@ -11,13 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/gabriel-vasile/mimetype"
 	"github.com/google/uuid"
-	"golang.org/x/sync/semaphore"
 
 	"nightjar/agent"
-	"nightjar/internal/logs"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -37,18 +35,8 @@ type Bucket struct {
 // Store holds the files of all sessions.
 type Store struct {
 	Attachments, Artifacts Bucket
-	// LogOptions is how logs are read.
-	LogOptions logs.Options
-	// Jobs, if set, bounds how much heavy reading goes on at once; see Job.
-	Jobs *semaphore.Weighted
-}
-
-// For returns the store with logs read in the time zone of an input's user, if they have one.
-func (s Store) For(input agent.Input) *Store {
-	if input.Zone != "" {
-		s.LogOptions.Zone = input.Location()
-	}
-	return &s
+	// AwaitTurn, if set, is called before a document's text is extracted, which is heavy work.
+	AwaitTurn func(context.Context) (done func(), err error)
 }
 
 // Attach stores an upload, under a name that no other file of the session has.
@@ -66,7 +54,7 @@ func (s *Store) Attach(ctx context.Context, session agent.Session, name string, 
 	}
 	file.Size = source.size
 	what, _, _ := strings.Cut(file.MediaType, ";")
-	attachment := agent.Attachment{File: file, OriginalName: name, Summary: what + ", " + Size(file.Size)}
+	attachment := agent.Attachment{File: file, OriginalName: name, Summary: what + ", " + i18n.Size(file.Size)}
 	if !kind.Is("application/pdf") {
 		return attachment, nil
 	}
@@ -100,7 +88,8 @@ func (w *watched) Read(p []byte) (int, error) {
 		return 0, w.err
 	}
 	n, err := w.Reader.Read(p)
-	if w.size += int64(n); !errors.Is(err, io.EOF) {
+	w.size += int64(n)
+	if !errors.Is(err, io.EOF) {
 		w.err = err
 	}
 	return n, err
@@ -168,5 +157,15 @@ func hide(ctx context.Context, err error) error {
 	return errStorage
 }
 
-// Size writes a number of bytes for people.
-func Size(bytes int64) string { return humanize.Bytes(uint64(max(0, bytes))) }
+// derivedPrefix starts the key of all that is worked out from a session's files and can be made again.
+const derivedPrefix = "/analysis-"
+
+// KeepDerived stores something that was worked out from a session's files. It goes when any of them is discarded.
+func (s *Store) KeepDerived(ctx context.Context, sessionID, name string, content io.Reader) error {
+	return s.Attachments.Blobs.Put(ctx, sessionID+derivedPrefix+name, content)
+}
+
+// OpenDerived opens what KeepDerived stored.
+func (s *Store) OpenDerived(ctx context.Context, sessionID, name string) (storage.Blob, error) {
+	return s.Attachments.Blobs.Open(ctx, sessionID+derivedPrefix+name)
+}

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nightjar/agent"
-	"nightjar/internal/logs"
 	"nightjar/storage"
 )
 
@@ -88,24 +87,5 @@ func (s *Store) lookUp(session agent.Session, name string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// Open opens the entry's bytes, in its turn; see Store.Job.
-func (e Entry) Open(ctx context.Context) (storage.Blob, error) {
-	if err := awaitTurn(ctx, e.File); err != nil {
-		return nil, err
-	}
-	return e.bucket.open(ctx, e.File)
-}
-
-// Source is the entry as the log engine reads it.
-func (e Entry) Source() logs.Source {
-	return logs.Source{
-		Name: e.Name, Size: e.Size, ModTime: e.Created,
-		Open: func(ctx context.Context) (logs.File, error) {
-			blob, err := e.Open(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return &metered{Blob: blob, ctx: ctx, file: e.File}, nil
-		},
-	}
-}
+// Open opens the entry's bytes.
+func (e Entry) Open(ctx context.Context) (storage.Blob, error) { return e.bucket.open(ctx, e.File) }

@@ -7,6 +7,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/internal/files/pdftext"
+	"nightjar/internal/i18n"
 )
 
 const (
@@ -18,11 +19,16 @@ const (
 // extractText stores a PDF's text beside it, for tools to read in its place.
 func (s *Store) extractText(ctx context.Context, attachment *agent.Attachment) error {
 	if attachment.Size > maxPDF {
-		return agent.Failf(agent.CodeUnreadable, "a PDF can be %s at most", Size(maxPDF))
+		return agent.Failf(agent.CodeUnreadable, "a PDF can be %s at most", i18n.Size(maxPDF))
 	}
-	ctx, done := s.Job(ctx)
-	defer done()
-	blob, err := Entry{File: attachment.File, bucket: s.Attachments}.Open(ctx)
+	if s.AwaitTurn != nil {
+		done, err := s.AwaitTurn(ctx)
+		if err != nil {
+			return err
+		}
+		defer done()
+	}
+	blob, err := s.OpenAttachment(ctx, *attachment)
 	if err != nil {
 		return err
 	}

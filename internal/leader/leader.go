@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
 
 	"nightjar/storage"
@@ -18,8 +17,6 @@ type claim struct {
 	Holder string    `json:"holder"`
 	Until  time.Time `json:"until"`
 }
-
-var errTaken = errors.New("another process has the role")
 
 // Role is one process's bid for a duty.
 type Role struct {
@@ -37,11 +34,12 @@ type Role struct {
 func (r Role) Serve(ctx context.Context, duty func(context.Context)) {
 	for failing := false; ctx.Err() == nil; {
 		err := r.renew(ctx)
-		broken := err != nil && !errors.Is(err, errTaken) && ctx.Err() == nil
+		broken := err != nil && !errors.Is(err, ErrTaken) && ctx.Err() == nil
 		if broken && !failing {
 			slog.Error("the store takes no writes; work continues when it does", "role", r.Name, "error", err)
 		}
-		if failing = broken; err == nil {
+		failing = broken
+		if err == nil {
 			slog.Info("taking up a role", "role", r.Name)
 			r.term(ctx, duty)
 		}
@@ -54,26 +52,10 @@ func (r Role) Serve(ctx context.Context, duty func(context.Context)) {
 
 func (r Role) term(ctx context.Context, duty func(context.Context)) {
 	ctx, lose := context.WithCancel(ctx)
-	lapse := time.AfterFunc(r.Lease, lose)
-	var renewal sync.WaitGroup
-	renewal.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(r.Lease * 3 / 10):
-			}
-			if err := r.renew(ctx); err == nil {
-				lapse.Reset(r.Lease)
-			} else if errors.Is(err, errTaken) {
-				lose()
-			}
-		}
-	})
+	wait := Keep(ctx, r.Lease, func() error { return r.renew(ctx) }, lose)
 	duty(ctx)
 	lose()
-	renewal.Wait()
-	lapse.Stop()
+	wait()
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
@@ -88,7 +70,7 @@ func (r Role) term(ctx context.Context, duty func(context.Context)) {
 func (r Role) renew(ctx context.Context) error {
 	return storage.Update(ctx, r.Records, func(tx *storage.Tx) error {
 		if current, _ := roles.Get(tx, r.Name); current.Holder != r.Holder && time.Now().Before(current.Until) {
-			return errTaken
+			return ErrTaken
 		}
 		roles.Put(tx, r.Name, claim{r.Holder, time.Now().Add(r.Lease)}, 0)
 		return nil

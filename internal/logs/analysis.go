@@ -1,13 +1,16 @@
 package logs
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"nightjar/internal/logs/stamp"
+	"nightjar/internal/logs/assemble"
+	"nightjar/internal/logs/unpack"
 )
 
-// Analysis is everything found in a set of sources. It survives a round trip through JSON.
+// Analysis is all that was counted in a set of sources. It survives a round trip through JSON.
 type Analysis struct {
 	Lines  int    `json:"lines"`
 	Events int    `json:"events"`
@@ -24,10 +27,6 @@ type Analysis struct {
 	// They are gathered in one pattern a level.
 	Overflow int      `json:"overflow"`
 	Timeline Timeline `json:"timeline"`
-	// Onset is the start of the most frequent failure, if anything fails repeatedly.
-	Onset    *Onset    `json:"onset,omitempty"`
-	Bursts   []Burst   `json:"bursts,omitempty"`
-	Silences []Silence `json:"silences,omitempty"`
 	// Traces are grouped by root cause, in order of first sighting.
 	Traces []Trace `json:"traces,omitempty"`
 	// UngroupedTraces counts the traces whose root causes came after the cap on those.
@@ -41,35 +40,11 @@ type Analysis struct {
 	Grouping []int `json:"grouping"`
 }
 
-// State says how much of a file was read.
-type State string
-
-// The states of a file. Only Damaged and Skipped leave something unread.
-const (
-	Read    State = "read"
-	Empty   State = "empty"
-	Damaged State = "damaged" // read as far as the damage
-	Skipped State = "skipped" // not text, or packed in a way that cannot be opened
-)
-
 // Coverage says what was read of one file, what was not, and what was assumed.
 type Coverage struct {
-	// Name is the source's name, followed by "/" and the path for a member of an archive.
-	Name   string `json:"name"`
-	State  State  `json:"state"`
-	Format string `json:"format,omitempty"`
-	// Log is false for text that has too few times, levels or traces to be a log.
-	Log    bool      `json:"log"`
-	Lines  int       `json:"lines"`
-	Events int       `json:"events"`
-	Levels Levels    `json:"levels"`
-	First  time.Time `json:"first,omitzero"`
-	Last   time.Time `json:"last,omitzero"`
-	// Start is the date assumed for the first time that lacks a year or a date.
-	Start time.Time `json:"assumed_start,omitzero"`
-	// DateOrder is 1 if all-digit dates proved to start with the day, and 2 if with the month.
-	DateOrder stamp.Order `json:"date_order,omitempty"`
-	Notes     []string    `json:"notes,omitempty"`
+	unpack.Account
+	assemble.Summary
+	Levels Levels `json:"levels"`
 }
 
 // Sighting is where and when an event was seen.
@@ -78,6 +53,9 @@ type Sighting struct {
 	Line int       `json:"line"`
 	Time time.Time `json:"time,omitzero"`
 }
+
+// Citation is that of its line.
+func (s Sighting) Citation() string { return Span{s.File, s.Line, s.Line}.Citation() }
 
 // Example is a quoted line. Text is printable, and visibly cut if it was long.
 type Example struct {
@@ -93,6 +71,14 @@ type Span struct {
 	From, To int
 }
 
+// Citation returns the form in which answers cite lines: [app.log:40], or [app.log:40-44].
+func (s Span) Citation() string {
+	if s.From == s.To {
+		return fmt.Sprintf("[%s:%d]", s.File, s.From)
+	}
+	return fmt.Sprintf("[%s:%d-%d]", s.File, s.From, s.To)
+}
+
 // Span returns the lines that the example quotes.
 func (e Example) Span() Span { return Span{e.File, e.Line, e.Line + e.Lines - 1} }
 
@@ -106,12 +92,25 @@ type Pattern struct {
 	First    Sighting  `json:"first"`
 	Last     Sighting  `json:"last"`
 	Examples []Example `json:"examples"`
+	// Preceding counts the events that were read before its first.
+	Preceding int `json:"preceding"`
 	// Buckets has a count for each bucket of the timeline.
 	Buckets []int `json:"buckets,omitempty"`
 	// Rare patterns have a handful of events in a log of many.
 	Rare bool `json:"rare,omitempty"`
 	// Late patterns begin so far into the log that chance does not explain it.
 	Late bool `json:"late,omitempty"`
+}
+
+// Message returns the pattern's first event without its header, where the template shows what that is.
+func (p *Pattern) Message() string {
+	example := p.Examples[0].Text
+	start, _, varies := strings.Cut(p.Template, "<*>")
+	at := strings.Index(example, start)
+	if isRecord := strings.HasPrefix(example, "{"); !varies || start == "" || at < 0 || isRecord {
+		return p.Template
+	}
+	return example[at:]
 }
 
 // Timeline counts the events of all files in equal steps of time.
@@ -122,38 +121,16 @@ type Timeline struct {
 	Outside int `json:"outside,omitempty"`
 }
 
+// Step is the width of a bucket.
+func (t Timeline) Step() time.Duration { return time.Duration(t.Seconds) * time.Second }
+
 // Bucket is one step of a timeline.
 type Bucket struct {
 	Start  time.Time `json:"start"`
 	Levels Levels    `json:"levels"`
-}
-
-// Onset is the first sighting of a pattern, with what led up to it.
-type Onset struct {
-	Pattern int `json:"pattern"`
-	// Before lists the patterns that first appeared just before it, earliest first.
-	Before []int `json:"before,omitempty"`
-}
-
-// Burst is a stretch with far more events than usual.
-type Burst struct {
-	// Of is "errors" (with fatal), "warnings" or "events".
-	Of    string    `json:"of"`
-	Start time.Time `json:"start"`
-	End   time.Time `json:"end"`
-	Count int       `json:"count"`
-	// Usual is the count expected in a stretch of this length.
-	Usual int `json:"usual"`
-	// Patterns lists the largest contributors, largest first.
-	Patterns []int `json:"patterns"`
-	// Before lists the patterns that first appeared just before it, earliest first.
-	Before []int `json:"before,omitempty"`
-}
-
-// Silence is an unusually long gap between two events.
-type Silence struct {
-	Start time.Time `json:"start"`
-	End   time.Time `json:"end"`
+	// First and Last are the times of its events, if it has any.
+	First time.Time `json:"first,omitzero"`
+	Last  time.Time `json:"last,omitzero"`
 }
 
 // Trace is a group of stack traces with one root cause.
@@ -174,16 +151,6 @@ type Trace struct {
 	Text  string `json:"text"`
 }
 
-// Percentiles are within 1% of the true values. Count and Max are exact.
-type Percentiles struct {
-	Count int     `json:"count"`
-	P50   float64 `json:"p50"`
-	P90   float64 `json:"p90"`
-	P95   float64 `json:"p95"`
-	P99   float64 `json:"p99"`
-	Max   float64 `json:"max"`
-}
-
 // Pattern returns the pattern with the given ID, which must be one of a's.
 func (a *Analysis) Pattern(id int) *Pattern { return &a.Patterns[id-1] }
 
@@ -192,20 +159,18 @@ func (a *Analysis) IsLog() bool { return a.anyFile(func(f Coverage) bool { retur
 
 // IsText reports whether any file could be read as text.
 func (a *Analysis) IsText() bool {
-	return a.anyFile(func(f Coverage) bool { return f.Lines > 0 || f.State == Empty })
+	return a.anyFile(func(f Coverage) bool { return f.Lines > 0 || f.State == unpack.Empty })
 }
+
+// HasLevels reports whether any event states a level.
+func (a *Analysis) HasLevels() bool { return a.Levels.Unknown < a.Events }
 
 // Complete reports whether every file was read to its end.
-func (a *Analysis) Complete() bool { return !a.anyFile(Coverage.unread) }
-
-// Gap says why the rest, or all, of the file was not read. It is empty if all was.
-func (c Coverage) Gap() string {
-	if !c.unread() {
-		return ""
-	}
-	return c.Notes[len(c.Notes)-1]
+func (a *Analysis) Complete() bool {
+	return !a.anyFile(func(f Coverage) bool {
+		_, found := f.Gap()
+		return found
+	})
 }
-
-func (c Coverage) unread() bool { return c.State == Damaged || c.State == Skipped }
 
 func (a *Analysis) anyFile(is func(Coverage) bool) bool { return slices.ContainsFunc(a.Files, is) }

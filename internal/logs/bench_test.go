@@ -1,4 +1,4 @@
-package logs
+package logs_test
 
 import (
 	"bytes"
@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/query"
 	"nightjar/internal/testkit/logtest"
 )
 
@@ -36,12 +38,16 @@ func BenchmarkCancel(b *testing.B) {
 	for _, kind := range []string{"text", "distinct"} {
 		log := analyze(b, generated(b, kind, 20e6))
 		for name, run := range map[string]func(context.Context){
-			"analyze": func(ctx context.Context) { _, _ = Analyze(ctx, log.Sources, log.Options) },
+			"analyze": func(ctx context.Context) { _, _ = logs.Analyze(ctx, log.Sources, log.Options) },
 			"search": func(ctx context.Context) {
-				_, _ = log.Search(ctx, Filter{Text: `\w+\d\d$`, Regex: true}, Page{Limit: 10})
+				_, _ = query.Search(ctx, log.Log, logs.Filter{Text: `\w+\d\d$`, Regex: true}, query.Page{Limit: 10})
 			},
-			"count":   func(ctx context.Context) { _, _ = log.Count(ctx, Filter{}, Breakdown{By: "client"}) },
-			"compare": func(ctx context.Context) { _, _ = log.Compare(ctx, Filter{Level: Warn}, Filter{}) },
+			"count": func(ctx context.Context) {
+				_, _ = query.Count(ctx, log.Log, logs.Filter{}, query.Breakdown{By: "client"})
+			},
+			"compare": func(ctx context.Context) {
+				_, _ = query.Compare(ctx, log.Log, logs.Filter{Level: logs.Warn}, logs.Filter{})
+			},
 		} {
 			b.Run(kind+"/"+name, func(b *testing.B) {
 				began := time.Now()

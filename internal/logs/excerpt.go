@@ -2,7 +2,9 @@ package logs
 
 import (
 	"bytes"
-	"fmt"
+
+	"nightjar/internal/logs/assemble"
+	"nightjar/internal/logs/quote"
 )
 
 // Line is a quoted line of a file. With Number 0, it stands for lines left out.
@@ -13,47 +15,56 @@ type Line struct {
 	Text  string
 }
 
-// excerpt quotes about limit lines of an event. From a longer one it keeps the
-// start, the root cause, the line that matched and the end. Find, if not nil,
-// says which part of a long line to keep.
-func (e *event) excerpt(limit, width int, find finder, mask masker) []Line {
-	lines := bytes.Split(e.raw, []byte("\n"))
-	if len(e.more) > 0 {
-		lines = append(lines, bytes.Split(e.more[1:], []byte("\n"))...)
+// Excerpt quotes about limit lines of the event, and width bytes of each. From a longer
+// one it keeps the start, the root cause, the end and what the filter's text matched.
+func (e *Event) Excerpt(limit, width int) []Line {
+	return excerpt(e.raw, limit, func(text []byte) string {
+		return quoteAround(quote.Masked(e.stream.keeper.mask, text), width, e.stream.find)
+	})
+}
+
+func excerpt(e *assemble.Event, limit int, show func([]byte) string) []Line {
+	held := bytes.Split(e.Raw, []byte("\n"))
+	if len(e.More) > 0 {
+		held = append(held, bytes.Split(e.More[1:], []byte("\n"))...)
 	}
-	cause, hit := e.trace.causeLine-e.number, e.hitNumber-e.number
+	cause, hit := e.Trace.CauseLine-e.Number, e.HitNumber-e.Number
 	var out []Line
-	shown := 0
+	next := 0
 	leaveOut := func(until int) {
-		if until > shown {
-			out = append(out, Line{Text: fmt.Sprintf("… %s left out", plural(until-shown, "line"))})
+		if until > next {
+			out = append(out, Line{Text: quote.LeftOut(until - next)})
 		}
 	}
-	for i := range e.lines {
+	for i := range e.Lines {
+		atEitherEnd := i < limit/2 || i >= e.Lines-2
+		atCause := cause >= 0 && i >= cause && i < cause+limit/3
 		var text []byte
-		switch kept := i < len(lines); {
-		case kept && (e.lines <= limit || i < limit/2 || i == hit || cause >= 0 && i >= cause && i < cause+limit/3 || i >= e.lines-2):
-			text = lines[i]
+		switch wanted := e.Lines <= limit || atEitherEnd || atCause || i == hit; {
+		case wanted && i < len(held):
+			text = held[i]
 		case i == hit:
-			text = e.hit
+			text = e.Hit
 		case i == cause:
-			text = e.trace.cause
+			text = e.Trace.Cause
 		default:
 			continue
 		}
 		leaveOut(i)
-		out, shown = append(out, Line{e.number + i, 1, quoteAround(mask.lines(text), width, find)}), i+1
+		out = append(out, Line{e.Number + i, 1, show(text)})
+		next = i + 1
 	}
-	leaveOut(e.lines)
+	leaveOut(e.Lines)
 	return out
 }
 
+// quoteAround keeps the start of a long line, and the part where find, if not nil, finds something.
 func quoteAround(text []byte, width int, find finder) string {
 	if len(text) > width && find != nil {
 		if at := find(text); at > width*2/3 {
-			start := boundary(text, at-width/6)
-			return Quote(text[:start], width/3) + " …" + Quote(text[start:], width*2/3)
+			start := quote.RuneStart(text, at-width/6)
+			return quote.Cut(text[:start], width/3) + " …" + quote.Cut(text[start:], width*2/3)
 		}
 	}
-	return Quote(text, width)
+	return quote.Cut(text, width)
 }

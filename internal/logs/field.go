@@ -1,87 +1,71 @@
 package logs
 
 import (
-	"bytes"
+	"hash/maphash"
 	"strconv"
-	"strings"
 
-	"github.com/buger/jsonparser"
+	"nightjar/internal/logs/pattern"
+	"nightjar/internal/logs/quote"
 )
 
-// field returns the value of one of an event's fields, or nil. A field is a
-// JSON key or dotted path, a CSV column, a key=value pair, or a part of a request.
-func (e *event) field(name string) []byte {
-	if start := bytes.IndexByte(e.body, '{'); e.format == jsonRecord && start >= 0 {
-		for _, path := range [][]string{{name}, strings.Split(name, ".")} {
-			if value, _, _, err := jsonparser.Get(e.body[start:], path...); err == nil {
-				return value
-			}
-		}
-	}
-	if e.format == accessLog {
-		if value := requestField(e.body, name); value != nil {
-			return value
-		}
-	}
-	if value := pairValue(e.body, name); value != nil {
-		return value
-	}
-	switch {
-	case name == "status" && e.Status != 0:
-		return strconv.AppendUint(nil, uint64(e.Status), 10)
-	case name == "source" && e.stream != nil:
-		program, _, _ := bytes.Cut(bytes.Trim(e.stream, "[]:"), []byte("["))
-		return program
-	case name == "method" || name == "path":
-		method, path, _ := bytes.Cut(e.message, []byte(" "))
-		if end := bytes.IndexAny(path, " ?"); end > 0 {
-			path = path[:end]
-		}
-		if !isCapitals(method) || !hasPrefix(path, "/") {
-			return nil
-		} else if name == "method" {
-			return method
-		}
-		return path
-	}
-	return nil
+// Field is one field of an event, and is valid as long as that is. Its value is
+// masked only when it is asked for, since masking costs more than parsing.
+type Field struct {
+	name  string
+	value []byte
+	event *Event
 }
 
-// pairValue finds name=value anywhere in text.
-func pairValue(text []byte, name string) []byte {
-	for from := 0; ; {
-		at := bytes.Index(text[from:], []byte(name+"="))
-		if at < 0 {
-			return nil
-		}
-		if from += at; from == 0 || bytes.IndexByte([]byte(" \t,;([{?&|"), text[from-1]) >= 0 {
-			value := text[from+len(name)+1:]
-			if hasPrefix(value, `"`) {
-				value, _ = quoted(value)
-			} else if end := bytes.IndexAny(value, " \t,;)]}&|\""); end >= 0 {
-				value = value[:end]
-			}
-			return value
-		}
-		from++
+// Field finds a JSON key or dotted path, a CSV column, the key of a key=value
+// pair, a part of a request, or "source".
+func (e *Event) Field(name string) Field {
+	value := e.raw.Field(name)
+	if value == nil && name == "source" {
+		value = []byte(e.Source)
 	}
+	return Field{name, value, e}
 }
 
-func requestField(text []byte, name string) []byte {
-	end := bytes.Index(text, []byte(`] "`))
-	r, _ := parseRequest(text[end+1:])
-	size, rest, _ := bytes.Cut(r.rest, []byte(" "))
-	parts := bytes.Split(rest, []byte(`"`))
-	switch {
-	case name == "client":
-		client, _, _ := bytes.Cut(text, []byte(" "))
-		return client
-	case name == "bytes":
-		return size
-	case name == "referrer" && len(parts) > 1:
-		return parts[1]
-	case name == "agent" && len(parts) > 3:
-		return parts[3]
+// Present reports whether the event has a value for the field.
+func (f Field) Present() bool { return len(f.value) > 0 }
+
+// Hash tells values apart without showing them.
+func (f Field) Hash(seed maphash.Seed) uint64 { return maphash.Bytes(seed, f.value) }
+
+// Text returns the value, cut visibly if it is over limit bytes.
+func (f Field) Text(limit int) string { return quote.Cut(f.masked(), limit) }
+
+func (f Field) masked() []byte {
+	mask := f.event.stream.keeper.mask
+	if mask == nil {
+		return f.value
 	}
-	return nil
+	if named := mask.FieldSecrets(f.name, f.value); len(named) > 0 && mask.NamesSecret(f.name) {
+		return quote.Hide(f.value, named)
+	}
+	return quote.MaskedPart(mask, f.value, f.event.raw.Body)
+}
+
+// Number returns the value as a number, in milliseconds if it has a unit of time.
+// A field whose first number is a secret has none, since a maximum would give it away.
+func (f Field) Number() (value float64, ok bool) {
+	value, err := strconv.ParseFloat(string(f.value), 64)
+	ok = err == nil
+	if !ok {
+		value, ok = pattern.Millis(f.value, 0)
+	}
+	if !ok || f.holdsSecrets() {
+		return 0, false
+	}
+	return value, true
+}
+
+func (f Field) holdsSecrets() bool {
+	s := f.event.stream
+	secret, known := s.secretNumbers[f.name]
+	if !known {
+		secret = string(f.masked()) != string(f.value)
+		s.secretNumbers[f.name] = secret
+	}
+	return secret
 }

@@ -1,17 +1,17 @@
 package logs
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 )
 
-var (
-	errNoTimes  = errors.New("no line of this log has a time")
-	errNoLevels = errors.New("no line of this log states a level: search for words such as \"fail\" instead")
-)
+// ErrNoTimes refuses a question about time that the log cannot answer.
+var ErrNoTimes = errors.New("no line of this log has a time")
+
+var errNoLevels = errors.New(`no line of this log states a level: search for words such as "fail" instead`)
 
 // Filter selects events. Its zero value selects all.
 type Filter struct {
@@ -27,29 +27,34 @@ type Filter struct {
 	Pattern  int
 	// File is a file's name, or that of an archive or folder that holds several.
 	File string
+	// Others has the events that are not selected come too, for context.
+	Others bool
 }
 
 func (f Filter) covers(file string) bool {
-	rest, ok := strings.CutPrefix(file, f.File)
-	return f.File == "" || ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(f.File, "/"))
+	rest, inside := strings.CutPrefix(file, f.File)
+	atBoundary := rest == "" || rest[0] == '/' || strings.HasSuffix(f.File, "/")
+	return f.File == "" || inside && atBoundary
 }
 
-// admits applies all of the filter but its text.
-func (f Filter) admits(e Event) bool {
-	return e.Level >= f.Level && (f.Pattern == 0 || f.Pattern == e.Pattern) && f.covers(e.File) &&
-		(f.From.IsZero() || !e.Time.Before(f.From)) && (f.To.IsZero() || !e.Time.IsZero() && e.Time.Before(f.To))
+// Admits applies all of the filter but its text.
+func (f Filter) Admits(e Entry) bool {
+	tooEarly := !f.From.IsZero() && e.Time.Before(f.From)
+	tooLate := !f.To.IsZero() && (e.Time.IsZero() || !e.Time.Before(f.To))
+	otherPattern := f.Pattern != 0 && f.Pattern != e.Pattern
+	return e.Level >= f.Level && !otherPattern && !tooEarly && !tooLate && f.covers(e.File)
 }
 
-// check refuses a filter that could match nothing, since "none found" would mislead.
-func (f Filter) check(a *Analysis) error {
+// Check refuses a filter that could match nothing, since "none found" would mislead.
+func (f Filter) Check(a *Analysis) error {
 	switch {
 	case f.Pattern < 0 || f.Pattern > len(a.Patterns):
 		return fmt.Errorf("there is no pattern %d: they go from 1 to %d", f.Pattern, len(a.Patterns))
 	case f.File != "" && !a.anyFile(func(c Coverage) bool { return f.covers(c.Name) }):
 		return fmt.Errorf("there is no file %q among those read", f.File)
 	case (!f.From.IsZero() || !f.To.IsZero()) && a.First.IsZero():
-		return errNoTimes
-	case f.Level != Unknown && a.Levels.Unknown == a.Events && a.Events > 0:
+		return ErrNoTimes
+	case f.Level != Unknown && a.Events > 0 && !a.HasLevels():
 		return errNoLevels
 	case !f.To.IsZero() && !f.From.Before(f.To):
 		return fmt.Errorf("the window ends at %s, which is not after its start", f.To.Format(time.RFC3339))
@@ -57,33 +62,44 @@ func (f Filter) check(a *Analysis) error {
 	return nil
 }
 
-// filtered calls fn with every event, saying whether the filter selects it.
-func (l Log) filtered(ctx context.Context, f Filter, fn func(e *event, at Event, selected bool)) error {
-	find, err := f.finder()
-	if err != nil {
-		return err
+// Window returns the part of the log's time that f selects, leaving out stray times. The end is not included.
+func (a *Analysis) Window(f Filter) (from, to time.Time) {
+	for _, file := range a.Files {
+		if f.covers(file.Name) && !file.First.IsZero() {
+			from = earlier(cmp.Or(from, file.First), file.First)
+			to = later(to, file.Last.Add(time.Nanosecond))
+		}
 	}
-	if err := f.check(l.Analysis); err != nil {
-		return err
+	if from.IsZero() {
+		return from, to
 	}
-	var match func([]byte) bool
-	if mask := masker(l.Options.Mask); placeholder.MatchString(f.Text) {
-		match = func(text []byte) bool { return find(mask.lines(text)) >= 0 }
-	} else if find != nil {
-		// What is masked cannot be found, or a secret could be spelt out by searching.
-		match = func(text []byte) bool { return find(text) >= 0 && find(mask.lines(text)) >= 0 }
+	if buckets := a.Timeline.Buckets; a.Timeline.Outside > 0 && f.File == "" {
+		from = later(from, buckets[0].Start)
+		to = earlier(to, buckets[len(buckets)-1].Start.Add(a.Timeline.Step()))
 	}
-	return l.replay(ctx, match, func(e *event, at Event) error {
-		fn(e, at, (find == nil || e.matched) && f.admits(at))
-		return nil
-	})
+	return later(from, f.From), earlier(to, cmp.Or(f.To, to))
+}
+
+func earlier(x, y time.Time) time.Time {
+	if y.Before(x) {
+		return y
+	}
+	return x
+}
+
+func later(x, y time.Time) time.Time {
+	if y.After(x) {
+		return y
+	}
+	return x
 }
 
 // ParseTime reads a time as someone asking about this log would give it: with
 // or without a zone, seconds or a date. A time of day means its last occurrence in the log.
 func (l Log) ParseTime(text string) (time.Time, error) {
-	zone, a := l.Options.zone(), l.Analysis
-	if text = strings.Replace(strings.TrimSpace(text), "T", " ", 1); text == "" {
+	zone, a := l.Options.Location(), l.Analysis
+	text = strings.Replace(strings.TrimSpace(text), "T", " ", 1)
+	if text == "" {
 		return time.Time{}, nil
 	}
 	for _, layout := range [...]string{"2006-01-02 15:04:05Z07:00", "2006-01-02 15:04Z07:00", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
@@ -92,30 +108,15 @@ func (l Log) ParseTime(text string) (time.Time, error) {
 		}
 	}
 	for _, layout := range [...]string{time.DateTime, "2006-01-02 15:04"} {
-		if t, err := time.ParseInLocation(layout, a.Last.In(zone).Format("2006-01-02 ")+text, zone); err == nil {
-			if earlier := t.AddDate(0, 0, -1); t.After(a.Last) && a.First.Sub(earlier) < t.Sub(a.Last) {
-				return earlier, nil
-			}
-			return t, nil
+		onLastDay, err := time.ParseInLocation(layout, a.Last.In(zone).Format("2006-01-02 ")+text, zone)
+		if err != nil {
+			continue
 		}
+		dayBefore := onLastDay.AddDate(0, 0, -1)
+		if isNearer := a.First.Sub(dayBefore) < onLastDay.Sub(a.Last); onLastDay.After(a.Last) && isNearer {
+			return dayBefore, nil
+		}
+		return onLastDay, nil
 	}
 	return time.Time{}, fmt.Errorf("%q is not a time: write it as 2006-01-02 15:04:05, 15:04 or RFC 3339", text)
-}
-
-// String says in a few words what the filter selects.
-func (f Filter) String() string {
-	var parts []string
-	add := func(given bool, part string) {
-		if given {
-			parts = append(parts, part)
-		}
-	}
-	add(f.File != "", f.File)
-	add(f.Text != "", fmt.Sprintf("%q", shorten(f.Text, 80)))
-	add(f.Level != Unknown, f.Level.String()+" and worse")
-	add(f.Pattern != 0, fmt.Sprintf("pattern #%d", f.Pattern))
-	add(!f.From.IsZero(), "from "+f.From.Format(time.DateTime))
-	add(!f.To.IsZero(), "until "+f.To.Format(time.DateTime))
-	add(len(parts) == 0, "everything")
-	return strings.Join(parts, " ")
 }

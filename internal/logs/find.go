@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"nightjar/internal/logs/quote"
 )
 
 // finder gives the place of the first match in a line, or -1.
@@ -46,8 +48,8 @@ func literals(tree *syntax.Regexp) (needed []finder) {
 		}
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
 		for _, part := range tree.Sub {
-			if needed = literals(part); needed != nil {
-				break
+			if found := literals(part); found != nil {
+				return found
 			}
 		}
 	case syntax.OpAlternate:
@@ -79,4 +81,17 @@ func inAnyCase(wanted string) finder {
 		}
 		return -1
 	}
+}
+
+// matcher returns what marks the lines of a search, or nil if it has no text.
+func matcher(find finder, search string, mask quote.Masker) func([]byte) bool {
+	if find == nil {
+		return nil
+	}
+	inMasked := func(text []byte) bool { return find(quote.Masked(mask, text)) >= 0 }
+	if mask != nil && mask.MentionsPlaceholder(search) {
+		return inMasked
+	}
+	// What is masked cannot be found, or a secret could be spelt out by searching.
+	return func(text []byte) bool { return find(text) >= 0 && inMasked(text) }
 }

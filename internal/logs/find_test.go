@@ -10,7 +10,9 @@ func TestShortcutsFindWhatAnExpressionDoes(t *testing.T) {
 	for _, text := range []string{"timeout", "(?i)timeout|failed", `(after|status=) ?\d+`, "ошибка", "(?i)ОШИБКА", "超时", "οδοσ", "fail|^a$", "(ms)?$", "(job )*FAIL"} {
 		for expression, f := range map[string]Filter{text: {Text: text, Regex: true}, "(?i)" + regexp.QuoteMeta(text): {Text: text}} {
 			find, err := f.finder()
-			equal(t, err, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
 			for _, line := range lines {
 				if got, want := find([]byte(line)), append(regexp.MustCompile(expression).FindStringIndex(line), -1)[0]; got != want {
 					t.Errorf("%q is at %d of %q, want %d", expression, got, line, want)

@@ -1,4 +1,4 @@
-package logs
+package logs_test
 
 import (
 	"encoding/json"
@@ -6,6 +6,10 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/query"
 )
 
 var start = time.Date(2025, 3, 1, 10, 0, 0, 0, time.UTC)
@@ -32,13 +36,13 @@ func incident() string {
 }
 
 func TestAnIncidentIsFound(t *testing.T) {
-	a := analyze(t, incident()).Analysis
+	a := analyze(t, incident()).Findings
 	const served, failed, resized = 1, 2, 3
-	equal(t, a.Onset, &Onset{failed, []int{resized}})
-	equal(t, a.Bursts, []Burst{{Of: "errors", Start: minute(40), End: minute(45), Count: 300, Patterns: []int{failed}, Before: []int{resized}}})
-	equal(t, a.Silences, []Silence{{minute(10).Add(-time.Second), minute(15)}})
+	equal(t, a.Onset, &diagnose.Onset{Pattern: failed, Before: []int{resized}})
+	equal(t, a.Bursts, []diagnose.Burst{{Of: "errors", Start: minute(40), End: minute(45), Count: 300, Patterns: []int{failed}, Before: []int{resized}}})
+	equal(t, a.Silences, []diagnose.Silence{{Start: minute(10).Add(-time.Second), End: minute(15)}})
 	equal(t, []bool{a.Pattern(served).Late, a.Pattern(served).Rare, a.Pattern(failed).Late, a.Pattern(resized).Rare}, []bool{false, false, true, true})
-	equal(t, []Sighting{a.Pattern(failed).First, a.Pattern(failed).Last}, []Sighting{{"app.log", 2101, minute(40)}, {"app.log", 2400, minute(45).Add(-time.Second)}})
+	equal(t, []logs.Sighting{a.Pattern(failed).First, a.Pattern(failed).Last}, []logs.Sighting{{"app.log", 2101, minute(40)}, {"app.log", 2400, minute(45).Add(-time.Second)}})
 	equal(t, a.Statuses, map[int]int{200: 2999, 503: 300})
 	if p := a.Latency; p.Count != 3299 || p.Max != 3000 || p.P50 < 55*0.99 || p.P50 > 56*1.01 || p.P95 < 2970 {
 		t.Errorf("latency: %+v", p)
@@ -46,7 +50,7 @@ func TestAnIncidentIsFound(t *testing.T) {
 }
 
 func TestASteadyLogHasNoFindings(t *testing.T) {
-	a := analyze(t, generated(t, "text", 1e6)).Analysis
+	a := analyze(t, generated(t, "text", 1e6)).Findings
 	equal(t, []int{len(a.Bursts), len(a.Silences)}, []int{0, 0})
 	equal(t, a.Onset, nil)
 }
@@ -54,28 +58,28 @@ func TestASteadyLogHasNoFindings(t *testing.T) {
 func TestFilesMergeIntoOneTimeline(t *testing.T) {
 	whole := incident()
 	middle := strings.Index(whole, "2025-03-01T10:42:00Z")
-	want, got := analyze(t, whole).Analysis, open(t, Options{}, source("app.log", whole[middle:]), source("app.log.1", whole[:middle])).Analysis
+	want, got := analyze(t, whole).Findings, open(t, logs.Options{}, source("app.log", whole[middle:]), source("app.log.1", whole[:middle])).Findings
 	equal(t, got.Timeline, want.Timeline)
 	equal(t, got.Bursts, want.Bursts)
-	equal(t, got.Pattern(2).First, Sighting{"app.log.1", 2101, minute(40)})
+	equal(t, got.Pattern(2).First, logs.Sighting{"app.log.1", 2101, minute(40)})
 }
 
 func TestAStrayTimeDoesNotFlattenTheTimeline(t *testing.T) {
-	got := analyze(t, "1970-01-01T00:00:07Z INFO booting\n"+incident()).Analysis.Timeline
+	got := analyze(t, "1970-01-01T00:00:07Z INFO booting\n"+incident()).Findings.Timeline
 	equal(t, []int64{got.Seconds, int64(got.Outside)}, []int64{30, 1})
 }
 
 func TestAnAnalysisSurvivesJSON(t *testing.T) {
-	want := analyze(t, incident()+javaTrace).Analysis
+	want := analyze(t, incident()+javaTrace).Findings
 	encoded, err := json.Marshal(want)
-	got := new(Analysis)
+	got := new(diagnose.Findings)
 	must(t, err, json.Unmarshal(encoded, got))
 	equal(t, got, want)
 }
 
-func rows(t tester, log Log, f Filter, b Breakdown) (out []string) {
+func rows(t tester, log examined, f logs.Filter, b query.Breakdown) (out []string) {
 	t.Helper()
-	counts, err := log.Count(t.Context(), f, b)
+	counts, err := query.Count(t.Context(), log.Log, f, b)
 	must(t, err)
 	for _, row := range counts.Rows {
 		out = append(out, fmt.Sprint(row.Value, " ", row.Levels.Total()))
@@ -85,21 +89,21 @@ func rows(t tester, log Log, f Filter, b Breakdown) (out []string) {
 
 func TestCounts(t *testing.T) {
 	log := analyze(t, incident())
-	equal(t, rows(t, log, Filter{}, Breakdown{By: "level"}), []string{"info 3000", "error 300"})
-	equal(t, rows(t, log, Filter{Text: "STATUS"}, Breakdown{By: "pattern"}), []string{"1 2999", "2 300"})
-	equal(t, rows(t, log, Filter{To: minute(1)}, Breakdown{By: "region"}), []string{"north 40", "south 20"})
-	equal(t, rows(t, log, Filter{From: minute(5), To: minute(20)}, Breakdown{By: "time", Bucket: 5 * time.Minute}),
+	equal(t, rows(t, log, logs.Filter{}, query.Breakdown{By: "level"}), []string{"info 3000", "error 300"})
+	equal(t, rows(t, log, logs.Filter{Text: "STATUS"}, query.Breakdown{By: "pattern"}), []string{"1 2999", "2 300"})
+	equal(t, rows(t, log, logs.Filter{To: minute(1)}, query.Breakdown{By: "region"}), []string{"north 40", "south 20"})
+	equal(t, rows(t, log, logs.Filter{From: minute(5), To: minute(20)}, query.Breakdown{By: "time", Bucket: 5 * time.Minute}),
 		[]string{"2025-03-01 10:05:00 300", "2025-03-01 10:10:00 0", "2025-03-01 10:15:00 300"})
-	equal(t, rows(t, analyze(t, `{"msg":"a","user":{"id":7}}`), Filter{}, Breakdown{By: "user.id"}), []string{"7 1"})
+	equal(t, rows(t, analyze(t, `{"msg":"a","user":{"id":7}}`), logs.Filter{}, query.Breakdown{By: "user.id"}), []string{"7 1"})
 	requests := analyze(t, `10.0.0.1 - - [01/Mar/2025:10:00:05 +0000] "GET /cart?a=b HTTP/1.1" 502 12 "-" "curl/8" 0.250`)
 	for field, want := range map[string]string{"client": "10.0.0.1", "method": "GET", "path": "/cart", "status": "502", "bytes": "12", "agent": "curl/8"} {
-		equal(t, rows(t, requests, Filter{}, Breakdown{By: field}), []string{want + " 1"})
+		equal(t, rows(t, requests, logs.Filter{}, query.Breakdown{By: field}), []string{want + " 1"})
 	}
-	equal(t, requests.Analysis.Latency.Max, 250)
+	equal(t, requests.Findings.Latency.Max, 250)
 }
 
 func TestSearchPagesWithContext(t *testing.T) {
-	found := search(t, analyze(t, hundred()), Filter{Text: `ОТКЛОНЁН`}, Page{Offset: 1, Limit: 2, Context: 1})
+	found := search(t, analyze(t, hundred()), logs.Filter{Text: `ОТКЛОНЁН`}, query.Page{Offset: 1, Limit: 2, Context: 1})
 	var lines []int
 	for _, m := range found.Matches {
 		lines = append(lines, m.Before[0].Number, m.Text[0].Number, m.After[0].Number)
@@ -110,26 +114,26 @@ func TestSearchPagesWithContext(t *testing.T) {
 
 func TestAFilterThatCannotMatchIsRefused(t *testing.T) {
 	log := analyze(t, "no time and no level\n")
-	for want, f := range map[string]Filter{
-		"no pattern 2": {Pattern: 2}, `no file "b"`: {File: "b"}, "has a time": {From: start}, "states a level": {Level: Error}, "missing closing": {Text: "(", Regex: true},
+	for want, f := range map[string]logs.Filter{
+		"no pattern 2": {Pattern: 2}, `no file "b"`: {File: "b"}, "has a time": {From: start}, "states a level": {Level: logs.Error}, "missing closing": {Text: "(", Regex: true},
 	} {
-		_, err := log.Search(t.Context(), f, Page{})
+		_, err := query.Search(t.Context(), log.Log, f, query.Page{})
 		mentions(t, fmt.Sprint(err), want)
 	}
 }
 
 func TestComparisonIsByRate(t *testing.T) {
 	log := analyze(t, incident())
-	changes := func(before, after Filter) (out []string) {
-		c, err := log.Compare(t.Context(), before, after)
+	changes := func(before, after logs.Filter) (out []string) {
+		c, err := query.Compare(t.Context(), log.Log, before, after)
 		must(t, err)
-		for i, list := range [][]Change{c.New, c.Gone, c.Changed} {
+		for i, list := range [][]query.Change{c.New, c.Gone, c.Changed} {
 			for _, change := range list {
 				out = append(out, fmt.Sprint([...]string{"new #", "gone #", "changed #"}[i], change.Pattern, " ", change.Before, change.After))
 			}
 		}
 		return out
 	}
-	equal(t, changes(Filter{From: minute(15), To: minute(35)}, Filter{From: minute(55)}), nil)
-	equal(t, changes(Filter{From: minute(30), To: minute(40)}, Filter{From: minute(40), To: minute(46)}), []string{"new #2 0 300", "gone #3 1 0", "changed #1 599 60"})
+	equal(t, changes(logs.Filter{From: minute(15), To: minute(35)}, logs.Filter{From: minute(55)}), nil)
+	equal(t, changes(logs.Filter{From: minute(30), To: minute(40)}, logs.Filter{From: minute(40), To: minute(46)}), []string{"new #2 0 300", "gone #3 1 0", "changed #1 599 60"})
 }

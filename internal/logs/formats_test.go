@@ -1,8 +1,12 @@
-package logs
+package logs_test
 
 import (
 	"strings"
 	"testing"
+
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/query"
+	"nightjar/internal/report"
 )
 
 // oneLiners are logs of one line, each with the outline of its event. All are at 10:00:05 UTC.
@@ -74,14 +78,14 @@ func TestRecordsOfSeveralLines(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			log := analyze(t, c.content)
 			equal(t, outline(t, log), []string{c.first + " " + at + " warn disk low", c.second + " " + at + " info up"})
-			equal(t, search(t, log, Filter{Text: "disk low"}, Page{}).Total, 1)
+			equal(t, search(t, log, logs.Filter{Text: "disk low"}, query.Page{}).Total, 1)
 		})
 	}
 }
 
 func TestTextAroundAnArrayIsKept(t *testing.T) {
 	log := analyze(t, joined("# saved from the console", "[", `{"ts":1700000000,`, `"level":"warn"}`, "]", "[ERROR] the export was cut"))
-	equal(t, log.Analysis.Levels, Levels{Unknown: 1, Warn: 1, Error: 1})
+	equal(t, log.Findings.Levels, logs.Levels{Unknown: 1, Warn: 1, Error: 1})
 }
 
 func TestDurationsAreReadInMilliseconds(t *testing.T) {
@@ -89,7 +93,7 @@ func TestDurationsAreReadInMilliseconds(t *testing.T) {
 		"INFO done in 1m30s": 90_000, "INFO took 1,250 ms": 1250, "INFO latency=250µs": 0.25, "INFO rt=0.5": 500,
 		`{"msg":"a","duration_ms":1.25e3}`: 1250, `{"msg":"a","http":{"elapsed":"2s"}}`: 2000,
 	} {
-		equal(t, analyze(t, line).Analysis.Latency.Max, want)
+		equal(t, analyze(t, line).Findings.Latency.Max, want)
 	}
 }
 
@@ -99,7 +103,7 @@ func TestAnUnusualHeaderIsLearntFromTheFile(t *testing.T) {
 		"7 rack cooling change 1740823205 fan stopped":                    "unknown fan stopped",
 		"2025-03-01 10:00:05 R7-N2 HW KERNEL FATAL parity lost":           "fatal parity lost",
 		"2025-03-01 10:00:05 warning link lost":                           "warn link lost",
-		"[01-Mar-2025 10:00:05 UTC] PHP Fatal error:  no route":           "fatal error: no route",
+		"[01-Mar-2025 10:00:05 UTC] PHP Fatal error:  no route":           "fatal no route",
 		"frontend | 2025-03-01 10:00:05 ERROR link lost":                  "error link lost",
 		"Mar  1 10:00:05 web kernel: error talking to the disk, retrying": "unknown error talking to the disk, retrying",
 	} {
@@ -108,16 +112,16 @@ func TestAnUnusualHeaderIsLearntFromTheFile(t *testing.T) {
 }
 
 func TestBulletsAreEventsOfTheirOwn(t *testing.T) {
-	equal(t, analyze(t, joined(" * Serving the app", " * Debug mode: on", " * Restarting")).Analysis.Events, 3)
+	equal(t, analyze(t, joined(" * Serving the app", " * Debug mode: on", " * Restarting")).Findings.Events, 3)
 }
 
 func TestALaterDateSettlesTheOrderOfDayAndMonth(t *testing.T) {
 	equal(t, outline(t, analyze(t, joined("01/03/2025 10:00:05 INFO a", "13/03/2025 10:00:05 INFO a")))[0], "1+1 2025-03-01T10:00:05 info a")
-	mentions(t, analyze(t, "01/03/2025 10:00:05 INFO a").Analysis.Summary(), "not certain: the first date was read as 3 January 2025")
+	mentions(t, report.Summary(analyze(t, "01/03/2025 10:00:05 INFO a").Findings), "not certain: the first date was read as 3 January 2025")
 }
 
 func TestProseIsNotALog(t *testing.T) {
 	prose := strings.Repeat("We met at noon.\nThe error was ours, and we said so.\n", 10)
-	equal(t, analyze(t, prose+"2025-03-01 10:00:05 INFO as quoted\n").Analysis.IsLog(), false)
-	equal(t, analyze(t, javaTrace).Analysis.IsLog(), true)
+	equal(t, analyze(t, prose+"2025-03-01 10:00:05 INFO as quoted\n").Findings.IsLog(), false)
+	equal(t, analyze(t, javaTrace).Findings.IsLog(), true)
 }

@@ -1,11 +1,18 @@
-package logs
+package logs_test
 
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
+
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/query"
+	"nightjar/internal/report"
 
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
@@ -15,13 +22,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var uploaded = time.Date(2026, 1, 2, 9, 0, 0, 0, time.UTC)
 
-type memoryFile struct{ *strings.Reader }
-
-func (memoryFile) Close() error { return nil }
-
-func source(name, content string) Source {
-	return Source{Name: name, Size: int64(len(content)), ModTime: uploaded, Open: func(context.Context) (File, error) {
-		return memoryFile{strings.NewReader(content)}, nil
+func source(name, content string) logs.Source {
+	return logs.Source{Name: name, Size: int64(len(content)), ModTime: uploaded, Open: func(context.Context) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader(content)), nil
 	}}
 }
 
@@ -33,44 +36,60 @@ type tester interface {
 	Errorf(format string, args ...any)
 }
 
-func open(t tester, opts Options, sources ...Source) Log {
+type examined struct {
+	logs.Log
+	Findings *diagnose.Findings
+}
+
+func open(t tester, opts logs.Options, sources ...logs.Source) examined {
 	t.Helper()
-	a, err := Analyze(t.Context(), sources, opts)
-	if err != nil {
-		t.Fatalf("Analyze: %v", err)
+	findings, err := diagnose.Examine(t.Context(), sources, opts)
+	must(t, err)
+	return examined{logs.Log{Sources: sources, Options: opts, Analysis: findings.Analysis}, findings}
+}
+
+func digest(findings *diagnose.Findings, limit int) string {
+	text, _ := report.Digest(findings, limit)
+	return text
+}
+
+func notes(file logs.Coverage) (words []string) {
+	for _, n := range file.Notes {
+		words = append(words, i18n.Note(n).String())
 	}
-	return Log{sources, opts, a}
+	return words
 }
 
-func analyze(t tester, content string) Log {
+func analyze(t tester, content string) examined {
 	t.Helper()
-	return open(t, Options{}, source("app.log", content))
+	return open(t, logs.Options{}, source("app.log", content))
 }
 
-func eventsOf(t tester, log Log) (events []Event) {
+func eventsOf(t tester, log examined) (events []logs.Entry) {
 	t.Helper()
-	if err := log.Each(t.Context(), func(e Event) error { events = append(events, e); return nil }); err != nil {
-		t.Fatalf("Each: %v", err)
+	for e, err := range log.Events(t.Context(), logs.Filter{}) {
+		must(t, err)
+		events = append(events, e.Entry)
 	}
 	return events
 }
 
 // outline gives each event as "line+lines time level template".
-func outline(t tester, log Log) (events []string) {
+func outline(t tester, log examined) (events []string) {
 	t.Helper()
 	for _, e := range eventsOf(t, log) {
 		when := "-"
 		if !e.Time.IsZero() {
 			when = e.Time.Format("2006-01-02T15:04:05.999999999")
 		}
-		events = append(events, fmt.Sprintf("%d+%d %s %s %s", e.Line, e.Lines, when, e.Level, log.Analysis.Pattern(e.Pattern).Template))
+		events = append(events, fmt.Sprintf("%d+%d %s %s %s", e.Line, e.Lines, when, e.Level, log.Findings.Pattern(e.Pattern).Template))
 	}
 	return events
 }
 
-func search(t tester, log Log, f Filter, page Page) Found {
+func search(t tester, log examined, f logs.Filter, page query.Page) query.Found {
 	t.Helper()
-	found, err := log.Search(t.Context(), f, page)
+	found, err := query.Search(t.Context(), log.Log, f, page)
 	if err != nil {
 		t.Fatalf("Search: %v", err)
 	}

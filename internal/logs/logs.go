@@ -1,36 +1,25 @@
-// Package logs reads logs of any common form, whole and in bounded memory, and
-// computes the facts about them: levels, patterns, bursts, silences and traces.
+// Package logs reads logs of any common form, whole and in bounded memory. Analyze
+// counts their events by level, pattern and time, and Log.Events yields them.
 //
-// Sources are unpacked into text files, files are cut into chunks whose lines
-// are parsed in parallel, and the parsed lines are joined into events in file
-// order. No result therefore depends on the number of cores.
+// A log flows one way: unpack turns bytes into lines, format and assemble turn
+// lines into events, and diagnose and query draw findings from those. No package
+// of the engine makes sentences for a user.
 package logs
 
 import (
-	"context"
-	"io"
-	"os"
-	"path/filepath"
+	"cmp"
 	"time"
+
+	"nightjar/internal/logs/quote"
+	"nightjar/internal/logs/unpack"
 )
 
-// File is an open source. It is read from start to end.
-type File interface {
-	io.Reader
-	io.ReaderAt
-	io.Seeker
-	io.Closer
-}
-
-// Source is a log, compressed or not, or an archive of logs.
-type Source struct {
-	Name string
-	Size int64
-	// ModTime dates the times that lack a year: none is put after it. Zero means now.
-	ModTime time.Time
-	// Open may be called more than once, and must give the same bytes each time.
-	Open func(context.Context) (File, error)
-}
+type (
+	// Source is a log, compressed or not, or an archive of logs.
+	Source = unpack.Source
+	// SourceError says which source could not be read, and why.
+	SourceError = unpack.SourceError
+)
 
 // Options are all optional.
 type Options struct {
@@ -40,45 +29,21 @@ type Options struct {
 	Zone *time.Location
 	// Progress is told how many of the sources' bytes have been read.
 	Progress func(done, total int64)
-	// Mask hides the secrets in a line, and returns a line that has none as it is.
-	// All text in results passes through it before it is cut; that of Lines only
-	// in a table's secret columns. It must be safe for concurrent use.
-	Mask func(line []byte) []byte
+	// Mask finds the secrets to hide. All text in results passes through it before
+	// it is cut; that of Lines only in a table's secret columns.
+	Mask quote.Masker
 }
 
-// SourceError says which source could not be read, or is past a limit.
-type SourceError struct {
-	Name string
-	Err  error
+// Location returns the zone in which times are shown.
+func (o Options) Location() *time.Location { return cmp.Or(o.Zone, time.UTC) }
+
+func (o Options) unpacking() unpack.Options {
+	return unpack.Options{MaxUnpacked: o.MaxUnpacked, Progress: o.Progress, Mask: o.Mask}
 }
 
-func (e *SourceError) Error() string { return "read " + e.Name + ": " + e.Err.Error() }
-
-func (e *SourceError) Unwrap() error { return e.Err }
-
-func (o Options) zone() *time.Location {
-	if o.Zone == nil {
-		return time.UTC
-	}
-	return o.Zone
-}
-
-// FromPath returns the regular file at path as a source named by its base name.
-// What is appended to the file later is not read.
-func FromPath(path string) (Source, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return Source{}, err
-	}
-	open := func(context.Context) (File, error) {
-		file, err := os.Open(path)
-		if err != nil || info.Size() == 0 { // Some file systems give no sizes.
-			return file, err
-		}
-		return struct {
-			*io.SectionReader
-			io.Closer
-		}{io.NewSectionReader(file, 0, info.Size()), file}, nil
-	}
-	return Source{Name: filepath.Base(path), Size: info.Size(), ModTime: info.ModTime(), Open: open}, nil
+// Log is a set of sources with their analysis, which was made with the same options.
+type Log struct {
+	Sources  []Source
+	Options  Options
+	Analysis *Analysis
 }

@@ -1,7 +1,8 @@
-package logs
+package logs_test
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"runtime"
@@ -12,7 +13,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/note"
 	"nightjar/internal/logs/pattern"
+	"nightjar/internal/logs/query"
+	"nightjar/internal/logs/unpack"
+	"nightjar/internal/report"
 	"nightjar/internal/testkit/logtest"
 )
 
@@ -34,24 +41,26 @@ func pieces() []string {
 // in order, one program's never overlap, and all that is quoted is printable.
 func checkAccounts(t tester, content string) {
 	t.Helper()
-	log := Log{Sources: []Source{source("app.log", content)}, Options: Options{MaxUnpacked: 1 << 20}}
-	a, err := Analyze(t.Context(), log.Sources, log.Options)
+	sources, opts := []logs.Source{source("app.log", content)}, logs.Options{MaxUnpacked: 1 << 20}
+	a, err := diagnose.Examine(t.Context(), sources, opts)
 	if err != nil {
-		mentions(t, err.Error(), ErrLimit.Error())
+		equal(t, errors.Is(err, note.ErrLimit), true)
 		return
 	}
-	log.Analysis = a
+	log := examined{logs.Log{Sources: sources, Options: opts, Analysis: a.Analysis}, a}
 	counts, ends := map[int]int{}, map[string]int{}
-	found := search(t, log, Filter{}, Page{Limit: a.Events})
+	found := search(t, log, logs.Filter{}, query.Page{Limit: a.Events})
 	starts, ownEnds := map[string]int{}, map[[2]string]int{}
-	equal(t, log.replay(t.Context(), nil, func(e *event, m Event) error {
-		own, end := [2]string{m.File, string(e.stream)}, m.Line+m.Lines-1
-		if m.Line <= starts[m.File] || m.Line <= ownEnds[own] || e.stream == nil && m.Line <= ends[m.File] || m.Lines < 1 || m.Level != a.Pattern(m.Pattern).Level {
-			t.Fatalf("%+v follows line %d", m, ends[m.File])
+	for e, err := range log.Events(t.Context(), logs.Filter{}) {
+		must(t, err)
+		own, end := [2]string{e.File, e.Source}, e.Span().To
+		overlaps := e.Line <= ownEnds[own] || e.Source == e.File && e.Line <= ends[e.File]
+		if e.Line <= starts[e.File] || overlaps || e.Lines < 1 || e.Level != a.Pattern(e.Pattern).Level {
+			t.Fatalf("%+v follows line %d", e.Entry, ends[e.File])
 		}
-		counts[m.Pattern], starts[m.File], ownEnds[own], ends[m.File] = counts[m.Pattern]+1, m.Line, end, max(ends[m.File], end)
-		return nil
-	}), nil)
+		counts[e.Pattern]++
+		starts[e.File], ownEnds[own], ends[e.File] = e.Line, end, max(ends[e.File], end)
+	}
 	for _, p := range a.Patterns {
 		equal(t, counts[p.ID], p.Count)
 	}
@@ -61,9 +70,9 @@ func checkAccounts(t tester, content string) {
 	equal(t, []int{found.Total, a.Levels.Total()}, []int{a.Events, a.Events})
 	equal(t, found.Levels, a.Levels)
 	for _, by := range []string{"path", "agent"} {
-		rows(t, log, Filter{}, Breakdown{By: by})
+		rows(t, log, logs.Filter{}, query.Breakdown{By: by})
 	}
-	if text := a.Describe(3000) + a.Summary() + fmt.Sprint(found.Matches); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r\x00") {
+	if text := digest(a, 3000) + report.Summary(a) + fmt.Sprint(found.Matches); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r\x00") {
 		t.Errorf("not printable: %q", text)
 	}
 }
@@ -88,10 +97,10 @@ func TestWhatIsWrittenIsReadInEveryFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		format := rapid.SampledFrom(formats).Draw(t, "format")
 		var content string
-		var want []Event
+		var want []logs.Entry
 		for i := range rapid.IntRange(1, 20).Draw(t, "lines") {
 			zone := time.FixedZone("", rapid.IntRange(-44, 56).Draw(t, "quarters")*900)
-			e := Event{File: "app.log", Line: i + 1, Lines: 1, Time: time.UnixMilli(rapid.Int64Range(1e12, 2e12).Draw(t, "time")), Level: Level(rapid.IntRange(1, 6).Draw(t, "level"))}
+			e := logs.Entry{Source: "app.log", File: "app.log", Line: i + 1, Lines: 1, Time: time.UnixMilli(rapid.Int64Range(1e12, 2e12).Draw(t, "time")), Level: logs.Level(rapid.IntRange(1, 6).Draw(t, "level"))}
 			message := "saw " + strings.Join(rapid.SliceOfN(words, 0, 5).Draw(t, "words"), " ")
 			content += fmt.Sprintf(format+"\n", e.Time.In(zone).Format(time.RFC3339Nano), strings.ToUpper(e.Level.String()), message)
 			want = append(want, e)
@@ -108,22 +117,22 @@ func TestResultsDependOnNeitherCoresNorChunks(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	var content string
 	for _, kind := range logtest.Kinds {
-		content += generated(t, kind, chunkSize*3/4) + strings.Repeat(javaTrace+pythonTrace, 100)
+		content += generated(t, kind, unpack.ChunkSize*3/4) + strings.Repeat(javaTrace+pythonTrace, 100)
 	}
 	runtime.GOMAXPROCS(1)
-	want, err := json.Marshal(analyze(t, content).Analysis)
+	want, err := json.Marshal(analyze(t, content).Findings)
 	must(t, err)
 	runtime.GOMAXPROCS(7)
 	// Trailing carriage returns move every boundary between chunks.
 	for _, same := range []string{content, strings.Replace(content, "\n", strings.Repeat("\r", 6100)+"\n", 1)} {
-		got, err := json.Marshal(analyze(t, same).Analysis)
+		got, err := json.Marshal(analyze(t, same).Findings)
 		must(t, err)
 		equal(t, string(got), string(want))
 	}
 }
 
 func TestPatternsAreCappedAndTheOverflowCounted(t *testing.T) {
-	a := analyze(t, generated(t, "distinct", 1_600_000)+"2025-03-01T01:00:00Z FATAL the disk is gone\n").Analysis
+	a := analyze(t, generated(t, "distinct", 1_600_000)+"2025-03-01T01:00:00Z FATAL the disk is gone\n").Findings
 	total := 0
 	for _, p := range a.Patterns {
 		total += p.Count
@@ -131,7 +140,7 @@ func TestPatternsAreCappedAndTheOverflowCounted(t *testing.T) {
 	if len(a.Patterns) > pattern.MaxShapes || a.Overflow < 1000 || total != a.Events {
 		t.Errorf("%d events: %d in %d patterns, with an overflow of %d", a.Events, total, len(a.Patterns), a.Overflow)
 	}
-	mentions(t, a.Describe(9000), "came after the cap on patterns", "the disk is gone")
+	mentions(t, digest(a, 9000), "came after the cap on patterns", "the disk is gone")
 }
 
 func FuzzAnalyze(f *testing.F) {
@@ -147,27 +156,4 @@ func FuzzAnalyze(f *testing.F) {
 	f.Add("[{\"time\":1700000000,\n\"msg\":\"a\"},{\"time\":1700000001,\"msg\":\"b\"}]")
 	f.Add(zipped(f, member{"a.tgz", gzipped(f, tarred(f, member{"a", "INFO a\n"}))}))
 	f.Fuzz(func(t *testing.T, content string) { checkAccounts(t, content) })
-}
-
-// FuzzParse checks, under every layout, that what a parser remembers of one line does not change the next.
-func FuzzParse(f *testing.F) {
-	for i, piece := range pieces() {
-		f.Add(piece, " x", " | y] z", uint8(i*37))
-	}
-	f.Add("2025-03-01 10:00:05 INFO db", " up", " | up", uint8(0))
-	f.Add("2025-03-01 10:00:05 INFO (db up", " now", " now) again", uint8(0))
-	f.Fuzz(func(t *testing.T, start, earlierEnd, end string, bits uint8) {
-		parsed := func(texts ...string) string {
-			var p parser
-			var l line
-			p.use(layout{int(bits & 3), int(bits >> 2 & 3), bits&16 != 0, bits&32 != 0, bits&64 != 0, bits&128 != 0, 0})
-			for _, text := range texts {
-				p.parse(clean([]byte(text)), &l)
-			}
-			return fmt.Sprint(string(l.message), string(l.stream), l.Measures, l.signature, l.time, l.level, l.format, l.role, l.dated, l.sealed)
-		}
-		if got, want := parsed(start+earlierEnd, start+end), parsed(start+end); got != want {
-			t.Errorf("got %s, but a new parser gives %s", got, want)
-		}
-	})
 }

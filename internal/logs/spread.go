@@ -1,29 +1,34 @@
 package logs
 
 import (
+	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/DataDog/sketches-go/ddsketch"
 )
 
-// spread gathers numbers for their percentiles, in bounded memory. Its zero value is empty.
-type spread struct {
+// Spread gathers numbers for their percentiles, in bounded memory. Its zero value is empty.
+type Spread struct {
 	sketch   *ddsketch.DDSketch
 	count    int
 	min, max float64
 }
 
-func (s *spread) add(value float64) {
+// Add takes one number.
+func (s *Spread) Add(value float64) {
 	if s.sketch == nil {
 		s.sketch, _ = ddsketch.LogCollapsingLowestDenseDDSketch(0.005, 4096) // Fails only for an accuracy outside (0, 1).
 		s.min, s.max = math.Inf(1), math.Inf(-1)
 	}
 	if s.sketch.Add(value) == nil { // It refuses NaN and infinities.
-		s.count, s.min, s.max = s.count+1, min(s.min, value), max(s.max, value)
+		s.count++
+		s.min, s.max = min(s.min, value), max(s.max, value)
 	}
 }
 
-func (s *spread) percentiles() *Percentiles {
+// Percentiles returns nil if there are no numbers.
+func (s *Spread) Percentiles() *Percentiles {
 	if s.count == 0 {
 		return nil
 	}
@@ -35,4 +40,19 @@ func (s *spread) percentiles() *Percentiles {
 		return min(max(math.Round(value*scale)/scale, s.min), s.max)
 	}
 	return &Percentiles{s.count, at(0.5), at(0.9), at(0.95), at(0.99), s.max}
+}
+
+// Percentiles are within 1% of the true values. Count and Max are exact.
+type Percentiles struct {
+	Count int     `json:"count"`
+	P50   float64 `json:"p50"`
+	P90   float64 `json:"p90"`
+	P95   float64 `json:"p95"`
+	P99   float64 `json:"p99"`
+	Max   float64 `json:"max"`
+}
+
+func (p Percentiles) String() string {
+	number := func(v float64) string { return strconv.FormatFloat(float64(float32(v)), 'f', -1, 32) }
+	return fmt.Sprintf("p50 %s, p95 %s, p99 %s, max %s", number(p.P50), number(p.P95), number(p.P99), number(p.Max))
 }

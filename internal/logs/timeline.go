@@ -8,9 +8,9 @@ import (
 
 const maxBuckets = 240
 
-// nextWidth returns the next width of bucket, in seconds. Each divides the
+// NextWidth returns the next width of bucket, in seconds. Each divides the
 // next, so that counts can be merged without knowing the times behind them.
-func nextWidth(width int64) int64 {
+func NextWidth(width int64) int64 {
 	for _, next := range [...]int64{5, 10, 30, 60, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600} {
 		if next > width {
 			return next
@@ -22,6 +22,7 @@ func nextWidth(width int64) int64 {
 // grid divides time into at most maxBuckets occupied buckets, widening them as
 // the span becomes known. Buckets have slots, numbered in order of first use.
 type grid struct {
+	zone   *time.Location
 	width  int64 // in seconds
 	shift  int64 // the zone's offset, so that days start at midnight
 	slots  []cell
@@ -41,6 +42,11 @@ func (g *grid) bucketOf(nanos int64) int64 { return (nanos/1e9 + g.shift) / g.wi
 
 // add counts an instant, and returns its slot.
 func (g *grid) add(nanos int64) int {
+	if len(g.slots) == 0 {
+		const margin = 64 * 24 * 3600 // keeps 1 January 1970 positive in any zone
+		_, offset := time.Unix(0, nanos).In(g.zone).Zone()
+		g.shift = int64(offset) + margin
+	}
 	if g.recent >= len(g.slots) || nanos < g.slots[g.recent].first || nanos > g.slots[g.recent].last {
 		g.recent = g.slotOf(nanos)
 	}
@@ -69,12 +75,14 @@ func (g *grid) slotOf(nanos int64) int {
 
 func (g *grid) widen() {
 	old := g.slots
-	g.width, g.slots, g.index, g.recent = nextWidth(g.width), nil, map[int64]int{}, 0
+	g.width = NextWidth(g.width)
+	g.slots, g.index, g.recent = nil, map[int64]int{}, 0
 	moved := make([]int, len(old))
 	for i, from := range old {
 		moved[i] = g.slotOf(from.first)
 		c := &g.slots[moved[i]]
-		c.first, c.last, c.count = min(c.first, from.first), max(c.last, from.last), c.count+from.count
+		c.first, c.last = min(c.first, from.first), max(c.last, from.last)
+		c.count += from.count
 	}
 	g.regroup(moved)
 }
@@ -90,7 +98,8 @@ func (g *grid) settle() []cell {
 			cells = append(cells, g.slots[g.index[bucket]])
 			total += cells[len(cells)-1].count
 		}
-		if cells = withoutStrays(cells, total/100); len(cells) == 0 || cells[len(cells)-1].bucket-cells[0].bucket < maxBuckets {
+		cells = withoutStrays(cells, total/100)
+		if len(cells) == 0 || cells[len(cells)-1].bucket-cells[0].bucket < maxBuckets {
 			return cells
 		}
 		g.widen()
@@ -113,4 +122,28 @@ func withoutStrays(cells []cell, allowance int) []cell {
 	reach := max((cells[high].last-cells[low].first)/1e9*10, int64(24*time.Hour/time.Second))
 	first, last := cells[low].first/1e9-reach, cells[high].last/1e9+reach
 	return slices.DeleteFunc(cells, func(c cell) bool { return c.last/1e9 < first || c.first/1e9 > last })
+}
+
+// timeline returns an empty bucket for each step from the first cell to the last.
+func (g *grid) timeline(cells []cell) Timeline {
+	t := Timeline{Buckets: []Bucket{}}
+	if len(cells) == 0 {
+		return t
+	}
+	t.Seconds = g.width
+	for bucket := cells[0].bucket; bucket <= cells[len(cells)-1].bucket; bucket++ {
+		t.Buckets = append(t.Buckets, Bucket{Start: time.Unix(bucket*g.width-g.shift, 0).In(g.zone)})
+	}
+	for _, c := range cells {
+		b := &t.Buckets[c.bucket-cells[0].bucket]
+		b.First, b.Last = instant(c.first, g.zone), instant(c.last, g.zone)
+	}
+	return t
+}
+
+// Floor rounds a time down to a step on its own zone's clock.
+func Floor(t time.Time, step time.Duration) time.Time {
+	_, offset := t.Zone()
+	shift := time.Duration(offset) * time.Second
+	return t.Add(shift).Truncate(step).Add(-shift)
 }

@@ -1,4 +1,4 @@
-package logs
+package logs_test
 
 import (
 	"encoding/json"
@@ -6,6 +6,9 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/query"
 )
 
 const javaTrace = `java.lang.IllegalStateException: not stored
@@ -97,13 +100,13 @@ func TestTheRootCauseIsPickedOut(t *testing.T) {
 		}
 		for name, content := range contents {
 			t.Run(want.language+" "+name, func(t *testing.T) {
-				a := analyze(t, content).Analysis
+				a := analyze(t, content).Findings
 				events := 2
 				if name == "field" || want.language == "go" { // Nothing announces a panic.
 					events = 3
 				}
 				if a.Events != events || len(a.Traces) != 1 {
-					t.Fatalf("want one trace:\n%s", a.Describe(3000))
+					t.Fatalf("want one trace:\n%s", digest(a, 3000))
 				}
 				got, lines := a.Traces[0], strings.Split(content, "\n")
 				equal(t, []string{got.Language, got.Cause, got.Frame}, []string{want.language, want.cause, want.frame})
@@ -116,13 +119,13 @@ func TestTheRootCauseIsPickedOut(t *testing.T) {
 
 func TestAnUncaughtErrorIsNotPartOfTheLineBefore(t *testing.T) {
 	for _, text := range []string{`Exception in thread "main" ` + javaTrace, pythonTrace, nodeTrace, "Unhandled exception. " + dotnetTrace} {
-		equal(t, analyze(t, "2025-03-01 10:00:00 INFO before\n"+text).Analysis.Levels, Levels{Info: 1, Error: 1})
+		equal(t, analyze(t, "2025-03-01 10:00:00 INFO before\n"+text).Findings.Levels, logs.Levels{Info: 1, Error: 1})
 	}
 }
 
 func TestATracebackWithoutItsHeadKeepsItsCause(t *testing.T) {
 	_, rest, _ := strings.Cut(pythonTrace, "\n")
-	a := analyze(t, rest).Analysis
+	a := analyze(t, rest).Findings
 	equal(t, a.Events, 1)
 	equal(t, a.Traces[0].Cause, "KeyError: 'a'")
 }
@@ -130,7 +133,7 @@ func TestATracebackWithoutItsHeadKeepsItsCause(t *testing.T) {
 func TestALongTraceKeepsItsMatchAndItsCause(t *testing.T) {
 	frames := strings.Repeat("\tat shop.Deep.call(Deep.java:1)\n", 3000)
 	log := analyze(t, "java.lang.Error: outer\n"+frames+"\tat shop.Odd.one(Odd.java:2)\n"+frames+"Caused by: java.io.IOException: inner\n"+frames)
-	match := search(t, log, Filter{Text: "Odd.java"}, Page{Limit: 1}).Matches[0]
+	match := search(t, log, logs.Filter{Text: "Odd.java"}, query.Page{Limit: 1}).Matches[0]
 	equal(t, match.Lines, 9003)
 	mentions(t, fmt.Sprint(match.Text), "{3002 1 \tat shop.Odd.one", "{6003 1 ", "IOException: inner", "lines left out")
 }
@@ -141,16 +144,16 @@ func TestATraceStaysWholeWhenAnotherContainerInterruptsIt(t *testing.T) {
 		`api-1 |   File "a.py", line 1, in f`, "job-1 | java.io.IOException: closed", "api-1 | KeyError: 'id'", "job-1 | \tat a.B.c(B.java:1)", "db-1  | INFO saved",
 	))
 	equal(t, outline(t, log), []string{"1+7 - error failed", "2+1 - info saved", "4+5 - error lost", "9+1 - info saved"})
-	traces := log.Analysis.Traces
+	traces := log.Findings.Traces
 	equal(t, []string{traces[0].Cause, traces[1].Cause}, []string{"KeyError: 'id'", "java.io.IOException: closed"})
-	found := search(t, log, Filter{Text: "IOException"}, Page{Limit: 1})
+	found := search(t, log, logs.Filter{Text: "IOException"}, query.Page{Limit: 1})
 	equal(t, found.Total, 1)
-	equal(t, found.Matches[0].Text[2], Line{6, 1, "job-1 | java.io.IOException: closed"})
+	equal(t, found.Matches[0].Text[2], logs.Line{6, 1, "job-1 | java.io.IOException: closed"})
 }
 
 func TestInterleavingChangesNoContainersEvents(t *testing.T) {
 	own := strings.Split(strings.Repeat("INFO up\nERROR failed\n"+strings.TrimSpace(javaTrace)+"\n", 3), "\n")
-	want := analyze(t, "a-1 | "+strings.Join(own, "\na-1 | ")).Analysis
+	want := analyze(t, "a-1 | "+strings.Join(own, "\na-1 | ")).Findings
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 50 {
 		var lines []string
@@ -161,7 +164,7 @@ func TestInterleavingChangesNoContainersEvents(t *testing.T) {
 		}
 		log := analyze(t, joined(lines...))
 		checkAccounts(t, joined(lines...))
-		equal(t, []int{log.Analysis.Events, log.Analysis.Traces[0].Count}, []int{2 * want.Events, 2 * want.Traces[0].Count})
+		equal(t, []int{log.Findings.Events, log.Findings.Traces[0].Count}, []int{2 * want.Events, 2 * want.Traces[0].Count})
 	}
 }
 
@@ -170,7 +173,7 @@ func TestTheCauseOfAnExceptionGroupIsItsFirstMember(t *testing.T) {
 		"INFO:     started", "  + Exception Group Traceback (most recent call last):", `  |   File "a.py", line 1, in run`, "  |     await tasks",
 		"  | ExceptionGroup: unhandled errors (1 sub-exception)", "  +-+---------------- 1 ----------------",
 		"    | Traceback (most recent call last):", `    |   File "b.py", line 2, in get`, "    | KeyError: 'id'", "    +------------------------------------",
-	)).Analysis
-	equal(t, a.Levels, Levels{Info: 1, Error: 1})
+	)).Findings
+	equal(t, a.Levels, logs.Levels{Info: 1, Error: 1})
 	equal(t, []string{a.Traces[0].Cause, a.Traces[0].Frame}, []string{"KeyError: 'id'", `File "b.py", line 2, in get`})
 }

@@ -1,4 +1,4 @@
-package logs
+package logs_test
 
 import (
 	"archive/tar"
@@ -12,6 +12,11 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/note"
+	"nightjar/internal/logs/unpack"
 
 	"github.com/mholt/archives"
 )
@@ -63,33 +68,33 @@ func tarred(t tester, members ...member) string {
 	return out.String()
 }
 
-func coverage(log Log) (files []string) {
-	for _, f := range log.Analysis.Files {
+func coverage(log examined) (files []string) {
+	for _, f := range log.Findings.Files {
 		files = append(files, fmt.Sprint(f.Name, " ", f.State, " ", f.Lines))
 	}
 	return files
 }
 
 func TestCompressionIsKnownByContent(t *testing.T) {
-	want := analyze(t, hundred()).Analysis
+	want := analyze(t, hundred()).Findings
 	for _, format := range []archives.Compressor{archives.Gz{}, archives.Zstd{}, archives.Xz{}, archives.Bz2{}} {
-		equal(t, analyze(t, compressed(t, format, hundred())).Analysis, want)
+		equal(t, analyze(t, compressed(t, format, hundred())).Findings, want)
 	}
 }
 
 func TestNestedArchivesAreReadWithoutTheirClutter(t *testing.T) {
 	rotated := gzipped(t, tarred(t, member{"./log/app.log", hundred()}, member{"log/app.log.1.gz", gzipped(t, hundred())}, member{"log/._app.log", "x"}))
-	log := open(t, Options{}, source("a", zipped(t,
+	log := open(t, logs.Options{}, source("a", zipped(t,
 		member{"b.tgz", rotated}, member{"__MACOSX/b", "x"}, member{".DS_Store", "x"},
 		member{"../up.log", "x"}, member{"up.log", "x"}, member{"shot.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x00a\x00\x01b\x02"})))
 	equal(t, coverage(log), []string{
 		"a/b.tgz/log/app.log read 100", "a/b.tgz/log/app.log.1.gz read 100", "a/up.log read 1", "a/up.log (2) read 1", "a/shot.png skipped 0"})
-	equal(t, log.Analysis.Gaps(), "a/shot.png: not read: not text but image/png")
+	equal(t, i18n.Gaps(log.Log.Analysis).String(), "a/shot.png: not read: not text but image/png")
 }
 
 func TestALimitStopsTheReadAndIsNamed(t *testing.T) {
 	nested := "x"
-	for range maxNesting + 1 {
+	for range unpack.MaxNesting + 1 {
 		nested = gzipped(t, nested)
 	}
 	big := strings.Repeat(hundred(), 300)
@@ -101,12 +106,12 @@ func TestALimitStopsTheReadAndIsNamed(t *testing.T) {
 		"gzip":    {gzipped(t, big), "NIGHTJAR_MAX_UNPACKED", 1e6},
 		"zip":     {zipped(t, member{"a", big[:6e5]}, member{"b", big[:6e5]}), "NIGHTJAR_MAX_UNPACKED", 1e6},
 		"nesting": {nested, "nested more than 6 deep", 0},
-		"members": {tarred(t, slices.Repeat([]member{{name: ".DS_Store"}}, maxMembers+1)...), "more than 10,000 members", 0},
+		"members": {tarred(t, slices.Repeat([]member{{name: ".DS_Store"}}, unpack.MaxMembers+1)...), "more than 10,000 members", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := Analyze(t.Context(), []Source{source("big", c.content)}, Options{MaxUnpacked: c.limit})
-			equal(t, errors.Is(err, ErrLimit), true)
-			mentions(t, fmt.Sprint(err), "read big", c.want)
+			_, err := logs.Analyze(t.Context(), []logs.Source{source("big", c.content)}, logs.Options{MaxUnpacked: c.limit})
+			equal(t, errors.Is(err, note.ErrLimit), true)
+			mentions(t, fmt.Sprint(i18n.Explain(err)), "read big", c.want)
 		})
 	}
 }
@@ -114,10 +119,10 @@ func TestALimitStopsTheReadAndIsNamed(t *testing.T) {
 func TestASourceOnCourseToPassTheLimitIsNotParsed(t *testing.T) {
 	megabyte := gzipped(t, strings.Repeat("x", 1<<20-1)+"\n")
 	lines := func(content string) (n int, err error) {
-		err = Lines(t.Context(), source("a.gz", content), Options{MaxUnpacked: 100 << 20}, func(string, int, []byte) bool { n++; return true })
+		err = logs.Lines(t.Context(), source("a.gz", content), logs.Options{MaxUnpacked: 100 << 20}, func(string, int, []byte) bool { n++; return true })
 		return n, err
 	}
-	if n, err := lines(strings.Repeat(megabyte, 2000)); n > 10 || !errors.Is(err, ErrLimit) {
+	if n, err := lines(strings.Repeat(megabyte, 2000)); n > 10 || !errors.Is(err, note.ErrLimit) {
 		t.Errorf("%d lines were given before: %v", n, err)
 	}
 	var archive bytes.Buffer
@@ -127,7 +132,7 @@ func TestASourceOnCourseToPassTheLimitIsNotParsed(t *testing.T) {
 		_, _ = io.WriteString(member, strings.Repeat("x", 1<<20))
 	}
 	equal(t, packer.Close(), nil)
-	if n, err := lines(archive.String()); n > 0 || !errors.Is(err, ErrLimit) {
+	if n, err := lines(archive.String()); n > 0 || !errors.Is(err, note.ErrLimit) {
 		t.Errorf("%d lines of a zip were given before: %v", n, err)
 	}
 	// This one only starts as if it would.
@@ -137,28 +142,24 @@ func TestASourceOnCourseToPassTheLimitIsNotParsed(t *testing.T) {
 }
 
 func TestALineOverTheLimitIsDeclared(t *testing.T) {
-	log := analyze(t, "ERROR "+strings.Repeat("x", maxLine+chunkSize)+"\nFATAL end\n")
-	equal(t, log.Analysis.Levels, Levels{Error: 1, Fatal: 1})
-	equal(t, log.Analysis.Gaps(), "app.log: 1 line read only to the limit of 8.0 MiB a line")
+	log := analyze(t, "ERROR "+strings.Repeat("x", unpack.MaxLine+unpack.ChunkSize)+"\nFATAL end\n")
+	equal(t, log.Findings.Levels, logs.Levels{Error: 1, Fatal: 1})
+	equal(t, i18n.Gaps(log.Log.Analysis).String(), "app.log: 1 line read only to the limit of 8.0 MiB a line")
 }
 
-// streamed is a file whose reads come from elsewhere.
-type streamed struct {
-	File
-	from io.Reader
-}
+type readerFunc func([]byte) (int, error)
 
-func (s streamed) Read(p []byte) (int, error) { return s.from.Read(p) }
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
-func streaming(from io.Reader) Source {
-	return Source{Name: "app.log", Open: func(context.Context) (File, error) { return streamed{memoryFile{}, from}, nil }}
+func streaming(from io.Reader) logs.Source {
+	return logs.Source{Name: "app.log", Open: func(context.Context) (io.ReadCloser, error) { return io.NopCloser(from), nil }}
 }
 
 func TestAFailingSourceIsNotTakenForDamage(t *testing.T) {
 	down := errors.New("storage is down")
 	for _, start := range []string{hundred(), cutShort(gzipped(t, hundred()))} {
-		_, err := Analyze(t.Context(), []Source{streaming(io.MultiReader(strings.NewReader(start), iotest.ErrReader(down)))}, Options{})
-		failure, ok := errors.AsType[*SourceError](err)
+		_, err := logs.Analyze(t.Context(), []logs.Source{streaming(io.MultiReader(strings.NewReader(start), iotest.ErrReader(down)))}, logs.Options{})
+		failure, ok := errors.AsType[*logs.SourceError](err)
 		equal(t, ok && failure.Name == "app.log" && errors.Is(err, down), true)
 	}
 }
@@ -172,7 +173,7 @@ func TestACancelEndsAnEndlessRead(t *testing.T) {
 		}
 		return copy(p, text), nil
 	})
-	_, err := Analyze(ctx, []Source{streaming(endless)}, Options{})
+	_, err := logs.Analyze(ctx, []logs.Source{streaming(endless)}, logs.Options{})
 	equal(t, errors.Is(err, context.Canceled), true)
 	equal(t, reads, 100)
 }
@@ -180,10 +181,10 @@ func TestACancelEndsAnEndlessRead(t *testing.T) {
 func TestLinesAreNumberedAsFindingsAre(t *testing.T) {
 	var got []string
 	archive := source("a.zip", zipped(t, member{"b", "one\r\n\n\x1b[1mthree"}, member{"c.gz", cutShort(gzipped(t, "four\n"))}))
-	err := Lines(t.Context(), archive, Options{}, func(file string, number int, text []byte) bool {
+	err := logs.Lines(t.Context(), archive, logs.Options{}, func(file string, number int, text []byte) bool {
 		got = append(got, fmt.Sprintf("%s:%d %s", file, number, text))
 		return true
 	})
 	equal(t, got, []string{"a.zip/b:1 one", "a.zip/b:2 ", "a.zip/b:3 three", "a.zip/c.gz:1 four"})
-	equal(t, errors.Is(err, ErrDamaged), true)
+	equal(t, errors.Is(err, note.ErrDamaged), true)
 }

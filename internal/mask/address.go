@@ -2,28 +2,9 @@ package mask
 
 import (
 	"bytes"
-	"fmt"
 	"net/netip"
 	"regexp"
 )
-
-// WithAddresses returns a masker that also hides e-mail and IP addresses.
-func (m Masker) WithAddresses() Masker {
-	if m == nil {
-		return nil
-	}
-	// Only m knows the key, so an address takes the digest that m gives it as a password.
-	name := func(label string) func([]byte) []byte {
-		return func(address []byte) []byte {
-			_, digest, _ := bytes.Cut(m(fmt.Appendf(nil, "password=%x", bytes.ToLower(address))), []byte(":"))
-			return fmt.Appendf(nil, "[%s:%s", label, digest)
-		}
-	}
-	email, ip := name("email"), name("ip")
-	return settled(func(line []byte) []byte {
-		return replace(replace(replace(m(line), nextEmail, email), nextIPv6, ip), nextIPv4, ip)
-	})
-}
 
 var (
 	mailboxBytes = classOf(alphanumeric + "._%+-")

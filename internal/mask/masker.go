@@ -2,72 +2,158 @@ package mask
 
 import (
 	"bytes"
-	"crypto/hmac"
-	"crypto/sha256"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
+
+	"nightjar/internal/logs/quote"
 )
 
-// Masker returns a line with placeholders, such as [secret:1a2b3c4d], in place of its secrets.
-// One value always gets the same placeholder, and a masked line stays as it is. It takes linear
-// time, never writes to its argument, and is safe for concurrent use. The methods of a nil
-// Masker mask nothing.
-type Masker func(line []byte) []byte
+// Masker finds the secrets in a text, and names each with a placeholder such as
+// [secret:1a2b3c4d]. One value always gets the same placeholder, and a masked text
+// has no secrets. It takes linear time, never writes to its argument, and is safe
+// for concurrent use. A nil Masker finds none.
+type Masker struct {
+	key   []byte
+	rules []rule
+}
 
-// Placeholder matches what a Masker puts in place of a value.
-var Placeholder = regexp.MustCompile(`\[(?:secret|email|ip):[0-9a-f]{8}\]`)
+type rule struct {
+	find  finder
+	label label
+}
 
 // Masker returns a masker of these credentials and of all that looks like one.
 // Without the key, a placeholder cannot be tested against guesses.
-func (s Secrets) Masker(key []byte) Masker {
-	name := func(value []byte) []byte {
-		mac := hmac.New(sha256.New, key)
-		mac.Write(value)
-		return fmt.Appendf(nil, "[secret:%x]", mac.Sum(nil)[:4])
+func (s Secrets) Masker(key []byte) *Masker {
+	m := &Masker{key: key, rules: []rule{{nextKeyBody, secretLabel}, {nextSecret, secretLabel}}}
+	for _, form := range s.forms {
+		m.rules = append(m.rules, rule{literal(form), secretLabel})
 	}
-	return settled(func(line []byte) []byte {
-		line = replace(replace(line, nextKeyBody, name), nextSecret, name)
-		for _, form := range s.forms {
-			line = replace(line, literal(form), name)
-		}
-		return line
-	})
+	return m
 }
 
-// settled repeats a pass that changed the line, since a placeholder can set apart a value
-// that was glued to another. The rounds are few, to keep the time linear.
-func settled(pass Masker) Masker {
-	return func(line []byte) []byte {
-		for range 4 {
-			before := line
-			if line = pass(line); bytes.Equal(line, before) {
-				break
-			}
-		}
-		return line
+// WithAddresses returns a masker that also hides e-mail and IP addresses.
+func (m *Masker) WithAddresses() *Masker {
+	if m == nil || m.hidesAddresses() {
+		return m
 	}
+	addresses := []rule{{nextEmail, emailLabel}, {nextIPv6, ipLabel}, {nextIPv4, ipLabel}}
+	return &Masker{key: m.key, rules: slices.Concat(m.rules, addresses)}
 }
 
-// Line masks one line.
-func (m Masker) Line(line []byte) []byte {
-	if m == nil {
-		return line
-	}
-	return m(line)
-}
-
-// Text masks each line of text.
-func (m Masker) Text(text string) string {
-	lines := bytes.Split([]byte(text), []byte("\n"))
-	for i, line := range lines {
-		lines[i] = m.Line(line)
-	}
-	return string(bytes.Join(lines, []byte("\n")))
-}
+func (m *Masker) hidesAddresses() bool { return m.rules[len(m.rules)-1].label == ipLabel }
 
 // Fingerprint tells maskers apart that differ in their key or in what they mask.
-func (m Masker) Fingerprint() string { return m.Text("password=fingerprint 192.0.2.1") }
+func (m *Masker) Fingerprint() string {
+	if m == nil {
+		return ""
+	}
+	return fmt.Sprint(m.placeholder(secretLabel, nil), len(m.rules), m.hidesAddresses())
+}
+
+// Secrets returns those of a text, in order. None spans two lines.
+func (m *Masker) Secrets(text []byte) (all []quote.Secret) {
+	if m == nil {
+		return nil
+	}
+	offset := 0
+	for line := range bytes.SplitSeq(text, []byte("\n")) {
+		for _, secret := range m.inLine(line) {
+			secret.Start += offset
+			secret.End += offset
+			all = append(all, secret)
+		}
+		offset += len(line) + 1
+	}
+	return all
+}
+
+// inLine applies the rules again while they find more, since a placeholder can set
+// apart a value that was glued to another. The rounds are few, to keep the time linear.
+func (m *Masker) inLine(line []byte) []quote.Secret {
+	const maxRounds = 4
+	d := draft{line: line, masked: line}
+	for range maxRounds {
+		found := false
+		for _, rule := range m.rules {
+			found = d.hide(m, rule) || found
+		}
+		if !found {
+			break
+		}
+	}
+	return d.secrets
+}
+
+// draft is a line as the rules so far have masked it.
+type draft struct {
+	line, masked []byte
+	secrets      []quote.Secret // placed in line
+}
+
+// hide adds what a rule finds in the masked line, and reports whether there was any.
+// A value that overlaps placeholders takes their place.
+func (d *draft) hide(m *Masker, rule rule) bool {
+	start, end := rule.find(d.masked, 0)
+	if end == 0 {
+		return false
+	}
+	var merged []quote.Secret
+	earlier := d.secrets
+	growth := 0 // of line over masked, before the first of earlier
+	next := func() quote.Secret {
+		secret := earlier[0]
+		earlier = earlier[1:]
+		growth += secret.End - secret.Start - len(secret.Placeholder)
+		return secret
+	}
+	for end > 0 {
+		for len(earlier) > 0 && earlier[0].Start-growth+len(earlier[0].Placeholder) <= start {
+			merged = append(merged, next())
+		}
+		found := quote.Secret{Start: start + growth, Placeholder: m.placeholder(rule.label, d.masked[start:end])}
+		for len(earlier) > 0 && earlier[0].Start-growth < end {
+			overlapped := next()
+			found.Start, found.End = min(found.Start, overlapped.Start), overlapped.End
+		}
+		found.End = max(found.End, end+growth)
+		merged = append(merged, found)
+		start, end = rule.find(d.masked, found.End-growth)
+	}
+	d.secrets = slices.Concat(merged, earlier)
+	d.masked = quote.Hide(d.line, d.secrets)
+	return true
+}
+
+// NamesSecret reports whether a field's name can mark its value as a secret.
+func (m *Masker) NamesSecret(name string) bool {
+	words := bytes.FieldsFunc([]byte(name), func(r rune) bool { return r > 0xff || !wordBytes[r] })
+	if m == nil || len(words) == 0 {
+		return false
+	}
+	return kindOf(words[len(words)-1]) != ordinary || strings.HasSuffix(strings.ToLower(name), "api key")
+}
+
+// FieldSecrets returns those of a field's value, by the rules for name="value".
+func (m *Masker) FieldSecrets(name string, value []byte) (within []quote.Secret) {
+	key := name + `="`
+	pair := slices.Concat([]byte(key), bytes.ReplaceAll(value, []byte(`"`), []byte(`'`)), []byte(`"`))
+	for _, secret := range m.Secrets(pair) {
+		secret.Start = max(secret.Start-len(key), 0)
+		secret.End = min(secret.End-len(key), len(value))
+		if secret.Start < secret.End {
+			within = append(within, secret)
+		}
+	}
+	return within
+}
+
+// Bytes returns text with placeholders in place of its secrets. With none, that is text itself.
+func (m *Masker) Bytes(text []byte) []byte { return quote.Hide(text, m.Secrets(text)) }
+
+// Text is Bytes for a string.
+func (m *Masker) Text(text string) string { return string(m.Bytes([]byte(text))) }
 
 // Hidden is a value that a placeholder stands for, and the placeholder's offset in the masked text.
 type Hidden struct {
@@ -76,117 +162,13 @@ type Hidden struct {
 }
 
 // Split is Text, and also returns what was hidden, in order. Putting each value back gives text.
-func (m Masker) Split(text string) (string, []Hidden) {
-	var out strings.Builder
-	var hidden []Hidden
-	for line := range strings.Lines(text) {
-		masked := m.Text(line)
-		places := Placeholder.FindAllStringIndex(masked, -1)
-		for i, place := range places {
-			if i == 0 {
-				line = line[min(place[0], len(line)):]
-			}
-			// A value reaches to the text that follows its placeholder.
-			value := strings.TrimSuffix(line, masked[place[1]:])
-			if i+1 < len(places) {
-				value, line = cutAfterOne(line, masked[place[1]:places[i+1][0]])
-			}
-			hidden = append(hidden, Hidden{out.Len() + place[0], masked[place[0]:place[1]], value})
-		}
-		out.WriteString(masked)
+func (m *Masker) Split(text string) (masked string, hidden []Hidden) {
+	raw := []byte(text)
+	secrets := m.Secrets(raw)
+	growth := 0
+	for _, secret := range secrets {
+		hidden = append(hidden, Hidden{secret.Start - growth, secret.Placeholder, text[secret.Start:secret.End]})
+		growth += secret.End - secret.Start - len(secret.Placeholder)
 	}
-	return out.String(), hidden
+	return string(quote.Hide(raw, secrets)), hidden
 }
-
-// cutAfterOne is strings.Cut for a first part that is not empty.
-func cutAfterOne(text, separator string) (before, after string) {
-	one := min(1, len(text))
-	before, after, _ = strings.Cut(text[one:], separator)
-	return text[:one] + before, after
-}
-
-// A finder returns the bounds of the first value at or after an offset, and an end of 0 if there is none.
-type finder func(line []byte, from int) (start, end int)
-
-// replace returns line itself if nothing is found in it.
-func replace(line []byte, find finder, name func(value []byte) []byte) []byte {
-	var out []byte
-	for done := 0; ; {
-		start, end := find(line, done)
-		if end == 0 && done == 0 {
-			return line
-		} else if end == 0 {
-			return append(out, line[done:]...)
-		}
-		out, done = append(append(out, line[done:start]...), name(line[start:end])...), end
-	}
-}
-
-func literal(value []byte) finder {
-	return func(line []byte, from int) (int, int) {
-		for {
-			at := bytes.Index(line[from:], value)
-			if at < 0 {
-				return 0, 0
-			}
-			if from += at + len(value); !isMasked(line, from-len(value)-1) {
-				return from - len(value), from
-			}
-		}
-	}
-}
-
-// masked also matches a placeholder that was cut short, or made into a pattern.
-var masked = regexp.MustCompile(`^\[(?:secret|email|ip):(?:[0-9a-f]{8}\]|[0-9a-f]{0,8}…|<\*>)`)
-
-// isMasked reports whether a placeholder starts at an offset.
-func isMasked(line []byte, at int) bool {
-	return byteAt(line, at) == '[' && masked.Match(window(line, at, 20))
-}
-
-// byteAt is 0 outside the line.
-func byteAt(line []byte, at int) byte {
-	if at < 0 || at >= len(line) {
-		return 0
-	}
-	return line[at]
-}
-
-// window bounds what a rule looks at without consuming it, which keeps masking linear.
-func window(line []byte, at, size int) []byte { return line[at:min(at+size, len(line))] }
-
-// class is a set of bytes.
-type class [256]bool
-
-const (
-	digits       = "0123456789"
-	letters      = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	alphanumeric = letters + digits
-)
-
-func classOf(members string) *class {
-	c := new(class)
-	for _, b := range []byte(members) {
-		c[b] = true
-	}
-	return c
-}
-
-// skip returns the end of the run of members that starts at an offset.
-func (c *class) skip(line []byte, at int) int {
-	for at < len(line) && c[line[at]] {
-		at++
-	}
-	return at
-}
-
-// next returns the first run of members at or after an offset. It is empty at the line's end.
-func (c *class) next(line []byte, at int) (start, end int) {
-	for at < len(line) && !c[line[at]] {
-		at++
-	}
-	return at, c.skip(line, at)
-}
-
-// all reports whether text holds only members.
-func (c *class) all(text []byte) bool { return c.skip(text, 0) == len(text) }

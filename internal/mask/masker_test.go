@@ -14,7 +14,7 @@ import (
 var masker = mask.New("own-made-up/credential").Masker([]byte("made-up key"))
 
 // expectHidden checks that exactly what stands between ‹ and › is hidden.
-func expectHidden(t *testing.T, m mask.Masker, lines ...string) {
+func expectHidden(t *testing.T, m *mask.Masker, lines ...string) {
 	t.Helper()
 	for _, marked := range lines {
 		line := strings.NewReplacer("‹", "", "›", "").Replace(marked)
@@ -108,7 +108,7 @@ func TestAddressesAreHiddenOnRequest(t *testing.T) {
 }
 
 func TestAPlaceholderFollowsTheValueAndTheKey(t *testing.T) {
-	name := func(m mask.Masker, line string) string { return mask.Placeholder.FindString(m.Text(line)) }
+	name := func(m *mask.Masker, line string) string { return mask.Placeholder.FindString(m.Text(line)) }
 	first, other := name(masker, "password=madeup"), mask.New().Masker([]byte("another key"))
 	if first == "" || first != name(masker, "db://a:madeup@host") || first == name(masker, "password=madeup2") || first == name(other, "password=madeup") {
 		t.Errorf("%q does not depend on the value and the key alone", first)
@@ -163,9 +163,19 @@ func BenchmarkALongLine(b *testing.B) {
 			b.Run(fmt.Sprint(piece, size), func(b *testing.B) {
 				b.SetBytes(int64(len(line)))
 				for b.Loop() {
-					m(line)
+					m.Bytes(line)
 				}
 			})
+		}
+	}
+}
+
+func TestAFieldsNameMarksItsValue(t *testing.T) {
+	for name, secret := range map[string]bool{"password": true, "db.password": true, "API key": true, "User Password": true, "user": false, "": false} {
+		hidden := masker.FieldSecrets(name, []byte(`made "up" and long enough`))
+		whole := len(hidden) == 1 && hidden[0].Start == 0 && hidden[0].End == 25
+		if masker.NamesSecret(name) != secret || whole != secret {
+			t.Errorf("%q: names a secret is %v, and it hides %v", name, masker.NamesSecret(name), hidden)
 		}
 	}
 }

@@ -83,7 +83,7 @@ var (
 	fieldEnd = regexp.MustCompile(`^(?:\s*$|[)}]| +#|[,;] ?[\w.-]+[=:]| [\w.-]+=)`)
 	// blank matches values that hide nothing: words for absence, masks and variables.
 	blank = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|undefined|empty|missing|required|expired|invalid|valid|` +
-		`redacted|filtered|masked|hidden|string|str|[*x•?|>=-]+|…|%[sv]|\$[{(].*|(?-i:\$[A-Z_]+)|\{\{.*|\{\w*\}?|<[^>]*>?.?|\[(?:secret|email|ip):.*)$`)
+		`redacted|filtered|masked|hidden|string|str|[*x•?|>=-]+|…|%[sv]|\$[{(].*|(?-i:\$[A-Z_]+)|\{\{.*|\{\w*\}?|<[^>]*>?.?|` + opening + `.*)$`)
 	// code matches a name in a program, or an object as Java prints it.
 	code = regexp.MustCompile(`^(?:[A-Za-z_]+(?:\.[A-Za-z_$]+)+(?:@[0-9a-f]+)?$|[A-Za-z_][\w.]*[({\[])`)
 )

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
 )
 
 // chart is the timeline as one lane for each kind of level. Each has its own scale, so that
@@ -33,23 +34,23 @@ type tick struct {
 }
 
 // draw returns nil if there is no stretch of time to show.
-func draw(a *logs.Analysis) *chart {
+func draw(a *diagnose.Findings) *chart {
 	buckets := a.Timeline.Buckets
 	if len(buckets) < 2 {
 		return nil
 	}
-	c := &chart{Step: time.Duration(a.Timeline.Seconds) * time.Second}
+	c := &chart{Step: a.Timeline.Step()}
 	start, length := buckets[0].Start, float64(c.Step)*float64(len(buckets))
 	x := func(t time.Time) float64 { return 100 * float64(t.Sub(start)) / length }
 
-	add := func(name, class, burstsOf string, count func(logs.Levels) int) {
+	add := func(name, class string, kind diagnose.Kind) {
 		counts := make([]int, len(buckets))
 		for i, b := range buckets {
-			counts[i] = count(b.Levels)
+			counts[i] = kind.Count(b.Levels)
 		}
 		l := lane{Name: name, Class: class, Peak: slices.Max(counts), Bars: bars(counts)}
 		for _, b := range a.Bursts {
-			if b.Of == burstsOf {
+			if b.Of == kind {
 				l.Bursts = append(l.Bursts, band{x(b.Start) - 0.5, x(b.End) - x(b.Start) + 1})
 			}
 		}
@@ -57,14 +58,12 @@ func draw(a *logs.Analysis) *chart {
 			c.Lanes = append(c.Lanes, l)
 		}
 	}
-	add("Errors", "error", "errors", logs.Levels.Failures)
-	add("Warnings", "warn", "warnings", func(l logs.Levels) int { return l.Warn })
-	add("All events", "info", "events", logs.Levels.Total)
+	add("Errors", "error", diagnose.Errors)
+	add("Warnings", "warn", diagnose.Warnings)
+	add("All events", "info", diagnose.Events)
 
 	step, layout := tickStep(time.Duration(length))
-	_, offset := start.Zone()
-	shift := time.Duration(offset) * time.Second // so that ticks are round in the log's zone
-	for t := start.Add(shift).Truncate(step).Add(-shift); x(t) < 94; t = t.Add(step) {
+	for t := logs.Floor(start, step); x(t) < 94; t = t.Add(step) {
 		if x(t) > 6 { // nearer an edge, a label would hang over it
 			c.Ticks = append(c.Ticks, tick{x(t), t.Format(layout)})
 		}
@@ -76,7 +75,8 @@ func draw(a *logs.Analysis) *chart {
 func tickStep(length time.Duration) (step time.Duration, layout string) {
 	const minute, hour, day = 60, 3600, 86400
 	for _, seconds := range [...]int{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day} {
-		if step = time.Duration(seconds) * time.Second; step >= length/5 {
+		step = time.Duration(seconds) * time.Second
+		if step >= length/5 {
 			break
 		}
 	}

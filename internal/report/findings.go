@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
 )
 
 // findings is an analysis, cut and ordered for the page.
 type findings struct {
-	*logs.Analysis
+	*diagnose.Findings
 	Listed   top[logs.Coverage]
-	Peaks    top[logs.Burst]
-	Gaps     top[logs.Silence]
+	Peaks    top[diagnose.Burst]
+	Gaps     top[diagnose.Silence]
 	Stacks   top[logs.Trace]
 	Groups   []group
 	Chart    *chart
@@ -20,7 +21,7 @@ type findings struct {
 	// Main is the failure whose onset was found, if any.
 	Main *logs.Pattern
 	// Peak is the largest burst, if there is any.
-	Peak     *logs.Burst
+	Peak     *diagnose.Burst
 	ReadFrom int // how many files gave lines
 }
 
@@ -42,25 +43,25 @@ type group struct {
 }
 
 func find(d Document) *findings {
-	a := d.Analysis
+	a := d.Findings
 	if a == nil {
 		return nil
 	}
 	f := &findings{
-		Analysis: a,
+		Findings: a,
 		Listed:   head(a.Files, 30),
 		Peaks:    head(a.Bursts, 5),
 		Gaps:     head(a.Silences, 3),
 		Stacks:   head(a.Traces, 8),
 		Groups:   groups(a.Patterns),
 		Chart:    draw(a),
-		Contrast: compare(a, d.Comparison),
+		Contrast: compare(a.Analysis, d.Comparison),
 	}
 	if a.Onset != nil {
 		f.Main = a.Pattern(a.Onset.Pattern)
 	}
 	if len(a.Bursts) > 0 {
-		f.Peak = new(slices.MaxFunc(a.Bursts, func(x, y logs.Burst) int { return x.Count - y.Count }))
+		f.Peak = new(slices.MaxFunc(a.Bursts, func(x, y diagnose.Burst) int { return x.Count - y.Count }))
 	}
 	for _, file := range a.Files {
 		if file.Lines > 0 {

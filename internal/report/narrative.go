@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"nightjar/internal/evidence"
-	"nightjar/internal/logs"
+	"nightjar/internal/logs/quote"
 	"nightjar/internal/markdown"
 )
 
@@ -36,7 +36,7 @@ type story struct{ Lead, Rest template.HTML }
 // narrate renders the model's Markdown, less an opening heading that only repeats the title.
 // The result is safe as HTML because the dialect has no raw HTML, no images and only web links.
 func narrate(d Document, passages []passage) (story, error) {
-	source := []byte(logs.Printable([]byte(d.Mask.Text(strings.ReplaceAll(d.Markdown, "\r\n", "\n")))))
+	source := []byte(quote.Printable(d.Mask.Text(strings.ReplaceAll(d.Markdown, "\r\n", "\n"))))
 	block := markdown.Parse(source).FirstChild()
 	if first, ok := block.(*ast.Heading); ok && string(first.Lines().Value(source)) == d.Title {
 		block = block.NextSibling()
@@ -65,7 +65,7 @@ func linker(d Document, passages []passage) func(string) template.HTML {
 	const flag = ` <mark>unverified</mark>`
 	pairs := []string{evidence.Unverified, flag}
 	for _, p := range passages {
-		label := string(util.EscapeHTML([]byte(logs.Printable([]byte(d.Mask.Text(p.Label))))))
+		label := string(util.EscapeHTML([]byte(quote.Printable(d.Mask.Text(p.Label)))))
 		pairs = append(pairs,
 			label+evidence.Unverified, label+flag, // The same lines may be cited once rightly and once wrongly.
 			label, fmt.Sprintf(`<a class="cite" href="#lines-%d">%s</a>`, p.ID, label[1:len(label)-1]))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"nightjar/internal/evidence"
+	"nightjar/internal/logs"
 )
 
 const (
@@ -25,14 +26,15 @@ type passage struct {
 func fit(all []evidence.Passage) (passages []passage) {
 	room := passageBytes
 	for i, p := range all {
-		if p.Lines = head(p.Lines, maxPassageLines).Items; room < 0 {
+		p.Lines = head(p.Lines, maxPassageLines).Items
+		if room < 0 {
 			p.Lines = p.Lines[slices.IndexFunc(p.Lines, p.Cites):][:1]
 		}
 		for _, line := range p.Lines {
 			room -= len(line.Text) + lineMarkup
 		}
 		last := p.Lines[len(p.Lines)-1].Number
-		passages = append(passages, passage{p, i + 1, evidence.Citation(p.Span), max(0, p.To-last)})
+		passages = append(passages, passage{p, i + 1, logs.Span(p.Span).Citation(), max(0, p.To-last)})
 	}
 	return passages
 }

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"nightjar/internal/evidence"
-	"nightjar/internal/logs"
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/query"
 	"nightjar/internal/mask"
 )
 
@@ -21,8 +23,8 @@ type Document struct {
 	Title string
 	// Markdown is the model's narrative. Without it the report is the engine's alone.
 	Markdown string
-	// Analysis is nil for a plain document.
-	Analysis *logs.Analysis
+	// Findings is nil for a plain document.
+	Findings *diagnose.Findings
 	Created  time.Time
 
 	// Passages are what the narrative's verified citations open to.
@@ -30,9 +32,9 @@ type Document struct {
 	// Warning says what was not read, a file a line. It takes the place of the analysis's own gaps.
 	Warning string
 	// Comparison is of two parts of the analysis, if any were compared.
-	Comparison *Comparison
+	Comparison *query.Comparison
 	// Mask, if set, is applied to all text in the page. What was cut before needs it too.
-	Mask mask.Masker
+	Mask *mask.Masker
 }
 
 //go:embed *.html report.css
@@ -53,8 +55,8 @@ type view struct {
 // Write writes d as a page. Only the narrative can make it large: all else is cut to the most telling.
 func Write(w io.Writer, d Document) error {
 	v := view{Title: cmp.Or(d.Title, "Report"), Created: d.Created, Passages: fit(d.Passages), Findings: find(d)}
-	if d.Analysis != nil {
-		d.Warning = cmp.Or(d.Warning, d.Analysis.Gaps())
+	if d.Findings != nil {
+		d.Warning = cmp.Or(d.Warning, i18n.Gaps(d.Findings.Analysis).String())
 	}
 	v.Unread = head(slices.Collect(strings.Lines(d.Warning)), 6)
 	var err error

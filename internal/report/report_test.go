@@ -13,26 +13,30 @@ import (
 	"nightjar/agent"
 	"nightjar/internal/evidence"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/query"
+	"nightjar/internal/logs/unpack"
 	"nightjar/internal/report"
 	"nightjar/internal/testkit/browsertest"
 )
 
-func analyze(t *testing.T, name, content string) logs.Log {
+func analyze(t *testing.T, name, content string) (logs.Log, *diagnose.Findings) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "log")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	source, err := logs.FromPath(path)
+	source, err := unpack.FromPath(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	source.Name = name
-	log := logs.Log{Sources: []logs.Source{source}}
-	if log.Analysis, err = logs.Analyze(t.Context(), log.Sources, log.Options); err != nil {
+	sources := []logs.Source{source}
+	findings, err := diagnose.Examine(t.Context(), sources, logs.Options{})
+	if err != nil {
 		t.Fatal(err)
 	}
-	return log
+	return logs.Log{Sources: sources, Analysis: findings.Analysis}, findings
 }
 
 func write(t *testing.T, d report.Document) string {
@@ -54,7 +58,8 @@ func TestTheEngineConcludesWithoutAModel(t *testing.T) {
 		"1990-01-01T00:00:00Z INFO up\n2026-03-03T02:00:00Z INFO up\n": "Jan 20",
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01":          "Not everything was read",
 	} {
-		page := write(t, report.Document{Analysis: analyze(t, "app.log", content).Analysis})
+		_, findings := analyze(t, "app.log", content)
+		page := write(t, report.Document{Findings: findings})
 		if !strings.Contains(page, want) || strings.Contains(page, "by the model") {
 			t.Errorf("the report of %q lacks %q, or credits a model", content, want)
 		}
@@ -62,9 +67,9 @@ func TestTheEngineConcludesWithoutAModel(t *testing.T) {
 }
 
 func TestTheConclusionKeepsWhatIntroducesIt(t *testing.T) {
-	analysis := analyze(t, "app.log", "INFO up\n").Analysis
+	_, findings := analyze(t, "app.log", "INFO up\n")
 	for _, markdown := range []string{"first\n\nsecond", "# T\n\n## Summary\n\nfirst\n\nsecond", "**Summary**\n\nfirst\n\nsecond", "Causes:\n\n- first\n\nsecond"} {
-		_, body, _ := strings.Cut(write(t, report.Document{Title: "T", Markdown: markdown, Analysis: analysis}), "<main>")
+		_, body, _ := strings.Cut(write(t, report.Document{Title: "T", Markdown: markdown, Findings: findings}), "<main>")
 		lead, rest, _ := strings.Cut(body, "</article>")
 		if !strings.Contains(lead, "first") || strings.Contains(lead, "second") || !strings.Contains(rest, "second") || strings.Count(lead, ">T<") != 1 {
 			t.Errorf("%q opens with %s", markdown, lead)
@@ -80,14 +85,14 @@ func TestAHostileAndHugeIncidentStaysTextAndSmall(t *testing.T) {
 		fmt.Fprintf(&content, "2026-03-03T02:%02d:%02dZ %s %s %s\n", i/60, i%60, level, word, hostile)
 	}
 	fmt.Fprintf(&content, "2026-03-03T02:10:00Z ERROR failed\njava.lang.IllegalStateException: %s\n\tat a.B.c(B.java:1)\n", hostile)
-	log := analyze(t, hostile, content.String())
+	log, findings := analyze(t, hostile, content.String())
 	split := log.Analysis.Timeline.Buckets[5].Start
-	comparison, err := log.Compare(t.Context(), logs.Filter{To: split}, logs.Filter{From: split})
+	comparison, err := query.Compare(t.Context(), log, logs.Filter{File: hostile, To: split}, logs.Filter{From: split})
 	if err != nil {
 		t.Fatal(err)
 	}
 	d := report.Document{
-		Title: hostile, Warning: hostile, Analysis: log.Analysis, Comparison: &report.Comparison{Comparison: comparison, BeforeFile: hostile},
+		Title: hostile, Warning: hostile, Findings: findings, Comparison: &comparison,
 		Markdown: fmt.Sprintf("%s\n\n![x](http://outside.invalid/b) [x](javascript:alert(3))\n\n|a|\n|-|\n|%[1]s|\n\n```\n%[1]s\n```\n", hostile),
 	}
 	for i := range 30 {
@@ -95,7 +100,7 @@ func TestAHostileAndHugeIncidentStaysTextAndSmall(t *testing.T) {
 		for n := passage.From; n <= passage.To; n++ {
 			passage.Lines = append(passage.Lines, logs.Line{Number: n, Text: hostile})
 		}
-		d.Passages, d.Markdown = append(d.Passages, passage), d.Markdown+evidence.Citation(passage.Span)
+		d.Passages, d.Markdown = append(d.Passages, passage), d.Markdown+logs.Span(passage.Span).Citation()
 	}
 	html := write(t, d)
 	if len(html) > 300_000 {

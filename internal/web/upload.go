@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/feature"
 	"nightjar/internal/files"
+	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -58,10 +60,7 @@ type Uploads struct {
 	Files     *files.Store
 	PublicURL *url.URL
 	Limit     int64
-	// Allowed says whether the input's user still has access.
-	Allowed func(*storage.Tx, agent.Input) bool
-	// Submit starts the run, and reports whether the queue had room.
-	Submit func(*storage.Tx, agent.Input) bool
+	Chats     feature.Chats
 }
 
 // Mount serves the page at GET /u/{token}/, and takes files at PUT /u/{token}/{name}.
@@ -74,10 +73,12 @@ func (u Uploads) Mount(mux *http.ServeMux) {
 func (u Uploads) redeem(r *http.Request, uses int) (t ticket, err error) {
 	token := r.PathValue("token")
 	err = storage.Update(r.Context(), u.Records, func(tx *storage.Tx) error {
-		if t, _ = tickets.Get(tx, token); time.Until(t.Expires) < time.Second || t.Used >= uploadsPerLink || !u.Allowed(tx, t.Input) {
+		t, _ = tickets.Get(tx, token)
+		if time.Until(t.Expires) < time.Second || t.Used >= uploadsPerLink || !u.Chats.Allowed(tx, t.Input) {
 			return files.ErrGone
 		}
-		if t.Used += uses; uses > 0 {
+		t.Used += uses
+		if uses > 0 {
 			tickets.Put(tx, token, t, time.Until(t.Expires))
 		}
 		return nil
@@ -96,7 +97,7 @@ func (u Uploads) page(w http.ResponseWriter, r *http.Request) {
 	_ = uploadPage.Execute(w, struct { // Only the connection can fail.
 		Nonce, Address, Limit string
 		Bytes                 int64
-	}{nonce, uploadAddress(u.PublicURL, r.PathValue("token")), files.Size(u.Limit), u.Limit})
+	}{nonce, uploadAddress(u.PublicURL, r.PathValue("token")), i18n.Size(u.Limit), u.Limit})
 }
 
 func (u Uploads) put(w http.ResponseWriter, r *http.Request) {
@@ -106,7 +107,7 @@ func (u Uploads) put(w http.ResponseWriter, r *http.Request) {
 }
 
 func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, text string) {
-	tooLarge := fmt.Sprintf("The limit is %s. Compress the file, or cut out the hours that matter.", files.Size(u.Limit))
+	tooLarge := fmt.Sprintf("The limit is %s. Compress the file, or cut out the hours that matter.", i18n.Size(u.Limit))
 	if r.ContentLength > u.Limit {
 		return http.StatusRequestEntityTooLarge, tooLarge
 	}
@@ -131,7 +132,8 @@ func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	var taken bool
 	if storage.Do(context.WithoutCancel(r.Context()), u.Records, func(tx *storage.Tx) {
 		tx.Replicate()
-		if taken = u.Allowed(tx, t.Input) && u.Submit(tx, t.Input); !taken {
+		taken = u.Chats.Allowed(tx, t.Input) && u.Chats.Submit(tx, t.Input)
+		if !taken {
 			u.Files.DiscardAttachments(tx, []agent.Attachment{stored})
 		}
 	}) != nil {
@@ -139,7 +141,7 @@ func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	} else if !taken {
 		return http.StatusConflict, "The file was not taken: the chat's queue is full, or your access has ended."
 	}
-	return http.StatusCreated, fmt.Sprintf("Received %s (%s). The answer comes in the chat.", stored.Name, files.Size(stored.Size))
+	return http.StatusCreated, fmt.Sprintf("Received %s (%s). The answer comes in the chat.", stored.Name, i18n.Size(stored.Size))
 }
 
 // impatient is a request's body that fails once its sender has fallen silent.

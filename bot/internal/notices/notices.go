@@ -1,3 +1,5 @@
+// Package notices holds all that the bot says in its own voice, in English and
+// Simplified Chinese.
 package notices
 
 import (
@@ -10,46 +12,47 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/internal/feature/schedule"
 	"nightjar/internal/feature/usage"
-	"nightjar/internal/files"
-	"nightjar/internal/observe/trace"
+	"nightjar/internal/i18n"
 )
 
 // Help says how the bot is used.
-func Help(owner bool) Text {
-	lines, groups := []Text{welcome, {}}, [][]Command{Menu, Further}
+func Help(owner bool) i18n.Text {
+	lines, groups := []i18n.Text{welcome, {}}, [][]Command{Menu, Further}
 	if owner {
 		groups = append(groups, Owners)
 	}
 	for _, group := range groups {
 		for _, command := range group {
-			lines = append(lines, Verbatim("/%s: %s").With(command.Name, command.Text))
+			lines = append(lines, i18n.Verbatim("/%s: %s").With(command.Name, command.Text))
 		}
-		lines = append(lines, Text{})
+		lines = append(lines, i18n.Text{})
 	}
-	return Lines(append(lines, helpFoot)...)
+	return i18n.Lines(append(lines, helpFoot)...)
 }
 
 // Start greets someone who is new.
-func Start() Text {
-	return Lines(welcome, Text{}, helpFoot, Text{"/help has the rest.", "更多用法见 /help。"})
+func Start() i18n.Text {
+	return i18n.Lines(welcome, i18n.Text{}, helpFoot, i18n.New("/help has the rest.", "更多用法见 /help。"))
 }
 
 // Queued tells a message its place.
-func Queued(ahead runner.Work) Text { return queued.With(1+len(ahead.Queued), activity(*ahead.Active)) }
+func Queued(ahead runner.Work) i18n.Text {
+	return queued.With(1+len(ahead.Queued), activity(*ahead.Active))
+}
 
 // Status describes a session's work.
-func Status(work runner.Work) Text {
+func Status(work runner.Work) i18n.Text {
 	if work.Active == nil {
 		return Idle
 	}
 	waiting := noneQueued
 	if len(work.Queued) > 0 {
-		waiting = someQueued.With(countMessages(len(work.Queued)))
+		waiting = someQueued.With(i18n.Message.Count(len(work.Queued)))
 	}
-	return Lines(activity(*work.Active), waiting, runID.With(work.Active.ID))
+	return i18n.Lines(activity(*work.Active), waiting, runID.With(work.Active.ID))
 }
 
-func activity(run agent.Run) Text {
+func activity(run agent.Run) i18n.Text {
 	switch run.Status {
 	case agent.StatusQueued:
 		return aboutTo.With(Quote(run))
@@ -62,11 +65,11 @@ func activity(run agent.Run) Text {
 	} else if call, ok := run.PendingCall(); ok {
 		doing = running.With(agent.Clip(call.Name, 70))
 	}
-	return working.With(Quote(run), doing, time.Since(run.Started).Round(time.Second))
+	return working.With(Quote(run), doing, i18n.Duration(time.Since(run.Started).Round(time.Second)))
 }
 
 // Stopped says what a stop ended, and whether it left others' runs alone.
-func Stopped(runs []agent.Run, othersLeft bool) Text {
+func Stopped(runs []agent.Run, othersLeft bool) i18n.Text {
 	const named = 5
 	first, rest := Quote(runs[0]), runs[1:]
 	if len(rest) == 0 && othersLeft {
@@ -74,23 +77,23 @@ func Stopped(runs []agent.Run, othersLeft bool) Text {
 	} else if len(rest) == 0 {
 		return stopped.With(first)
 	}
-	lines := []Text{dropped.With(first, countMessages(len(rest)))}
+	lines := []i18n.Text{dropped.With(first, i18n.Message.Count(len(rest)))}
 	for _, run := range rest[:min(len(rest), named)] {
-		lines = append(lines, Verbatim("• "+Quote(run)))
+		lines = append(lines, i18n.Verbatim("• "+Quote(run)))
 	}
 	if len(rest) > named {
 		lines = append(lines, andMore.With(len(rest)-named))
 	}
-	return Lines(lines...)
+	return i18n.Lines(lines...)
 }
 
 // Failed gives the cause of a run's failure and its id, with what the log engine found or the run did.
-func Failed(run agent.Run) Text {
-	text := failed.With(cause(run.Failure))
+func Failed(run agent.Run) i18n.Text {
+	text := failed.With(i18n.Failure(run.Failure))
 	if findings := run.Findings(); findings != "" {
-		text = Lines(Verbatim(strings.TrimSpace(findings)), Text{}, engineOnly.With(cause(run.Failure)))
+		text = i18n.Lines(i18n.Verbatim(strings.TrimSpace(findings)), i18n.Text{}, engineOnly.With(i18n.Failure(run.Failure)))
 	} else if run.Input.Task == agent.TaskScheduled {
-		text = Lines(scheduled.With(run.Input.Text), Text{}, text)
+		text = i18n.Lines(scheduled.With(run.Input.Text), i18n.Text{}, text)
 	}
 	var done []string
 	for _, step := range run.Steps {
@@ -99,37 +102,13 @@ func Failed(run agent.Run) Text {
 		}
 	}
 	if len(done) > 0 {
-		text = Lines(text, doneSoFar.With(strings.Join(done[max(0, len(done)-5):], "")))
+		text = i18n.Lines(text, doneSoFar.With(strings.Join(done[max(0, len(done)-5):], "")))
 	}
-	return Lines(text, runID.With(run.ID))
-}
-
-// chineseCauses stand before a failure's own words, which hold its details.
-var chineseCauses = map[agent.Code]string{
-	agent.CodeNoModel:       "尚未配置模型",
-	agent.CodeModelDown:     "模型暂时不可用",
-	agent.CodeModelSilent:   "模型长时间没有响应",
-	agent.CodeModelRefused:  "模型拒绝了请求",
-	agent.CodeModelKey:      "模型服务商拒绝了 API 密钥",
-	agent.CodeModelCredit:   "模型账户余额不足",
-	agent.CodeModelUnknown:  "服务商没有这个模型",
-	agent.CodeOverflow:      "内容超出了模型的上下文长度",
-	agent.CodeEmptyAnswer:   "模型两次给出空回答",
-	agent.CodeRunTimeout:    "超过了时间上限",
-	agent.CodeUploadFailed:  "文件没有保存，也没有读取",
-	agent.CodeUnreadable:    "文件无法读取",
-	agent.CodeLongSummary:   "模型写不出足够短的摘要",
-	agent.CodeDailyCap:      "今天的用量已达上限，UTC 0 点重置",
-	agent.CodeOutOfAttempts: "任务多次被中断",
-}
-
-func cause(failure *agent.Failure) Text {
-	words := strings.TrimRight(failure.Cause, ". ")
-	return Text{words, cmp.Or(chineseCauses[failure.Code], "出错了") + "（" + words + "）"}
+	return i18n.Lines(text, runID.With(run.ID))
 }
 
 // Unread says that a run did without one of its uploads, and why.
-func Unread(run agent.Run, failure *agent.Failure) Text {
+func Unread(run agent.Run, failure *agent.Failure) i18n.Text {
 	for _, upload := range run.Input.Uploads {
 		if failure.Code == agent.CodeTooBig && upload.Name == failure.File {
 			return tooBig.With(upload.Name, float64(upload.Size)/(1<<20))
@@ -138,31 +117,31 @@ func Unread(run agent.Run, failure *agent.Failure) Text {
 	if failure.Code == agent.CodeNoVision {
 		return blind
 	}
-	return notReceived.With(strings.TrimRight(failure.Cause, ". "))
+	return notReceived.With(i18n.Failure(failure))
 }
 
 // Approval asks for a decision on a call.
-func Approval(call agent.ToolCall, within time.Duration) Text {
-	return approval.With(call.Name, strings.Replace(within.String(), "m0s", "m", 1))
+func Approval(call agent.ToolCall, within time.Duration) i18n.Text {
+	return approval.With(call.Name, i18n.Duration(within))
 }
 
 // Link delivers an artifact. The address stands as text, since Telegram drops a
 // link to a host that it finds odd.
-func Link(artifact agent.Artifact, address string, expires time.Time) Text {
-	caption := file.With(artifact.Name, files.Size(artifact.Size))
+func Link(artifact agent.Artifact, address string, expires time.Time) i18n.Text {
+	caption := file.With(artifact.Name, i18n.Size(artifact.Size))
 	if artifact.Kind == agent.KindReport {
 		caption = report.With(cmp.Or(artifact.Title, artifact.Name))
 	}
-	return link.With(caption, address, date(expires, dayLayout))
+	return link.With(caption, address, dayLayout.Date(expires))
 }
 
 // File is a line of /files.
-func File(f agent.File, zone *time.Location) Text {
-	return keptUntil.With(f.Name, files.Size(f.Size), date(f.Expires.In(zone), dayLayout))
+func File(f agent.File, zone *time.Location) i18n.Text {
+	return keptUntil.With(f.Name, i18n.Size(f.Size), dayLayout.Date(f.Expires.In(zone)))
 }
 
 // Schedule says what an entry asks and when.
-func Schedule(entry schedule.Entry) Text {
+func Schedule(entry schedule.Entry) i18n.Text {
 	zone := entry.Input.Location()
 	if entry.Cron == "" {
 		return once.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone)
@@ -171,8 +150,8 @@ func Schedule(entry schedule.Entry) Text {
 }
 
 // rhythm puts the common cron rules in words.
-func rhythm(cron string) Text {
-	for pattern, words := range map[string]Text{
+func rhythm(cron string) i18n.Text {
+	for pattern, words := range map[string]i18n.Text{
 		`\* \* \* \*`: hourly, `\d+ \* \* \*`: daily, `\d+ \* \* (1-5|mon-fri)`: weekdays, `\d+ \* \* \w+`: weekly, `\d+ \d+ \* \*`: monthly,
 	} {
 		if fits, _ := regexp.MatchString(`(?i)^\d+ `+pattern+`$`, cron); fits {
@@ -183,28 +162,20 @@ func rhythm(cron string) Text {
 }
 
 // Usage is a line of /usage.
-func Usage(period Text, total usage.Total) Text {
-	text := tokens.With(period, trace.Number(total.Input), trace.Number(total.Output))
+func Usage(period i18n.Text, total usage.Total) i18n.Text {
+	text := tokens.With(period, i18n.Number(total.Input), i18n.Number(total.Output))
 	if total.Unpriced == total.Tokens() {
 		return text
 	}
-	if text = cost.With(text, trace.Money(total.Cost)); total.Unpriced > 0 {
-		return partlyPriced.With(text, trace.Number(total.Unpriced))
+	text = cost.With(text, i18n.Money(total.Cost))
+	if total.Unpriced > 0 {
+		return partlyPriced.With(text, i18n.Number(total.Unpriced))
 	}
 	return text
 }
 
 // Instant writes a date and time of day.
-func Instant(t time.Time) Text { return date(t, instantLayout) }
-
-func date(t time.Time, layout Text) Text { return Text{t.Format(layout.en), t.Format(layout.zh)} }
+func Instant(t time.Time) i18n.Text { return instantLayout.Date(t) }
 
 // Quote names a run by its input.
 func Quote(run agent.Run) string { return "“" + runner.Title(run.Input) + "”" }
-
-func countMessages(n int) Text {
-	if n == 1 {
-		return oneMessage.With(n)
-	}
-	return messages.With(n)
-}

@@ -7,26 +7,27 @@ import (
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/i18n"
 	"nightjar/internal/observe/trace"
 )
 
 // Runs, traces and the dashboard.
 var (
-	NoRuns        = Text{"There are no such runs here.", "这里没有这样的运行。"}
-	NoSuchRun     = Text{"There is no run with that id here. /runs lists them.", "这里没有这个编号的运行。发送 /runs 查看列表。"}
-	LongerID      = Text{"Give more of the run's id. /runs lists them.", "请提供更完整的运行编号。发送 /runs 查看列表。"}
-	UnknownStatus = Text{"Send /runs alone, or with one of: queued, running, waiting_approval, completed, failed, stopped.", "请单独发送 /runs，或加上其中之一：queued、running、waiting_approval、completed、failed、stopped。"}
-	TracesUnread  = Text{"I can't read the runs just now. Try again shortly.", "暂时无法读取运行记录，请稍后再试。"}
-	Dashboard     = Text{"This link opens the dashboard for %d minutes. It shows everyone's runs, so keep it to yourself:\n%s", "此链接可在 %d 分钟内打开仪表盘。其中有所有人的运行记录，请勿转发：\n%s"}
-	NoDashboard   = Text{"The dashboard needs NIGHTJAR_PUBLIC_URL. Until that is set, use /runs and /trace.", "仪表盘需要设置 NIGHTJAR_PUBLIC_URL。在此之前请使用 /runs 和 /trace。"}
+	NoRuns        = i18n.New("There are no such runs here.", "这里没有这样的运行。")
+	NoSuchRun     = i18n.New("There is no run with that id here. /runs lists them.", "这里没有这个编号的运行。发送 /runs 查看列表。")
+	LongerID      = i18n.New("Give more of the run's id. /runs lists them.", "请提供更完整的运行编号。发送 /runs 查看列表。")
+	UnknownStatus = i18n.New("Send /runs alone, or with one of: queued, running, waiting_approval, completed, failed, stopped.", "请单独发送 /runs，或加上其中之一：queued、running、waiting_approval、completed、failed、stopped。")
+	TracesUnread  = i18n.New("I can't read the runs just now. Try again shortly.", "暂时无法读取运行记录，请稍后再试。")
+	Dashboard     = i18n.New("This link opens the dashboard for %d minutes. It shows everyone's runs, so keep it to yourself:\n%s", "此链接可在 %d 分钟内打开仪表盘。其中有所有人的运行记录，请勿转发：\n%s")
+	NoDashboard   = i18n.New("The dashboard needs NIGHTJAR_PUBLIC_URL. Until that is set, use /runs and /trace.", "仪表盘需要设置 NIGHTJAR_PUBLIC_URL。在此之前请使用 /runs 和 /trace。")
 
-	howToTrace = Text{"/trace %s shows what happened in the first.", "发送 /trace %s 查看第一条的经过。"}
-	byUser     = Text{"%s · user %s", "%s · 用户 %s"}
-	waitingFor = Text{"Waiting for %s, %s so far.", "正在等待%s，已等 %s。"}
-	leftOut    = Text{"… %d more; nightjar runs has them all …", "…… 另有 %d 条，可用 nightjar runs 查看全部 ……"}
-	turnSize   = Text{"%d messages, %s tokens in, %s out", "%d 条消息，输入 %s tokens，输出 %s"}
-	tryNumber  = Text{"try %d", "第 %d 次尝试"}
-	runLayout  = Text{"2 Jan 15:04", "1月2日 15:04"}
+	howToTrace = i18n.New("/trace %s shows what happened in the first.", "发送 /trace %s 查看第一条的经过。")
+	byUser     = i18n.New("%s · user %s", "%s · 用户 %s")
+	waitingFor = i18n.New("Waiting for %s, %s so far.", "正在等待%s，已等 %s。")
+	leftOut    = i18n.New("… %d more; nightjar runs has them all …", "…… 另有 %d 条，可用 nightjar runs 查看全部 ……")
+	turnSize   = i18n.New("%d messages, %s tokens in, %s out", "%d 条消息，输入 %s tokens，输出 %s")
+	tryNumber  = i18n.New("try %d", "第 %d 次尝试")
+	runLayout  = i18n.New("2 Jan 15:04", "1月2日 15:04")
 )
 
 var chineseStatuses = map[agent.Status]string{
@@ -47,37 +48,37 @@ var chineseFacts = map[agent.EventKind]string{
 }
 
 // Runs lists runs for a reader, and names the user of each that is another's.
-func Runs(runs []trace.Summary, reader string, zone *time.Location) Text {
+func Runs(runs []trace.Summary, reader string, zone *time.Location) i18n.Text {
 	if len(runs) == 0 {
 		return NoRuns
 	}
-	var lines []Text
+	var lines []i18n.Text
 	for _, run := range runs {
-		lines = append(lines, summary(run, run.ShortID(), reader, zone), Text{})
+		lines = append(lines, summary(run, run.ShortID(), reader, zone), i18n.Text{})
 	}
-	return Lines(append(lines, howToTrace.With(runs[0].ShortID()))...)
+	return i18n.Lines(append(lines, howToTrace.With(runs[0].ShortID()))...)
 }
 
-func summary(run trace.Summary, id, reader string, zone *time.Location) Text {
-	status := Text{string(run.Status), chineseStatuses[run.Status]}
-	head := Verbatim("%s · %s · %s · %s").With(id, status, date(run.Submitted.In(zone), runLayout), trace.Span(run.Duration))
+func summary(run trace.Summary, id, reader string, zone *time.Location) i18n.Text {
+	status := i18n.New(string(run.Status), chineseStatuses[run.Status])
+	head := i18n.Verbatim("%s · %s · %s · %s").With(id, status, runLayout.Date(run.Submitted.In(zone)), i18n.Duration(run.Duration))
 	if run.User != reader {
 		head = byUser.With(head, run.User)
 	}
-	var note Text
+	var note i18n.Text
 	if w := run.Waiting; w != nil {
 		name := strings.TrimRight(" "+brief(w.Name), " ")
-		note = waitingFor.With(Text{string(w.For) + name, chineseWaits[w.For] + name}, trace.Span(w.Duration))
+		note = waitingFor.With(i18n.New(string(w.For)+name, chineseWaits[w.For]+name), i18n.Duration(w.Duration))
 	} else if run.Code != "" {
-		note = Verbatim("%s: %s").With(run.Code, cause(&agent.Failure{Code: run.Code, Cause: brief(run.Cause)}))
+		note = i18n.Verbatim("%s: %s").With(run.Code, i18n.Failure(&agent.Failure{Code: run.Code, Cause: brief(run.Cause)}))
 	}
-	return Lines(head, Verbatim("“"+brief(run.Title)+"”"), note)
+	return i18n.Lines(head, i18n.Verbatim("“"+brief(run.Title)+"”"), note)
 }
 
 // Trace says what happened in a run: its turns, and its tools with their arguments and errors.
-func Trace(t trace.Trace, reader string, zone *time.Location) Text {
+func Trace(t trace.Trace, reader string, zone *time.Location) i18n.Text {
 	const first, last = 5, 20
-	var lines []Text
+	var lines []i18n.Text
 	for _, line := range t.Timeline() {
 		if chineseFacts[line.Kind] != "" {
 			lines = append(lines, fact(line))
@@ -86,25 +87,25 @@ func Trace(t trace.Trace, reader string, zone *time.Location) Text {
 	if extra := len(lines) - first - last; extra > 1 {
 		lines = slices.Replace(lines, first, first+extra, leftOut.With(extra))
 	}
-	return Lines(summary(t.Summary, t.ID, reader, zone), Text{}, Lines(lines...))
+	return i18n.Lines(summary(t.Summary, t.ID, reader, zone), i18n.Text{}, i18n.Lines(lines...))
 }
 
-func fact(line trace.Line) Text {
+func fact(line trace.Line) i18n.Text {
 	label := brief(line.Label())
-	text := Verbatim("+%s %s").With(trace.Span(line.Offset), Text{label, strings.TrimSpace(chineseFacts[line.Kind] + " " + brief(line.Model+line.Tool))})
-	add := func(known bool, part Text) {
+	text := i18n.Verbatim("+%s %s").With(i18n.Duration(line.Offset), i18n.New(label, strings.TrimSpace(chineseFacts[line.Kind]+" "+brief(line.Model+line.Tool))))
+	add := func(known bool, part i18n.Text) {
 		if known {
-			text = Verbatim("%s · %s").With(text, part)
+			text = i18n.Verbatim("%s · %s").With(text, part)
 		}
 	}
-	add(line.Duration > 0, Verbatim(line.Took()))
+	add(line.Duration > 0, i18n.Duration(line.Duration))
 	add(line.Try > 1, tryNumber.With(line.Try))
-	add(line.Usage != agent.Usage{}, turnSize.With(line.Messages, trace.Number(line.Usage.Input), trace.Number(line.Usage.Output)))
-	add(line.Finish != "", Verbatim(brief(line.Finish)))
-	add(line.Detail != "" && line.Code == "" && line.Kind != agent.EventToolEnd && line.Kind != agent.FactAnswer, Verbatim(brief(line.Detail)))
-	text = Lines(text, Verbatim(brief(line.Arguments)))
+	add(line.Usage != agent.Usage{}, turnSize.With(line.Messages, i18n.Number(line.Usage.Input), i18n.Number(line.Usage.Output)))
+	add(line.Finish != "", i18n.Verbatim(brief(line.Finish)))
+	add(line.Detail != "" && line.Code == "" && line.Kind != agent.EventToolEnd && line.Kind != agent.FactAnswer, i18n.Verbatim(brief(line.Detail)))
+	text = i18n.Lines(text, i18n.Verbatim(brief(line.Arguments)))
 	if line.Code != "" {
-		text = Lines(text, Verbatim("⚠ "+brief(cmp.Or(line.Detail, string(line.Code)))))
+		text = i18n.Lines(text, i18n.Verbatim("⚠ "+brief(cmp.Or(line.Detail, string(line.Code)))))
 	}
 	return text
 }

@@ -75,7 +75,7 @@ func (l *lane) preview(ctx context.Context, p Preview) {
 	var message previewMessage
 	if !typing && !posting || l.do(ctx, func(tx *storage.Tx) {
 		_, busy := states.Get(tx, l.chat)
-		wanted = !busy && runner.Live(tx, p.Run) && l.Role.Held(tx)
+		wanted = !busy && runner.Live(tx, p.Run) && l.Allows(tx, p.To.Chat) && l.Role.Held(tx)
 		message, _ = previews.Get(tx, p.Run)
 	}) != nil || !wanted {
 		return

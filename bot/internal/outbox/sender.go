@@ -39,6 +39,8 @@ type Sender struct {
 	Telegram *telegram.Client
 	// Open opens an artifact that goes as a document.
 	Open func(context.Context, agent.Artifact) (storage.Blob, error)
+	// Allows reports whether a chat still has access. One that has lost it gets no previews.
+	Allows func(tx *storage.Tx, chat int64) bool
 }
 
 // Serve sends until ctx ends. Each chat has its own goroutine, so a wait in one

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/config"
 	"nightjar/internal/mask"
 )
 
@@ -21,12 +22,12 @@ type Servers struct {
 
 // Start connects to all servers at once, and returns when each has listed its tools or failed,
 // or when ctx ends: give it a deadline. Slow and dead servers are pursued until Close.
-func Start(ctx context.Context, config Config) *Servers {
+func Start(ctx context.Context, settings config.MCP) *Servers {
 	life, stop := context.WithCancel(context.Background())
 	all := &Servers{stop: stop}
 	var first []*link
-	for _, e := range config.entries {
-		s := &server{entry: e, life: life, work: &all.work, mask: mask.New(config.Secrets...)}
+	for _, e := range settings.Servers {
+		s := &server{MCPServer: e, life: life, work: &all.work, mask: mask.New(settings.Secrets...)}
 		l := s.link()
 		all.servers, first = append(all.servers, s), append(first, l)
 		all.work.Go(func() { s.pursue(l) })

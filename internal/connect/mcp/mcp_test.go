@@ -20,7 +20,10 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/google/go-cmp/cmp"
+
 	"nightjar/agent"
+	"nightjar/internal/config"
 	"nightjar/internal/testkit/servertest"
 )
 
@@ -41,17 +44,28 @@ func TestMain(m *testing.M) {
 
 // start starts the given servers. PROGRAM stands for the test server.
 func start(ctx context.Context, t *testing.T, servers string) *Servers {
-	config, err := loadText(t, `{"mcpServers":{`+strings.ReplaceAll(servers, "PROGRAM", program)+`}}`)
+	path := filepath.Join(t.TempDir(), "mcp.json")
+	if err := os.WriteFile(path, []byte(`{"mcpServers":{`+strings.ReplaceAll(servers, "PROGRAM", program)+`}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	settings, err := config.LoadMCP(path, func(name string) (string, bool) { return "s3cret-from-lookup", name == "TOKEN" })
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := Start(ctx, config)
+	all := Start(ctx, settings)
 	t.Cleanup(func() {
 		all.Close()
 		goleak.VerifyNone(t, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
 			goleak.IgnoreAnyFunction("nightjar/internal/testkit/servertest.Start.func1"), goleak.IgnoreAnyFunction("os/exec.(*Cmd).Start.func2"))
 	})
 	return all
+}
+
+func equal[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
 }
 
 // use calls a tool as the loop does, and checks what the model is shown.
@@ -76,7 +90,7 @@ func TestToolsOverStdio(t *testing.T) {
 	var names []string
 	for _, tool := range all.Tools() {
 		names = append(names, tool.Name)
-		equal(t, tool.ReadOnly, false)
+		equal(t, []bool{tool.ReadOnly, tool.Outside}, []bool{false, true})
 	}
 	chart := toolName("k8s", "chart.draw")
 	equal(t, names, []string{chart, "k8s__crash", "k8s__echo", "k8s__env", "k8s__fail", "k8s__hang", "k8s__record"})

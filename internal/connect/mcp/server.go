@@ -21,6 +21,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"nightjar/agent"
+	"nightjar/internal/config"
 	"nightjar/internal/mask"
 )
 
@@ -33,7 +34,7 @@ const (
 var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TZ", "TMPDIR"}
 
 type server struct {
-	entry
+	config.MCPServer
 	life context.Context
 	work *sync.WaitGroup
 	mask mask.Secrets
@@ -81,7 +82,7 @@ func (s *server) hold(l *link) {
 		_ = l.session.Close()
 	}
 	if s.life.Err() == nil {
-		slog.Warn("an MCP server is down", "server", s.name,
+		slog.Warn("an MCP server is down", "server", s.Name,
 			"error", s.describe(cmp.Or(l.err, sdk.ErrConnectionClosed)), "stderr", s.mask.Text(stderr.String()))
 	}
 }
@@ -104,7 +105,7 @@ func (s *server) connect(l *link, stderr *tail) (err error) {
 	s.mu.Lock()
 	s.tools = tools
 	s.mu.Unlock()
-	slog.Info("an MCP server is up", "server", s.name, "tools", strings.Join(names, " "))
+	slog.Info("an MCP server is up", "server", s.Name, "tools", strings.Join(names, " "))
 	return nil
 }
 
@@ -143,7 +144,7 @@ func (s *server) call(ctx context.Context, params *sdk.CallToolParams) (*sdk.Cal
 			return nil, ctx.Err()
 		}
 		if l.err != nil {
-			return nil, fmt.Errorf("the server %q is down, so nothing was run: %s", s.name, s.describe(l.err))
+			return nil, fmt.Errorf("the server %q is down, so nothing was run: %s", s.Name, s.describe(l.err))
 		}
 		result, err := l.session.CallTool(ctx, params)
 		if err == nil || errors.Is(ctx.Err(), context.Canceled) {
@@ -159,10 +160,10 @@ func (s *server) call(ctx context.Context, params *sdk.CallToolParams) (*sdk.Cal
 		switch {
 		case forgotten && again:
 		case refused:
-			return nil, fmt.Errorf("the server %q refused the call: %s", s.name, s.describe(refusal))
+			return nil, fmt.Errorf("the server %q refused the call: %s", s.Name, s.describe(refusal))
 		default:
 			return nil, agent.Failf(agent.CodeUnknownOutcome,
-				"the server %q gave no result, so the outcome is unknown; check before you repeat the call: %s", s.name, s.describe(err))
+				"the server %q gave no result, so the outcome is unknown; check before you repeat the call: %s", s.Name, s.describe(err))
 		}
 	}
 }
@@ -180,7 +181,7 @@ func (s *server) describe(err error) string {
 }
 
 // headers adds itself to each request. The SDK follows no redirect to another origin.
-type headers map[string]scalar
+type headers map[string]config.Scalar
 
 func (h headers) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())

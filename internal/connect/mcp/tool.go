@@ -21,7 +21,7 @@ import (
 func (s *server) adapt(listed []*sdk.Tool) (tools []agent.Tool, names []string) {
 	slices.SortStableFunc(listed, func(a, b *sdk.Tool) int { return cmp.Compare(a.Name, b.Name) })
 	for _, tool := range listed {
-		name := toolName(s.name, tool.Name)
+		name := toolName(s.Name, tool.Name)
 		if slices.Contains(names, name) {
 			continue
 		}
@@ -29,7 +29,9 @@ func (s *server) adapt(listed []*sdk.Tool) (tools []agent.Tool, names []string) 
 		run := func(ctx context.Context, _ agent.Scope, arguments string) (agent.Output, error) {
 			return s.run(ctx, tool.Name, arguments)
 		}
-		tools, names = append(tools, agent.NewRawTool(name, cmp.Or(tool.Description, tool.Title), parameters(schema), run)), append(names, name)
+		adapted := agent.NewRawTool(name, cmp.Or(tool.Description, tool.Title), parameters(schema), run)
+		adapted.Outside = true
+		tools, names = append(tools, adapted), append(names, name)
 	}
 	return tools, names
 }

@@ -1,4 +1,4 @@
-// Score measures how well the log engine groups labelled logs.
+// Grouping measures how well the log engine groups labelled logs.
 //
 // It takes a folder of NAME.log files, each with a NAME.truth.csv that has the
 // columns line, event and, optionally, level. Grouping accuracy is the share of
@@ -17,15 +17,16 @@ import (
 	"strings"
 
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/unpack"
 )
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: score FOLDER")
+		fmt.Fprintln(os.Stderr, "usage: grouping FOLDER")
 		os.Exit(2)
 	}
 	if err := run(context.Background(), os.Args[1], os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "score:", err)
+		fmt.Fprintln(os.Stderr, "grouping:", err)
 		os.Exit(1)
 	}
 }
@@ -68,7 +69,7 @@ func measure(ctx context.Context, stem string) (score, error) {
 	if err != nil {
 		return score{}, err
 	}
-	source, err := logs.FromPath(stem + ".log")
+	source, err := unpack.FromPath(stem + ".log")
 	if err != nil {
 		return score{}, err
 	}
@@ -85,7 +86,10 @@ func measure(ctx context.Context, stem string) (score, error) {
 		groups[label.group]++
 	}
 	var timed, levelled, right, exact float64
-	err = log.Each(ctx, func(e logs.Event) error {
+	for e, err := range log.Events(ctx, logs.Filter{}) {
+		if err != nil {
+			return score{}, err
+		}
 		for line := e.Line; line < e.Line+e.Lines; line++ {
 			label, ok := truth[line]
 			if !ok {
@@ -105,8 +109,7 @@ func measure(ctx context.Context, stem string) (score, error) {
 				}
 			}
 		}
-		return nil
-	})
+	}
 	for p, n := range pairs {
 		if n == max(patterns[p.pattern], groups[p.group]) {
 			exact += float64(n)
@@ -116,7 +119,7 @@ func measure(ctx context.Context, stem string) (score, error) {
 	if levelled > 0 {
 		s.levels = fmt.Sprintf("%.3f", right/levelled)
 	}
-	return s, err
+	return s, nil
 }
 
 type label struct{ group, level string }

@@ -3,7 +3,6 @@ package memory
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
-	"nightjar/internal/files"
+	"nightjar/internal/analysis"
 	"nightjar/internal/logs"
 	"nightjar/storage"
 )
@@ -41,50 +40,23 @@ type sighting struct {
 	Report    string `json:"report,omitempty"`
 }
 
-// Recognize extends analyze_log to remember each file's errors, and to say which
-// of them an earlier file of the chat had too.
-func Recognize(store *files.Store, tool agent.Tool) agent.Tool {
-	analyze := tool.Run
-	tool.Run = func(ctx context.Context, scope agent.Scope, arguments string) (agent.Output, error) {
-		output, err := analyze(ctx, scope, arguments)
-		if err != nil {
-			return output, err
-		}
-		// The analysis stands without this, so a failure here only leaves it out.
-		if now, ok := sight(ctx, store.For(scope.Input), scope, arguments); ok {
-			var before string
-			if runner.Commit(ctx, func(tx *storage.Tx) { before = recognize(tx, scope.Input.Chat, now) }) == nil {
-				output.Model += before
-			}
-		}
-		return output, nil
-	}
-	return tool
-}
-
-// sight finds the errors in the analysis that the call has just cached.
-func sight(ctx context.Context, store *files.Store, scope agent.Scope, arguments string) (sighting, bool) {
-	var in struct {
-		Path string   `json:"path"`
-		With []string `json:"with"`
-	}
-	_ = json.Unmarshal([]byte(arguments), &in) // The tool has taken them.
-	entries, err := store.FindAll(scope.Session, append([]string{in.Path}, in.With...))
-	if err != nil {
-		return sighting{}, false
-	}
-	analysis, err := store.Analyze(ctx, entries...)
-	if err != nil {
-		return sighting{}, false
-	}
-	file := entries[0]
-	s := sighting{RunID: scope.RunID, SessionID: scope.Session.ID, FileID: file.ID, FileName: file.Name, Date: cmp.Or(analysis.Last, file.Created)}
-	for _, pattern := range analysis.Patterns {
-		if pattern.Level >= logs.Error && len(s.Errors) < maxPatterns {
-			s.Errors = append(s.Errors, agent.Clip(pattern.Template, maxTemplate))
+// Recognize remembers the errors of a log that was analysed, and says which of them
+// an earlier file of the chat had too. The analysis stands without this, so a failure only leaves it out.
+func Recognize(ctx context.Context, scope agent.Scope, log analysis.Log) (before string) {
+	file := log.Entries[0]
+	now := sighting{RunID: scope.RunID, SessionID: scope.Session.ID, FileID: file.ID, FileName: file.Name, Date: cmp.Or(log.Analysis.Last, file.Created)}
+	for _, pattern := range log.Analysis.Patterns {
+		if pattern.Level >= logs.Error && len(now.Errors) < maxPatterns {
+			now.Errors = append(now.Errors, agent.Clip(pattern.Template, maxTemplate))
 		}
 	}
-	return s, len(s.Errors) > 0
+	if len(now.Errors) == 0 {
+		return ""
+	}
+	if err := runner.Commit(ctx, func(tx *storage.Tx) { before = recognize(tx, scope.Input.Chat, now) }); err != nil {
+		return ""
+	}
+	return before
 }
 
 // recognize records a sighting, and describes the last earlier one of each of its errors.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/feature"
 	"nightjar/storage"
 )
 
@@ -60,27 +61,37 @@ func put(tx *storage.Tx, chat string, entries []Entry) {
 	tx.Schedule(dueKey, chat, entries[0].Next)
 }
 
-// Serve hands each entry to fire when it is due, until ctx ends. The same commit
-// moves the entry on, so it fires once however many processes serve; times missed
-// meanwhile count as one. An entry ends if fire returns false.
-func Serve(ctx context.Context, records storage.Records, fire func(*storage.Tx, Entry) bool) error {
+// Serve submits each entry when it is due, until ctx ends. The same commit moves
+// the entry on, so it fires once however many processes serve; times missed
+// meanwhile count as one. An entry ends once its creator has lost access.
+func Serve(ctx context.Context, records storage.Records, chats feature.Chats) error {
 	due, err := storage.Watch(ctx, records, dueKey, dueKey, time.Second)
 	if err != nil {
 		return err
 	}
 	for chat := range due {
 		_ = storage.Do(ctx, records, func(tx *storage.Tx) { // It stays due if this fails.
-			entries := Entries(tx, chat)
-			if now := time.Now(); len(entries) > 0 && !entries[0].Next.After(now) {
-				first := entries[0]
-				if entries = entries[1:]; fire(tx, first) && first.Cron != "" {
-					if first.Next, _ = Next(first.Cron, now.Add(minInterval-time.Minute), first.Input.Location()); !first.Next.IsZero() {
-						entries = append(entries, first)
-					}
-				}
-			}
-			put(tx, chat, entries)
+			put(tx, chat, fireFirst(tx, Entries(tx, chat), chats))
 		})
 	}
 	return nil
+}
+
+// fireFirst returns the entries that are left once the first has fired, if it is due.
+func fireFirst(tx *storage.Tx, entries []Entry, chats feature.Chats) []Entry {
+	now := time.Now()
+	if len(entries) == 0 || entries[0].Next.After(now) {
+		return entries
+	}
+	first, rest := entries[0], entries[1:]
+	if !chats.Allowed(tx, first.Input) {
+		return rest
+	}
+	chats.Submit(tx, first.Input)
+	next, err := Next(first.Cron, now.Add(minInterval-time.Minute), first.Input.Location())
+	if firesOnce := err != nil; firesOnce {
+		return rest
+	}
+	first.Next = next
+	return append(rest, first)
 }

@@ -8,7 +8,6 @@ import (
 	"nightjar/agent"
 )
 
-// Case 29.
 func TestADailyTimeFiresOnceOnDaysWhenClocksChange(t *testing.T) {
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	if err != nil {

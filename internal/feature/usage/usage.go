@@ -3,10 +3,12 @@
 package usage
 
 import (
+	"strconv"
 	"time"
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
+	"nightjar/internal/config"
 	"nightjar/storage"
 )
 
@@ -16,13 +18,10 @@ const Days = 30
 // days is keyed by user and date.
 const days storage.Table[map[string]agent.Usage] = "usage"
 
-// Price is what a million tokens cost.
-type Price struct{ Input, Output float64 }
-
 // Meter counts usage. Its zero value has no prices and no cap.
 type Meter struct {
 	// Prices are by the name of the model.
-	Prices map[string]Price
+	Prices map[string]config.Price
 	// DailyCap is how many tokens a user gets a day, or zero for any number.
 	DailyCap int
 }
@@ -78,7 +77,7 @@ func (m Meter) Feature() runner.Feature {
 			if m.DailyCap == 0 || m.Total(tx, input.User, 1).Tokens() < m.DailyCap {
 				return nil
 			}
-			return agent.Failf(agent.CodeDailyCap, "you have used your %d tokens for today; the count starts again at 00:00 UTC", m.DailyCap)
+			return agent.FailWith(agent.CodeDailyCap, "you have used your %s tokens for today; the count starts again at 00:00 UTC", strconv.Itoa(m.DailyCap))
 		},
 	}
 }

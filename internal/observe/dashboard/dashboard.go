@@ -17,7 +17,8 @@ import (
 
 	"nightjar/agent"
 	"nightjar/internal/files"
-	"nightjar/internal/logs"
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs/quote"
 	"nightjar/internal/observe/trace"
 	"nightjar/internal/web"
 	"nightjar/storage"
@@ -49,9 +50,9 @@ var sources embed.FS
 // pages are parsed on first use, since most processes never show one.
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"number": trace.Number, "span": trace.Span, "money": trace.Money, "line": trace.OneLine,
-		"text":  func(text string) string { return logs.Printable([]byte(text)) },
-		"whole": func(f float64) string { return trace.Number(int(f)) },
+		"number": i18n.Number, "span": i18n.Duration, "money": i18n.Money, "line": trace.OneLine,
+		"text":  quote.Printable[string],
+		"whole": func(f float64) string { return i18n.Number(int(f)) },
 	}).ParseFS(sources, "*.html", "*.css"))
 })
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"nightjar/agent"
 )
 
@@ -42,14 +40,13 @@ func (r *Recorder) derive(event agent.Event) []agent.TraceFact {
 		if len(run.Steps) > 0 || run.Attempts > 1 {
 			fact.Detail = fmt.Sprintf("resumed after %d steps", len(run.Steps))
 		}
+		others = loaded(event)
 	case agent.EventModelStart:
-		if fact.Messages = len(transcript(event.Request)); !r.asked[run.ID] {
-			r.asked[run.ID] = true
-			return append(loaded(event), fact)
-		}
+		fact.Messages = len(transcript(event.Request))
 	case agent.EventModelEnd:
 		fact.Messages = len(transcript(event.Request))
-		if fact = r.replied(fact, *event.Step); r.options.Snapshots {
+		fact = r.replied(fact, *event.Step)
+		if r.options.Snapshots {
 			fact.Snapshot = r.snapshot(event.Request)
 		}
 	case agent.EventCompaction:
@@ -67,7 +64,8 @@ func (r *Recorder) derive(event agent.Event) []agent.TraceFact {
 		if run.Over() {
 			return nil
 		}
-		if fact.Kind = agent.FactRunLeft; run.Status == agent.StatusWaiting {
+		fact.Kind = agent.FactRunLeft
+		if run.Status == agent.StatusWaiting {
 			call, _ := run.PendingCall()
 			fact.Kind = agent.FactApprovalAsked
 			fact = r.store.calling(fact, call)
@@ -76,20 +74,20 @@ func (r *Recorder) derive(event agent.Event) []agent.TraceFact {
 	return append([]agent.TraceFact{fact}, others...)
 }
 
-// loaded says what a run's first request shows of its session.
+// loaded says what a worker found in a run's session.
 func loaded(event agent.Event) []agent.TraceFact {
-	messages := event.Request.Messages
-	// The newest message starts with the session's data, as a JSON object.
-	data := gjson.Parse(strings.TrimPrefix(messages[len(messages)-1].Content, "<context_data>"))
-	// The system prompt and the question are no part of history.
-	session := agent.TraceFact{Kind: agent.FactSessionLoaded, Time: event.Time, Messages: len(messages) - 2}
-	if data.Get("earlier_conversation").Exists() {
-		session.Detail = "with a summary of earlier messages"
-	} else if session.Messages == 0 {
-		session.Detail = "no history"
+	session := event.Session
+	if session == nil {
+		return nil
 	}
-	facts := []agent.TraceFact{session}
-	if n := data.Get("remembered.#").Int(); n > 0 {
+	fact := agent.TraceFact{Kind: agent.FactSessionLoaded, Time: event.Time, Messages: len(session.Messages)}
+	if session.Summary != "" {
+		fact.Detail = "with a summary of earlier messages"
+	} else if fact.Messages == 0 {
+		fact.Detail = "no history"
+	}
+	facts := []agent.TraceFact{fact}
+	if n := len(session.Memories); n > 0 {
 		facts = append(facts, agent.TraceFact{Kind: agent.FactMemoryRecalled, Time: event.Time, Detail: fmt.Sprint("facts: ", n)})
 	}
 	return facts

@@ -33,10 +33,8 @@ type Options struct {
 
 // Recorder stores the facts of one process's runs, away from their own commits.
 type Recorder struct {
-	store   Store
-	options Options
-	// asked holds the runs at work that have called the model.
-	asked        map[string]bool
+	store        Store
+	options      Options
 	urgent       chan struct{}
 	closed, done chan struct{}
 
@@ -50,7 +48,7 @@ func (s Store) Record(options Options) *Recorder {
 		options.Observe = func(agent.TraceFact) {}
 	}
 	r := &Recorder{
-		store: s, options: options, asked: map[string]bool{}, unwritten: map[string][]agent.TraceFact{},
+		store: s, options: options, unwritten: map[string][]agent.TraceFact{},
 		urgent: make(chan struct{}, 1), closed: make(chan struct{}), done: make(chan struct{}),
 	}
 	go r.serve()
@@ -71,7 +69,6 @@ func (r *Recorder) Listen(event agent.Event) {
 		r.options.Observe(withIDs(*run, fact))
 	}
 	if event.Kind == agent.EventRunEnd || event.Kind == agent.EventCompaction {
-		delete(r.asked, run.ID)
 		select {
 		case r.urgent <- struct{}{}:
 		default:

@@ -49,7 +49,7 @@ const (
 // Store reads and writes traces.
 type Store struct {
 	Records   storage.Records
-	Mask      mask.Masker
+	Mask      *mask.Masker
 	Retention time.Duration
 	// Meter prices tokens.
 	Meter usage.Meter

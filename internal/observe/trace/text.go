@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"nightjar/agent"
-	"nightjar/internal/logs"
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs/quote"
 )
 
 // Line is a fact as people read it.
@@ -56,7 +55,7 @@ func (l Line) Took() string {
 	if l.Duration == 0 {
 		return ""
 	}
-	return Span(l.Duration)
+	return i18n.Duration(l.Duration).String()
 }
 
 // Figures gives a line's numbers and codes.
@@ -69,8 +68,8 @@ func (l Line) Figures() string {
 	}
 	add(l.Try > 1, fmt.Sprint("try ", l.Try))
 	add(l.Messages > 0, fmt.Sprint(l.Messages, " messages"))
-	add(l.Usage != agent.Usage{}, fmt.Sprintf("%s tokens in, %s out", Number(l.Usage.Input), Number(l.Usage.Output)))
-	add(l.Usage.Cached > 0, Number(l.Usage.Cached)+" cached")
+	add(l.Usage != agent.Usage{}, fmt.Sprintf("%s tokens in, %s out", i18n.Number(l.Usage.Input), i18n.Number(l.Usage.Output)))
+	add(l.Usage.Cached > 0, i18n.Number(l.Usage.Cached)+" cached")
 	add(l.Finish != "", "ended with "+l.Finish)
 	add(l.Reason != "", string(l.Reason))
 	add(l.Code != "", string(l.Code))
@@ -86,7 +85,7 @@ func (s Summary) Tokens() int { return s.Usage.Input + s.Usage.Output }
 // Note says why a run failed, or where it stands.
 func (s Summary) Note() string {
 	if w := s.Waiting; w != nil {
-		return fmt.Sprintf("waiting for %s, %s so far", strings.TrimSpace(string(w.For)+" "+w.Name), Span(w.Duration))
+		return fmt.Sprintf("waiting for %s, %s so far", strings.TrimSpace(string(w.For)+" "+w.Name), i18n.Duration(w.Duration))
 	}
 	if s.Code != "" {
 		return string(s.Code) + ": " + s.Cause
@@ -94,32 +93,7 @@ func (s Summary) Note() string {
 	return ""
 }
 
-// Span writes a duration to about three digits.
-func Span(d time.Duration) string {
-	switch {
-	case d < time.Second:
-		return fmt.Sprint(d.Round(time.Millisecond).Milliseconds(), "ms")
-	case d < time.Minute:
-		return d.Round(100 * time.Millisecond).String()
-	}
-	return d.Round(time.Second).String()
-}
-
-// Money writes a cost, or a dash where there are no prices.
-func Money(cost float64) string {
-	if cost == 0 {
-		return "–"
-	}
-	if cost < 0.1 {
-		return fmt.Sprintf("%.4f", cost)
-	}
-	return fmt.Sprintf("%.2f", cost)
-}
-
-// Number writes a count with its thousands apart.
-func Number(n int) string { return humanize.Comma(int64(n)) }
-
 // OneLine puts text on one line, in which nothing can steer a terminal or reorder what follows.
 func OneLine(text string) string {
-	return logs.Printable([]byte(strings.Join(strings.Fields(text), " ")))
+	return quote.Printable(strings.Join(strings.Fields(text), " "))
 }

@@ -1,0 +1,176 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"nightjar/agent"
+	"nightjar/agent/runner"
+	"nightjar/bot"
+	"nightjar/internal/config"
+	"nightjar/internal/feature/schedule"
+	"nightjar/internal/observe/dashboard"
+	"nightjar/internal/web"
+	"nightjar/storage/miniostore"
+)
+
+var errToken = errors.New("TELEGRAM_BOT_TOKEN: Telegram refused it. Copy it again from @BotFather")
+
+func needToken(c config.Config) error {
+	if c.TelegramToken == "" {
+		return errors.New("TELEGRAM_BOT_TOKEN: serve needs it. Get one from @BotFather in Telegram, and put it in .env")
+	}
+	return nil
+}
+
+// Serve runs the bot, its web server and the background duties until ctx ends. If
+// the bot has no owner, pair is given the link that makes one.
+func (a *App) Serve(ctx context.Context, version string, pair func(link string)) error {
+	if err := needToken(a.Config); err != nil {
+		return err
+	}
+	a.serving = true
+	if err := a.Open(ctx); err != nil {
+		return err
+	}
+	if os.Getenv("GOGC") == "" { // A tenth less memory in a crowd, for a few percent more CPU.
+		debug.SetGCPercent(50)
+	}
+	holder, err := a.holder()
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", a.Config.HTTPAddr)
+	if err != nil {
+		return fmt.Errorf("NIGHTJAR_HTTP_ADDR: choose a free address: %w", err)
+	}
+	defer listener.Close()
+	stopObserving, err := a.startObserving(version)
+	if err != nil {
+		return err
+	}
+	defer stopObserving()
+	runs, stopAgent, err := a.StartAgent(ctx, bot.Live(a.Records), bot.Tools()...)
+	if err != nil {
+		return err
+	}
+	defer stopAgent()
+	telegram, err := a.newBot(ctx, runs, holder)
+	if err != nil {
+		return err
+	}
+	pairing, err := telegram.PairingLink(ctx)
+	if err != nil {
+		return err
+	}
+
+	duties, ctx := errgroup.WithContext(ctx)
+	server := newServer(a.routes(ctx, telegram))
+	defer server.Close()
+	go func() { _ = server.Serve(listener) }()
+	a.warn(ctx)
+	slog.Info("serving", "bot", "@"+telegram.Username(), "http", listener.Addr().String(), "version", version)
+	if pairing != "" {
+		pair(pairing)
+	}
+	context.AfterFunc(ctx, func() { slog.Info("shutting down", "grace", a.Config.ShutdownGrace) })
+	for _, duty := range a.duties(telegram) {
+		duties.Go(func() error { return duty(ctx) })
+	}
+	return duties.Wait()
+}
+
+// routes returns all that the web server offers.
+func (a *App) routes(serving context.Context, telegram *bot.Bot) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", a.health)
+	mux.HandleFunc("GET /readyz", a.readiness(serving))
+	web.MountLinks(mux, a.Records, a.Files)
+	if c := a.Config; c.PublicURL != nil {
+		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Chats: telegram}.Mount(mux)
+		dashboard.Mount(mux, a.traces(), telegram.Owner)
+	}
+	telegram.Mount(serving, mux)
+	return mux
+}
+
+// duties returns all that runs in the background. Each goes on until its context ends.
+func (a *App) duties(telegram *bot.Bot) []func(context.Context) error {
+	return []func(context.Context) error{
+		telegram.Serve,
+		func(ctx context.Context) error { return schedule.Serve(ctx, a.Records, telegram) },
+		func(ctx context.Context) error { return a.Files.ServeDiscards(ctx, a.Records) },
+		func(ctx context.Context) error { every(ctx, time.Hour, a.sweep); return nil },
+	}
+}
+
+// holder names this process among those that share the records. It keeps the embedded store to one.
+func (a *App) holder() (string, error) {
+	if a.Config.RedisURL != "" {
+		return rand.Text(), nil
+	}
+	lock := flock.New(filepath.Join(a.Config.DataDir, lockFile))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return "", fmt.Errorf("NIGHTJAR_DATA_DIR: %w", err)
+	}
+	if !locked {
+		return "", fmt.Errorf("another nightjar serve is using %s. The embedded store serves one process: "+
+			"stop the other, or use Redis and MinIO for replicas", a.Config.DataDir)
+	}
+	a.closers = append(a.closers, lock)
+	return "embedded", nil // The lock proves that any earlier holder is dead.
+}
+
+func (a *App) newBot(ctx context.Context, runs runner.Config, holder string) (*bot.Bot, error) {
+	c := a.Config
+	telegram, err := bot.New(ctx, bot.Config{
+		Token: c.TelegramToken, APIURL: urlText(c.TelegramAPIURL), WebhookURL: c.WebhookURL, WebhookSecret: c.WebhookSecret, Allowed: c.Allowed,
+		Runner: runs, Holder: holder, Models: c.Models, Meter: a.meter(), Traces: a.traces(),
+		Files: a.Files, MaxUpload: c.MaxUpload, PublicURL: c.PublicURL, Presign: a.presign,
+	})
+	if errors.Is(err, bot.ErrToken) {
+		return nil, errToken
+	}
+	return telegram, err
+}
+
+func newServer(handler http.Handler) *http.Server {
+	return &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+}
+
+// presign returns a link to an artifact in MinIO, if that has a public address.
+func (a *App) presign(artifact agent.Artifact) (address string, expires time.Time) {
+	if a.Config.MinIOPublicEndpoint == nil {
+		return "", time.Time{}
+	}
+	life := min(time.Until(artifact.Expires), miniostore.MaxPresigned)
+	address, err := a.artifactBucket.Presign(context.Background(), artifact.Ref, artifact.Name, life)
+	if err != nil {
+		slog.Warn("a link could not be signed, so the file is sent", "error", err)
+	}
+	return address, time.Now().Add(life)
+}
+
+// every runs job now and at each interval, until ctx ends.
+func every(ctx context.Context, interval time.Duration, job func()) {
+	for ctx.Err() == nil {
+		job()
+		select {
+		case <-time.After(interval):
+		case <-ctx.Done():
+		}
+	}
+}

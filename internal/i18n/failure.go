@@ -1,0 +1,42 @@
+package i18n
+
+import (
+	"cmp"
+	"strings"
+
+	"nightjar/agent"
+)
+
+// chineseCauses is by a failure's code. A verb stands for its detail.
+var chineseCauses = map[agent.Code]string{
+	agent.CodeNoModel:       "尚未配置模型（所有者需设置 OPENAI_API_KEY 和 OPENAI_MODEL）",
+	agent.CodeModelDown:     "模型暂时不可用（%s）",
+	agent.CodeModelSilent:   "模型长时间没有响应（%s）",
+	agent.CodeModelRefused:  "模型拒绝了请求（%s）",
+	agent.CodeModelKey:      "模型服务商拒绝了 API 密钥（所有者需检查 OPENAI_API_KEY）",
+	agent.CodeModelCredit:   "模型账户余额不足",
+	agent.CodeModelUnknown:  "服务商没有这个模型（%s；所有者需检查 OPENAI_MODEL 和 OPENAI_BASE_URL）",
+	agent.CodeOverflow:      "内容超出了模型的上下文长度",
+	agent.CodeNoVision:      "模型不支持图像（%s）",
+	agent.CodeEmptyAnswer:   "模型两次给出空回答",
+	agent.CodeRunTimeout:    "超过了时间上限（%s）",
+	agent.CodeUploadFailed:  "文件没有保存，也没有读取（%s）",
+	agent.CodeTooBig:        "文件太大，机器人无法下载",
+	agent.CodeUnreadable:    "文件无法读取（%s）",
+	agent.CodeNoAccess:      "本对话已没有使用权限",
+	agent.CodeLongSummary:   "模型写不出足够短的摘要",
+	agent.CodeDailyCap:      "今天的用量已达上限（%s），UTC 0 点重置",
+	agent.CodeOutOfAttempts: "任务多次被中断（%s）",
+}
+
+// Failure says why a run failed, as part of a sentence. Its English is the failure's
+// own cause, which also stands in for a detail that the failure does not give.
+func Failure(f *agent.Failure) Text {
+	cause := strings.TrimRight(f.Cause, ". ")
+	chinese := cmp.Or(chineseCauses[f.Code], "出错了（%s）")
+	chinese = strings.Replace(chinese, "%s", cmp.Or(f.Detail, cause), 1)
+	if f.File != "" {
+		chinese = f.File + "：" + chinese
+	}
+	return Text{cause, chinese}
+}

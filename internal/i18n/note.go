@@ -1,0 +1,103 @@
+package i18n
+
+import (
+	"errors"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"nightjar/agent"
+	"nightjar/internal/logs/note"
+	"nightjar/internal/logs/unpack"
+)
+
+// Note words a remark of the log engine. The English is part of analyze --json.
+func Note(n note.Note) Text {
+	if n.Code == note.Binary || n.Code == note.NotText {
+		return New("not read: %s", "未读取：%s").With(reason(n))
+	}
+	return reason(n)
+}
+
+// reason is a note as it follows "was not read".
+func reason(n note.Note) Text {
+	count := int(n.Count)
+	switch n.Code {
+	case note.TooLarge:
+		return New("past a limit: it unpacks to more than %s (NIGHTJAR_MAX_UNPACKED)", "超出上限：解压后超过 %s（NIGHTJAR_MAX_UNPACKED）").With(Size(n.Count))
+	case note.TooDeep:
+		return New("past a limit: archives are nested more than %d deep", "超出上限：压缩包嵌套超过 %d 层").With(count)
+	case note.TooManyMembers:
+		return New("past a limit: it has more than %s members", "超出上限：其中的文件超过 %s 个").With(Number(count))
+	case note.Binary:
+		return New("binary or encrypted data, or UTF-16 without a byte order mark", "是二进制或加密数据，或是没有字节序标记的 UTF-16")
+	case note.NotText:
+		return New("not text but %s", "不是文本，而是 %s").With(n.Detail)
+	case note.NotOpening:
+		return New("cannot be unpacked: %s", "无法解压：%s").With(n.Detail)
+	case note.DamagedArchive:
+		return New("damaged archive, not read to its end: %s", "压缩包已损坏，没有读完：%s").With(n.Detail)
+	case note.Damaged:
+		return New("damaged, read only to line %s: %s", "文件已损坏，只读到第 %s 行：%s").With(Number(count), n.Detail)
+	case note.LongLines:
+		return New("%s read only to the limit of %s a line", "有 %s只读到每行 %s 的上限").With(Line.Count(count), humanize.IBytes(unpack.MaxLine))
+	case note.Empty:
+		return New("empty", "空文件")
+	case note.SharedLines:
+		return New("JSON records that share a line are numbered as if each began a new one", "同一行中的多条 JSON 记录按各占一行编号")
+	case note.InvalidJSON:
+		return New("%s of invalid JSON kept as text, the first at line %s", "有 %s不是有效的 JSON，已按文本处理，最早在第 %s 行").With(Line.Count(count), Number(n.Line))
+	case note.Untimed:
+		return New("%s with no readable time: counted, but not on the timeline", "有 %s没有可读的时间：已计数，但不在时间线上").With(Event.Count(count))
+	case note.LevelsFromStatus:
+		return New("levels come from status codes: 5xx is error, 4xx is warn", "级别来自状态码：5xx 为 error，4xx 为 warn")
+	case note.AssumedYear:
+		return New("times have no year: assumed to start in %d", "时间没有年份：假定始于 %d 年").With(n.Date.Year())
+	case note.AssumedDate:
+		return New("times have no date: assumed to start on %s", "时间没有日期：假定始于 %s").With(n.Date.Format(time.DateOnly))
+	case note.AssumedOrder:
+		first := New("2 January 2006", "2006年1月2日").Date(n.Date)
+		return New("the order of day and month is not certain: the first date was read as %s", "日和月的顺序不确定：第一个日期按 %s 读取").With(first)
+	case note.AssumedZone:
+		return New("times have no zone: assumed %s", "时间没有时区：假定为 %s").With(n.Detail)
+	}
+	return Verbatim(string(n.Code))
+}
+
+// Explain returns an error of the log engine with its note in English. It still is err.
+func Explain(err error) error {
+	source, named := errors.AsType[*unpack.SourceError](err)
+	why, noted := errors.AsType[note.Note](err)
+	if !named || !noted {
+		return err
+	}
+	return &unpack.SourceError{Name: source.Name, Err: worded{why}}
+}
+
+type worded struct{ note.Note }
+
+func (w worded) Error() string { return Note(w.Note).String() }
+func (w worded) Unwrap() error { return w.Note }
+
+// Blocked returns the reading of a file that err ended, with the reason as a code if it has one.
+func Blocked(file string, lines int, err error) agent.Reading {
+	if source, named := errors.AsType[*unpack.SourceError](err); named {
+		err = source.Err
+	}
+	reading := agent.Reading{File: file, Lines: lines, Gap: err.Error()}
+	if why, noted := errors.AsType[note.Note](err); noted {
+		reading.Gap = Note(why).String()
+		reading.Obstacle = agent.Obstacle{Code: string(why.Code), Count: why.Count, Detail: why.Detail}
+	}
+	return reading
+}
+
+// gap says what ended a reading.
+func gap(r agent.Reading) Text {
+	const maxReason = 200
+	why := r.Obstacle
+	if why.Code == "" {
+		return Verbatim(agent.Clip(r.Gap, maxReason))
+	}
+	return reason(note.Note{Code: note.Code(why.Code), Count: why.Count, Detail: agent.Clip(why.Detail, maxReason)})
+}

@@ -1,0 +1,91 @@
+package assemble
+
+import (
+	"slices"
+
+	"nightjar/internal/logs/format"
+	"nightjar/internal/logs/note"
+	"nightjar/internal/logs/unpack"
+)
+
+// census counts a file's events by how they were written.
+type census struct {
+	events      int
+	formats     []formatCount // in order of appearance
+	wrappers    [format.Wrappers]int
+	traces      int
+	timed       int
+	structured  int // events with a time or a level
+	firstBroken int
+}
+
+type formatCount struct {
+	format *format.Format
+	events int
+}
+
+func (c *census) count(e *Event) {
+	c.events++
+	c.of(e.Format).events++
+	c.wrappers[e.Wrapper]++
+	if e.Format == format.BrokenJSON && c.firstBroken == 0 {
+		c.firstBroken = e.Number
+	}
+	if e.Trace.Found() {
+		c.traces++
+	}
+	if e.Nanos != NoTime {
+		c.timed++
+	}
+	if e.Nanos != NoTime || e.Level != format.Unknown {
+		c.structured++
+	}
+}
+
+func (c *census) of(f *format.Format) *formatCount {
+	for i := range c.formats {
+		if c.formats[i].format == f {
+			return &c.formats[i]
+		}
+	}
+	c.formats = append(c.formats, formatCount{format: f})
+	return &c.formats[len(c.formats)-1]
+}
+
+func (c *census) commonest() *format.Format {
+	c.of(format.Text) // A file may have no events.
+	return slices.MaxFunc(c.formats, func(x, y formatCount) int { return x.events - y.events }).format
+}
+
+// formatName is that of most events, such as "klog in CRI".
+func (c *census) formatName() string {
+	inner := c.commonest()
+	wrapper := format.Wrapper(slices.Index(c.wrappers[:], slices.Max(c.wrappers[:])))
+	switch {
+	case wrapper == format.Unwrapped:
+		return inner.Name
+	case inner == format.Text:
+		return wrapper.String()
+	}
+	return inner.Name + " in " + wrapper.String()
+}
+
+// isLog is false for a document that quotes some lines of a log, and for a list of dates among prose.
+func (c *census) isLog() bool {
+	isMostlyTraces := c.traces > 0 && c.events <= 20*c.traces
+	isStructured := c.structured > 0 && c.structured*4 >= c.events
+	return isMostlyTraces || isStructured || c.structured >= 100
+}
+
+// remark notes what could not be parsed, and where levels came from.
+func (c *census) remark(file *unpack.Account) {
+	broken, untimed := c.of(format.BrokenJSON).events, c.events-c.timed
+	if broken > 0 && c.of(format.JSON).events > 0 {
+		file.Remark(note.Note{Code: note.InvalidJSON, Count: int64(broken), Line: c.firstBroken})
+	} else if untimed > 0 && c.timed > 0 {
+		file.Remark(note.Note{Code: note.Untimed, Count: int64(untimed)})
+	}
+	if c.commonest() == format.Access {
+		file.Remark(note.Note{Code: note.LevelsFromStatus})
+	}
+}

@@ -1,0 +1,86 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"nightjar/internal/logs"
+)
+
+// Onset is the first sighting of a pattern, with what led up to it.
+type Onset struct {
+	Pattern int `json:"pattern"`
+	// Before lists the patterns that first appeared just before it, earliest first.
+	Before []int `json:"before,omitempty"`
+}
+
+func findOnset(a *logs.Analysis) *Onset {
+	for i := range a.Patterns {
+		p := &a.Patterns[i]
+		if p.Level < logs.Error || p.Count < 5 {
+			continue
+		}
+		// A failure that is there from the start and stays rare is everyday noise.
+		dominates := p.Count*2 >= a.Levels.Failures()
+		wasAbsent := a.ShareBefore(p)*float64(p.Count) >= unlikely/2
+		if p.Late || dominates && wasAbsent {
+			return &Onset{p.ID, newBefore(a, startOf(p), p.ID)}
+		}
+	}
+	return nil
+}
+
+// moment is a place in the log: a time if there is one, and the events read before it.
+type moment struct {
+	time      time.Time
+	preceding int
+}
+
+func startOf(p *logs.Pattern) moment { return moment{p.First.Time, p.Preceding} }
+
+func (m moment) compare(other moment) int {
+	if m.time.IsZero() || other.time.IsZero() {
+		return m.preceding - other.preceding
+	}
+	return cmp.Or(m.time.Compare(other.time), m.preceding-other.preceding)
+}
+
+func (m moment) shortlyBefore(other moment, reach time.Duration) bool {
+	const reachInEvents = 1000
+	if m.compare(other) >= 0 {
+		return false
+	}
+	if m.time.IsZero() || other.time.IsZero() {
+		return other.preceding-m.preceding <= reachInEvents
+	}
+	return other.time.Sub(m.time) <= reach
+}
+
+// newBefore lists the patterns that first appeared shortly before a moment. It
+// prefers the severe, and then the near, and passes over the everyday.
+func newBefore(a *logs.Analysis, anchor moment, except int) []int {
+	reach := max(10*time.Minute, 3*a.Timeline.Step())
+	var found []*logs.Pattern
+	for i := range a.Patterns {
+		p := &a.Patterns[i]
+		if p.ID != except && (p.Rare || p.Late) && startOf(p).shortlyBefore(anchor, reach) {
+			found = append(found, p)
+		}
+	}
+	earliest := func(x, y *logs.Pattern) int { return startOf(x).compare(startOf(y)) }
+	slices.SortStableFunc(found, func(x, y *logs.Pattern) int {
+		return cmp.Or(logs.Gravity(y.Level)-logs.Gravity(x.Level), earliest(y, x))
+	})
+	// The nearest calm one is kept too: changes are logged as info.
+	if calm := slices.IndexFunc(found, func(p *logs.Pattern) bool { return p.Level < logs.Warn }); calm >= maxFindings {
+		found[maxFindings-1] = found[calm]
+	}
+	found = found[:min(len(found), maxFindings)]
+	slices.SortStableFunc(found, earliest)
+	var ids []int
+	for _, p := range found {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}

@@ -1,0 +1,67 @@
+package format
+
+import (
+	"bytes"
+	"strconv"
+
+	"nightjar/internal/logs/ascii"
+)
+
+// Field returns the value of one of a line's fields, or nil. A field is one that its
+// format knows, a key=value pair anywhere in it, or the status, method or path of a request.
+func (l *Line) Field(name string) []byte {
+	if l.Format.Field != nil {
+		if value := l.Format.Field(l, name); value != nil {
+			return value
+		}
+	}
+	if value := pairValue(l.Body, name); value != nil {
+		return value
+	}
+	switch method, path := requestIn(l.Message); {
+	case name == "status" && l.Status != 0:
+		return strconv.AppendUint(nil, uint64(l.Status), 10)
+	case name == "method":
+		return method
+	case name == "path":
+		return path
+	}
+	return nil
+}
+
+// requestIn reads a message such as "GET /cart?id=7 took 3 ms".
+func requestIn(message []byte) (method, path []byte) {
+	method, path, _ = bytes.Cut(message, []byte(" "))
+	if !ascii.IsCapitals(method) || !ascii.HasPrefix(path, "/") {
+		return nil, nil
+	}
+	return method, upToAny(path, " ?")
+}
+
+// pairValue finds name=value anywhere in text.
+func pairValue(text []byte, name string) []byte {
+	key := []byte(name + "=")
+	for from := 0; ; from++ {
+		at := bytes.Index(text[from:], key)
+		if at < 0 {
+			return nil
+		}
+		from += at
+		if startsWord := from == 0 || bytes.IndexByte([]byte(" \t,;([{?&|"), text[from-1]) >= 0; !startsWord {
+			continue
+		}
+		value := text[from+len(key):]
+		if ascii.HasPrefix(value, `"`) {
+			value, _ = cutQuoted(value)
+			return value
+		}
+		return upToAny(value, " \t,;)]}&|\"")
+	}
+}
+
+func upToAny(text []byte, ends string) []byte {
+	if end := bytes.IndexAny(text, ends); end >= 0 {
+		return text[:end]
+	}
+	return text
+}

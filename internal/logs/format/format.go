@@ -1,0 +1,38 @@
+// Package format parses one line at a time: what wraps it, its time, its level
+// and its message. Each format has a file here and a sample in testdata. A line
+// of none of them is read by the heuristics of header.go.
+package format
+
+// Format is one way of writing lines.
+type Format struct {
+	// Name is what reports call it.
+	Name string
+	// Recognize quickly rules out most lines of other formats. The text is never empty.
+	Recognize func(text []byte) bool
+	// Parse fills in a line. If the text is of another format after all, it
+	// changes nothing and returns false.
+	Parse func(p *Parser, text []byte, l *Line) bool
+	// Continues, if set, reports whether a line with a header of its own adds to
+	// the event before it, which is of this format.
+	Continues func(next *Line) bool
+	// Field, if set, returns the value of a field that only this format knows how to find, or nil.
+	Field func(l *Line, name string) []byte
+	// Record marks a format of keys and values. Such a line may follow a bare
+	// time, and its escapes may hide its text from a search.
+	Record bool
+}
+
+// All returns the formats in the order in which a line is offered to them.
+func All() []*Format {
+	return []*Format{JSON, Logfmt, Klog, Access, Redis, Python, PHP, Postgres}
+}
+
+// These stand for lines that no format took.
+var (
+	// Text has no header.
+	Text = &Format{Name: "text"}
+	// Plain has a header that the heuristics found.
+	Plain = &Format{Name: "plain log"}
+	// BrokenJSON starts as a JSON object does, but is not one.
+	BrokenJSON = &Format{Name: "text", Record: true}
+)

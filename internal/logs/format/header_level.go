@@ -1,0 +1,101 @@
+package format
+
+import (
+	"bytes"
+
+	"nightjar/internal/logs/ascii"
+)
+
+// levelField is a level as a field of a header gives it.
+type levelField struct {
+	level Level
+	// length is how much of the field goes with it.
+	length int
+	// marked says that case or punctuation sets it off from prose.
+	marked bool
+}
+
+// takeLevel takes the field from start as the level, if it is one and stands where one may.
+func (p *Parser) takeLevel(h *header, start int) bool {
+	field, rest := h.text[start:h.at], h.text[h.at:]
+	name, length, marked := levelNameIn(field)
+	found := levelField{levelNamed(name), length, marked}
+	if h.timed && p.layout.letterLevels {
+		if lettered, ok := letterLevelIn(field, name); ok {
+			found = lettered
+			p.seen.letterLevel = found.level != Unknown
+		}
+	}
+	if found.level == Unknown {
+		return false
+	}
+	aligned := startsColumn(rest)
+	inUsualPlace := h.unsure <= p.layout.fieldsBeforeLevel && h.words <= 1
+	standsOut := h.timed && h.words == 0 && found.marked && aligned
+	couldBeProse := !found.marked && !aligned && !p.layout.plainLevels
+	if !inUsualPlace && !standsOut || couldBeProse {
+		return false
+	}
+	p.seen.levelled, p.seen.plainLevel, p.seen.fieldsBeforeLevel = true, !found.marked, h.unsure
+	h.level = found.level
+	h.at = start + found.length
+	h.end, h.words, h.unsure = h.at, 0, 0
+	return true
+}
+
+// startsColumn recognises what follows a level, and rarely a word of prose: padding, a bar, a bracket or a dash.
+func startsColumn(rest []byte) bool {
+	return len(rest) > 2 && (rest[0] != ' ' || isBreak(rest[1]) || ascii.HasPrefix(rest, " [", " - "))
+}
+
+// letterLevelIn reads "W", "[W]" and logcat's "W/Wifi".
+func letterLevelIn(field, name []byte) (_ levelField, ok bool) {
+	switch {
+	case len(field) > 2 && field[1] == '/':
+		return levelField{levelLettered(field[0]), len("W/"), true}, true
+	case len(field) == 1:
+		return levelField{levelLettered(field[0]), 1, true}, true
+	case len(name) == 1 && field[0] == '[':
+		return levelField{levelLettered(name[0]), len(field), true}, true
+	}
+	return levelField{}, false
+}
+
+// levelNameIn returns the part of a field that may name a level, and the length and mark of a levelField.
+func levelNameIn(field []byte) (name []byte, length int, marked bool) {
+	if c := field[0]; c == '[' || c == '(' || c == '<' { // [warn], [core:error], [main/INFO]
+		name = unbracket(field)
+		return name[bytes.LastIndexAny(name, ":/")+1:], len(field), true
+	}
+	end := 0
+	for end < len(field) && ascii.IsAlphanumeric(field[end]) {
+		end++
+	}
+	name = field[:end]
+	if end == len(field) {
+		return name, end, ascii.IsCapitals(name)
+	}
+	after, rest := field[end], field[end+1:]
+	switch {
+	case after == '=' && string(name) == "level": // level=warn
+		return rest, len(field), true
+	case after == '.' && ascii.HasSuffix(rest, ":") && ascii.IsCapitals(rest[:len(rest)-1]): // production.ERROR:
+		return rest[:len(rest)-1], len(field), true
+	case after == ']', after == ':' && len(rest) == 0: // warn], warn:
+		return name, end + 1, true
+	case !ascii.IsCapitals(name):
+	case after == '/' && ascii.HasSuffix(rest, "]"): // INFO/MainProcess]
+		return name, len(field), true
+	case after == ':', after == ',': // INFO:root:started
+		return name, end + 1, true
+	case after == '[': // INFO[0003]
+		return name, end, true
+	}
+	return nil, 0, false
+}
+
+// namesLevel reports whether a field is a level that cannot be prose, such as ERROR or [warn].
+func namesLevel(field []byte) bool {
+	name, _, marked := levelNameIn(field)
+	return marked && levelNamed(name) != Unknown
+}

@@ -1,0 +1,76 @@
+package format
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/buger/jsonparser"
+	"github.com/tidwall/gjson"
+
+	"nightjar/internal/logs/ascii"
+)
+
+// JSON reads JSON Lines in the usual dialects:
+//
+//	{"time":"2025-03-01T10:00:05Z","level":"warn","msg":"disk low"}
+var JSON = &Format{
+	Name:      "JSON Lines",
+	Recognize: func(text []byte) bool { return text[0] == '{' && len(text) > 2 },
+	Parse:     parseJSON,
+	Field:     jsonField,
+	Record:    true,
+}
+
+func parseJSON(p *Parser, text []byte, l *Line) bool {
+	if !gjson.ValidBytes(text) {
+		if startsWithKey := ascii.HasPrefix(ascii.TrimIndent(text[1:]), `"`); startsWithKey && l.Format == Text {
+			l.Format = BrokenJSON
+		}
+		return false
+	}
+	r := record{times: &p.times}
+	r.object(text, 0)
+	if isDataInMessage := l.Dated && r.values[messageSlot] == nil && r.level == Unknown; isDataInMessage {
+		return false
+	}
+	p.takeRecord(&r, text, l)
+	if l.Level == Unknown && ascii.HasPrefix(text, `{"@t":`) { // Serilog leaves out the commonest level.
+		l.Level = Info
+	}
+	return true
+}
+
+// innerKeys name what stands for a slot whose value is an object, as in {"err": {"message": "refused"}}.
+var innerKeys = [slots]string{levelSlot: "name", errorSlot: "message", timeSlot: "repr", serviceSlot: "name"}
+
+// object offers the fields of a valid JSON object, and of the objects in it.
+func (r *record) object(text []byte, depth int) {
+	const maxObjectDepth = 3
+	_ = jsonparser.ObjectEach(text, func(key, value []byte, kind jsonparser.ValueType, _ int) error {
+		switch {
+		case kind == jsonparser.String || kind == jsonparser.Number || kind == jsonparser.Boolean:
+			r.offer(key, value, depth, kind == jsonparser.String)
+		case kind == jsonparser.Object && depth < maxObjectDepth:
+			if slot, _ := slotOf(key); innerKeys[slot] != "" {
+				inner, _, _, _ := jsonparser.Get(value, innerKeys[slot])
+				r.offer(key, inner, depth, true)
+			}
+			r.object(value, depth+1)
+		}
+		return nil
+	})
+}
+
+// jsonField finds a key, or a dotted path.
+func jsonField(l *Line, name string) []byte {
+	start := bytes.IndexByte(l.Body, '{')
+	if start < 0 {
+		return nil
+	}
+	for _, path := range [][]string{{name}, strings.Split(name, ".")} {
+		if value, _, _, err := jsonparser.Get(l.Body[start:], path...); err == nil {
+			return value
+		}
+	}
+	return nil
+}

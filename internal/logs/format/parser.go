@@ -1,0 +1,135 @@
+package format
+
+import (
+	"github.com/buger/jsonparser"
+
+	"bytes"
+
+	"nightjar/internal/logs/ascii"
+	"nightjar/internal/logs/pattern"
+	"nightjar/internal/logs/stamp"
+)
+
+// maxDepth bounds the records and headers that may stand around a message.
+const maxDepth = 2
+
+// Parser parses the lines of one file. It serves one goroutine.
+type Parser struct {
+	formats  []*Format
+	layout   Layout
+	splitter pattern.Splitter
+	// arena holds the unescaped and composed text of the lines parsed since it was emptied.
+	arena  []byte
+	depth  int
+	seen   evidence
+	recall recall
+	// A wrapper's times and its body's each have a reader, which is fastest on one layout.
+	times, outerTimes stamp.Reader
+}
+
+// Use readies the parser for a file.
+func (p *Parser) Use(layout Layout) {
+	if layout != p.layout || p.formats == nil {
+		*p = Parser{formats: All(), layout: layout, arena: p.arena, times: stamp.Reader{Order: layout.order}}
+	}
+}
+
+// Recycle lets the parser overwrite the text of the lines that it has parsed.
+func (p *Parser) Recycle() { p.arena = p.arena[:0] }
+
+// Release leaves that text to the lines that hold it.
+func (p *Parser) Release() { p.arena = nil }
+
+// Parse fills in l from a cleaned line.
+func (p *Parser) Parse(raw []byte, l *Line) {
+	*l = Line{Raw: raw}
+	p.ParseBody(p.unwrap(raw, l), l)
+}
+
+// ParseBody parses what stood within a line's wrappers.
+func (p *Parser) ParseBody(body []byte, l *Line) {
+	l.Body, l.Format = body, Text
+	if l.Partial {
+		return
+	}
+	p.content(body, l)
+	if l.Role == Ordinary || l.Role.MayBegin() {
+		p.Sign(l)
+	}
+}
+
+// Sign gives a line its signature, and the status and duration that its message states.
+func (p *Parser) Sign(l *Line) {
+	l.Signature = p.splitter.Signature(l.Message)
+	if l.Status == 0 {
+		l.Status = p.splitter.Status
+	}
+	if !l.Timed {
+		l.Millis, l.Timed = p.splitter.Millis, p.splitter.Timed
+	}
+}
+
+// content parses text that may be of a format, have a header, or neither.
+func (p *Parser) content(text []byte, l *Line) {
+	l.Message = text
+	if p.depth > maxDepth {
+		return
+	}
+	l.Role = RoleOf(text)
+	if l.Role != Ordinary && (l.Role != Indented || !isPadded(text)) {
+		return
+	}
+	if p.priority(text, l) {
+		return
+	}
+	for _, f := range p.formats {
+		if p.try(f, text, l) {
+			return
+		}
+	}
+	p.header(text, l)
+}
+
+// isPadded recognises the space or two with which a header may be aligned, as in " INFO".
+func isPadded(text []byte) bool {
+	return len(text) > 2 && text[0] == ' ' && !ascii.HasPrefix(text, "   ")
+}
+
+func (p *Parser) try(f *Format, text []byte, l *Line) bool {
+	if !f.Recognize(text) || !f.Parse(p, text, l) {
+		return false
+	}
+	l.Format = f
+	return true
+}
+
+// nested is content for text within a record or a header.
+func (p *Parser) nested(text []byte, l *Line) {
+	p.depth++
+	p.content(text, l)
+	p.depth--
+}
+
+// nestedRecord parses a message that is a record, if it is one.
+func (p *Parser) nestedRecord(l *Line) {
+	p.depth++
+	for _, f := range p.formats {
+		if f.Record && p.try(f, l.Message, l) {
+			break
+		}
+	}
+	p.depth--
+}
+
+// unescape returns a JSON string's text, or the string as it is if it has a bad escape.
+func (p *Parser) unescape(value []byte) []byte {
+	if bytes.IndexByte(value, '\\') < 0 {
+		return value
+	}
+	start := len(p.arena)
+	p.arena = append(p.arena, value...)
+	if text, err := jsonparser.Unescape(value, p.arena[start:]); err == nil {
+		return text
+	}
+	return value
+}

@@ -1,0 +1,21 @@
+package format
+
+import "nightjar/internal/logs/ascii"
+
+// PHP reads PHP's error log, and the same without its time as a web server or a terminal gets it:
+//
+//	[01-Mar-2025 10:00:05 UTC] PHP Fatal error:  Allowed memory size exhausted
+var PHP = &Format{
+	Name:      "PHP",
+	Recognize: isPHP,
+	Parse: matching(`^(?:\[(?P<time>[^\]]+)\] )?(?:PHP )?(?P<level>(?:Recoverable f|F)atal error|Parse error|Warning|Notice|Deprecated): (?P<message>.*)`,
+		map[string]Level{"Fatal error": Fatal, "Recoverable fatal error": Error, "Parse error": Fatal, "Deprecated": Warn}),
+}
+
+func isPHP(text []byte) bool {
+	const longestTime = 64
+	if text[0] == '[' {
+		return ascii.Contains(text[:min(len(text), longestTime)], "] PHP ")
+	}
+	return ascii.HasPrefix(text, "PHP ", "Fatal error: ")
+}

@@ -1,0 +1,185 @@
+package format
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/buger/jsonparser"
+
+	"nightjar/internal/logs/ascii"
+	"nightjar/internal/logs/pattern"
+	"nightjar/internal/logs/stamp"
+	"nightjar/internal/logs/unpack"
+)
+
+// record gathers the fields of a JSON or logfmt record.
+type record struct {
+	values [slots][]byte
+	ranks  [slots]int
+	time   stamp.Stamp
+	level  Level
+	pattern.Measures
+	// verdict is an outcome given for a key, as in success=false.
+	verdictKey, verdict []byte
+	times               *stamp.Reader
+}
+
+// doubtfulRank is that of a level which may be a shipper's default, such as journald's priority.
+const doubtfulRank = 3
+
+// hasSureLevel reports whether the record's level outranks one in its message.
+func (r *record) hasSureLevel() bool { return r.level != Unknown && r.ranks[levelSlot] != doubtfulRank }
+
+// offer considers one field, which is a number or text as it was written.
+func (r *record) offer(key, value []byte, depth int, quoted bool) {
+	if len(key) == 0 || len(value) == 0 {
+		return
+	}
+	slot, rank := slotOf(key)
+	rank += 2 * depth
+	if slot == levelSlot && ascii.IsDigit(value[0]) {
+		rank++ // Dialects number their levels differently, so a name is safer.
+	}
+	isBest := slot != otherSlot && (r.ranks[slot] == 0 || rank < r.ranks[slot])
+	isPayload := slot == serviceSlot && depth > 0 // It is more likely one that was called.
+	if isBest && !isPayload && r.accepts(slot, key, value, quoted) {
+		r.values[slot], r.ranks[slot] = value, rank
+		return
+	}
+	switch {
+	case !ascii.IsDigit(value[0]):
+		if r.verdict == nil && pattern.IsVerdictKey(key) {
+			r.verdictKey, r.verdict = key, value
+		}
+	case len(value) == 3 && r.Status == 0 && pattern.IsStatusKey(key):
+		r.Status = pattern.Status(value)
+	case !r.Timed:
+		if unit, ok := pattern.LatencyKey(key); ok {
+			r.Millis, r.Timed = pattern.Millis(withoutExponent(value), unit)
+		}
+	}
+}
+
+// withoutExponent writes out a number such as 1.7e9.
+func withoutExponent(value []byte) []byte {
+	if bytes.ContainsAny(value, "eE") {
+		if number, err := strconv.ParseFloat(string(value), 64); err == nil {
+			return strconv.AppendFloat(nil, number, 'f', -1, 64)
+		}
+	}
+	return value
+}
+
+// accepts reports whether a value can fill a slot, and keeps what a time or a level says.
+func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
+	switch slot {
+	case timeSlot:
+		if !quoted {
+			value = withoutExponent(value)
+		} else if bytes.IndexByte(value, '\\') >= 0 {
+			value, _ = jsonparser.Unescape(value, nil)
+		}
+		t, n := r.times.Scan(value)
+		if n > 0 {
+			r.time = t
+		}
+		return n > 0
+	case levelSlot:
+		level := levelOfField(key, value)
+		if level != Unknown {
+			r.level = level
+		}
+		return level != Unknown
+	}
+	return quoted
+}
+
+func levelOfField(key, value []byte) Level {
+	isNumber := len(value) <= 3 && ascii.IsDigits(value)
+	mayBeStatus := key[0]|0x20 == 's' // "s", "status" and "severity" have other scales, or none.
+	isSyslogSeverity := string(key) == "severity" && len(value) == 1
+	isMongoDebug := len(value) == 2 && value[0] == 'D' && ascii.IsDigit(value[1])
+	switch {
+	case isNumber && (!mayBeStatus || isSyslogSeverity):
+		return levelNumbered(ascii.Number(value))
+	case len(value) == 1 || isMongoDebug:
+		return levelLettered(value[0])
+	}
+	return levelNamed(unbracket(value))
+}
+
+// takeRecord fills in a line from the record that text holds.
+func (p *Parser) takeRecord(r *record, text []byte, l *Line) {
+	if r.time.Kind != stamp.None {
+		l.setOwnTime(r.time)
+	}
+	l.Measures, l.Service, l.Role, l.Sealed = r.Measures, r.values[serviceSlot], Ordinary, true
+	p.compose(r, l)
+	l.Body = text
+	if l.Role != Ordinary && l.Role != Blank {
+		l.Body = l.Stack // Shippers make a record of each line of a trace.
+	}
+	if r.hasSureLevel() || l.Level == Unknown {
+		l.Level = r.level
+	}
+	if l.Level == Unknown && r.isRequest() {
+		l.Level = levelOfStatus(int(r.Status))
+	}
+}
+
+func (r *record) isRequest() bool { return r.Status != 0 && r.values[pathSlot] != nil }
+
+// compose gives a record's line a message: what the record says, and how it ended.
+func (p *Parser) compose(r *record, l *Line) {
+	message := unpack.Clean(p.unescape(r.values[messageSlot]))
+	first, _, multiline := bytes.Cut(message, []byte("\n"))
+	first = unpack.Clean(first)
+	switch {
+	case len(first) == 0 && r.isRequest():
+		l.Message = p.requestMessage(r.values[methodSlot], p.unescape(r.values[pathSlot]), r.Status)
+		return
+	case len(first) == 0 && r.values[errorSlot] == nil:
+		return // The whole record is the message.
+	case len(first) > 0 && !r.hasSureLevel(): // It may be a line of another log.
+		p.nested(first, l)
+	default:
+		l.Message = first
+	}
+	l.Stack = p.unescape(r.values[stackSlot])
+	if multiline && l.Stack == nil || l.Role != Ordinary {
+		l.Stack = message
+	}
+	if multiline {
+		l.Role = Ordinary
+	}
+	l.Message = p.withOutcome(l.Message, r)
+}
+
+// withOutcome adds a record's error, verdict and failing status to its message, so that failures group apart.
+func (p *Parser) withOutcome(message []byte, r *record) []byte {
+	failure := r.values[errorSlot]
+	if bytes.Equal(failure, r.values[messageSlot]) {
+		failure = nil
+	}
+	serverFailed := r.Status >= 500
+	if failure == nil && r.verdict == nil && !serverFailed {
+		return message
+	}
+	failure, _, _ = bytes.Cut(p.unescape(failure), []byte("\n"))
+	start := len(p.arena)
+	p.arena = append(p.arena, message...)
+	if len(failure) > 0 {
+		p.arena = append(p.arena, ": "...)
+		p.arena = append(p.arena, failure...)
+	}
+	if r.verdict != nil {
+		p.arena = append(p.arena, ' ')
+		p.arena = append(p.arena, r.verdictKey...)
+		p.arena = append(p.arena, '=')
+		p.arena = append(p.arena, r.verdict...)
+	}
+	if serverFailed {
+		p.appendStatus(r.Status)
+	}
+	return bytes.TrimPrefix(p.arena[start:], []byte(": "))
+}

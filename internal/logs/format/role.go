@@ -1,0 +1,104 @@
+package format
+
+import (
+	"bytes"
+
+	"nightjar/internal/logs/ascii"
+)
+
+// Role is the part that a line can play in an event of several lines.
+type Role uint8
+
+// The roles.
+const (
+	Ordinary Role = iota
+	Blank
+	Indented
+	Frame      // a call, in any language
+	Supplement // it has a header, but its format says that it continues an event
+	CausedBy   // Java, .NET or Node names a deeper error
+	Chained    // Python announces the next error
+	Goroutine
+	Exception // a type of error, and perhaps its message
+	Traceback
+	Uncaught
+	Panic
+)
+
+// MayBegin reports whether a line of this role can be the first of a trace.
+func (r Role) MayBegin() bool { return r >= Exception }
+
+// BindsNext reports whether more of its event is likely to follow such a line.
+func (r Role) BindsNext() bool { return r >= Frame }
+
+// SyslogTab is a tab as rsyslog writes it.
+const SyslogTab = "#011"
+
+// RoleOf judges a line's text by its start.
+func RoleOf(text []byte) Role {
+	indent := ascii.SkipSpaces(text, 0)
+	if ascii.HasPrefix(text, SyslogTab) {
+		indent = len(SyslogTab)
+	}
+	switch {
+	case indent == len(text):
+		return Blank
+	case indent > 0:
+		return indentedRole(text[indent:])
+	case ascii.IsLetter(text[0]):
+		return unindentedRole(text)
+	}
+	return Ordinary
+}
+
+func indentedRole(text []byte) Role {
+	switch {
+	case ascii.HasPrefix(text, "at ", `File "`), isGoLocation(text):
+		return Frame
+	case ascii.HasPrefix(text, "---> ", "[cause]: "):
+		return CausedBy
+	case ascii.HasPrefix(text, "+ Exception Group Traceback ("):
+		return Traceback
+	}
+	return Indented
+}
+
+func unindentedRole(text []byte) Role {
+	switch {
+	case ascii.HasPrefix(text, "at ") && ascii.HasSuffix(text, ")"):
+		return Frame
+	case ascii.HasPrefix(text, "Caused by: "):
+		return CausedBy
+	case ascii.HasPrefix(text, "During handling of the above", "The above exception was"):
+		return Chained
+	case ascii.HasPrefix(text, "goroutine ") && ascii.HasSuffix(text, ":"):
+		return Goroutine
+	case ascii.HasPrefix(text, "Traceback (most recent call last)"):
+		return Traceback
+	case ascii.HasPrefix(text, "Exception in thread ", "Unhandled exception", "Unhandled Exception"):
+		return Uncaught
+	case ascii.HasPrefix(text, "panic: ", "fatal error: "):
+		return Panic
+	case IsException(text):
+		return Exception
+	}
+	return Ordinary
+}
+
+// isGoLocation recognises "/src/main.go:12 +0x1d".
+func isGoLocation(text []byte) bool {
+	word, _, _ := bytes.Cut(text, []byte(" "))
+	return ascii.Contains(word, ".go:")
+}
+
+// IsException reports whether text starts with the type of an error, and then
+// ends or gives a message, as "java.io.IOException: closed" does.
+func IsException(text []byte) bool {
+	end := 0
+	for end < len(text) && (ascii.IsAlphanumeric(text[end]) || text[end] == '.' || text[end] == '$' || text[end] == '_') {
+		end++
+	}
+	name, rest := text[:end], text[end:]
+	isType := ascii.HasSuffix(name, "Exception", "Error", ".Throwable")
+	return isType && (len(rest) == 0 || ascii.HasPrefix(rest, ":", " [ERR", " (0x"))
+}

@@ -1,0 +1,76 @@
+// Package note has what the engine can remark about a file, as codes with
+// arguments. They become words outside the engine.
+package note
+
+import (
+	"errors"
+	"time"
+)
+
+// Code says what a Note is about, and which of its fields are set.
+type Code string
+
+// Why a source is refused.
+const (
+	TooLarge       Code = "too_large"        // Count is the limit, in bytes.
+	TooDeep        Code = "too_deep"         // Count is the limit on layers of packing.
+	TooManyMembers Code = "too_many_members" // Count is the limit.
+)
+
+// Why a file was not read.
+const (
+	Binary     Code = "binary"
+	NotText    Code = "not_text"    // Detail is its media type.
+	NotOpening Code = "not_opening" // Detail is the unpacker's reason.
+)
+
+// Why a file was read only in part.
+const (
+	DamagedArchive Code = "damaged_archive" // Detail is the unpacker's reason.
+	Damaged        Code = "damaged"         // Count lines were read. Detail is the unpacker's reason.
+	LongLines      Code = "long_lines"      // Count lines were cut.
+)
+
+// What was found, or assumed, in a file that was read.
+const (
+	Empty            Code = "empty"
+	SharedLines      Code = "shared_lines"
+	InvalidJSON      Code = "invalid_json" // Count lines, the first at Line.
+	Untimed          Code = "untimed"      // Count events.
+	LevelsFromStatus Code = "levels_from_status"
+	AssumedYear      Code = "assumed_year"  // Date is that of the first event.
+	AssumedDate      Code = "assumed_date"  // Date is that of the first event.
+	AssumedOrder     Code = "assumed_order" // Date is that of the first event.
+	AssumedZone      Code = "assumed_zone"  // Detail names the zone.
+)
+
+// Note is one remark. One that says why reading ended is also an error.
+type Note struct {
+	Code   Code      `json:"code"`
+	Count  int64     `json:"count,omitempty"`
+	Line   int       `json:"line,omitempty"`
+	Date   time.Time `json:"date,omitzero"`
+	Detail string    `json:"detail,omitempty"`
+}
+
+// The kinds of Note, for errors.Is.
+var (
+	ErrLimit   = errors.New("past a limit")
+	ErrNotText = errors.New("no text to read")
+	ErrDamaged = errors.New("incomplete")
+)
+
+func (n Note) Error() string { return string(n.Code) }
+
+// Is reports whether the note is of a kind.
+func (n Note) Is(kind error) bool {
+	switch n.Code {
+	case TooLarge, TooDeep, TooManyMembers:
+		return kind == ErrLimit
+	case Binary, NotText, NotOpening:
+		return kind == ErrNotText
+	case DamagedArchive, Damaged, LongLines:
+		return kind == ErrDamaged
+	}
+	return false
+}

@@ -1,0 +1,59 @@
+// Package quote makes a log's text fit to show: masked, printable and cut.
+package quote
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+)
+
+// Printable returns text with U+FFFD in place of bad bytes and of the
+// characters that steer a terminal or reorder a line. Tabs and newlines stay.
+func Printable[T string | []byte](text T) string {
+	return strings.Map(func(r rune) rune {
+		steers := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+		if steers && r != '\t' && r != '\n' {
+			return utf8.RuneError
+		}
+		return r
+	}, string(text))
+}
+
+// Cut returns text in printable form, cut visibly if it is over limit bytes.
+func Cut[T string | []byte](text T, limit int) string {
+	if len(text) <= limit {
+		return Printable(text)
+	}
+	end := RuneStart(text, limit)
+	return fmt.Sprintf("%s… [%s bytes cut]", Printable(text[:end]), humanize.Comma(int64(len(text)-end)))
+}
+
+// Shorten ends text with an ellipsis if it is over limit characters.
+func Shorten(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit-1]) + "…"
+}
+
+// RuneStart returns the start of the character at an offset, or the end of the text.
+func RuneStart[T string | []byte](text T, at int) int {
+	if at >= len(text) {
+		return len(text)
+	}
+	for i := at; i > max(at-utf8.UTFMax, -1); i-- {
+		if utf8.RuneStart(text[i]) {
+			return i
+		}
+	}
+	return at
+}
+
+// LeftOut is the mark that stands for some lines of an excerpt.
+func LeftOut(lines int) string {
+	return fmt.Sprintf("… %s left out", english.Plural(lines, "line", ""))
+}
