@@ -51,10 +51,10 @@ func SkipSpaces(text []byte, i int) int {
 // TrimIndent returns text without the spaces and tabs that start it.
 func TrimIndent(text []byte) []byte { return text[SkipSpaces(text, 0):] }
 
-// HasPrefix reports whether text starts with any of the prefixes.
+// HasPrefix reports whether text starts with any of the prefixes, none of which is empty.
 func HasPrefix(text []byte, prefixes ...string) bool {
 	for _, prefix := range prefixes {
-		if len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix {
+		if len(text) >= len(prefix) && text[0] == prefix[0] && string(text[:len(prefix)]) == prefix {
 			return true
 		}
 	}

@@ -35,14 +35,9 @@ func (p *Parser) header(text []byte, l *Line) {
 			break
 		}
 		if h.mayHaveTime() && p.takeTime(&h, l) {
-			if n > 0 {
-				continue
+			if n == 0 {
+				recallFrom = h.at
 			}
-			if known, found := p.recall.find(text[h.at:]); found {
-				l.setPlain(known.level, text[h.at+known.message:])
-				return
-			}
-			recallFrom = h.at
 			continue
 		}
 		start := h.at

@@ -1,9 +1,9 @@
 package format
 
 import (
-	"github.com/buger/jsonparser"
-
 	"bytes"
+
+	"github.com/buger/jsonparser"
 
 	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/pattern"
@@ -79,7 +79,7 @@ func (p *Parser) content(text []byte, l *Line) {
 	if l.Role != Ordinary && (l.Role != Indented || !isPadded(text)) {
 		return
 	}
-	if p.priority(text, l) {
+	if p.recalls(text, l) || p.priority(text, l) {
 		return
 	}
 	for _, f := range p.formats {

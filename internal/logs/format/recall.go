@@ -22,6 +22,28 @@ type recalled struct {
 	message int // where it starts
 }
 
+// recalls fills in a line whose header has been read before. No format took that one, so none is asked.
+func (p *Parser) recalls(text []byte, l *Line) bool {
+	if len(p.recall.known) == 0 {
+		return false
+	}
+	start := 0
+	if text[0] == '[' {
+		start++
+	}
+	t, n := p.times.Scan(text[start:])
+	if n == 0 {
+		return false
+	}
+	rest := text[skipClosers(text, start+n):]
+	known, found := p.recall.find(rest)
+	if found {
+		l.setOwnTime(t)
+		l.setPlain(known.level, rest[known.message:])
+	}
+	return found
+}
+
 // find looks up the text that follows a time.
 func (r *recall) find(rest []byte) (recalled, bool) {
 	end := wordsEnd(rest[:min(len(rest), maxField)], r.fields)

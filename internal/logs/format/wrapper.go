@@ -70,7 +70,11 @@ func (p *Parser) unwrapTimestamp(text []byte, l *Line) []byte {
 	if len(text) < 20 || text[10] != 'T' {
 		return text
 	}
-	when, rest, _ := bytes.Cut(text, []byte(" "))
+	end := len("2025-03-01T10:00:05")
+	for end < len(text) && text[end] != ' ' {
+		end++
+	}
+	when, rest := text[:end], text[min(end+1, len(text)):]
 	isCRI := ascii.HasPrefix(rest, "stdout F", "stdout P", "stderr F", "stderr P")
 	hasNineDecimals := len(when) >= 30 && ascii.IsDigits(when[20:29])
 	if !isCRI && !hasNineDecimals {
