@@ -15,6 +15,9 @@ const (
 	maxAsideLine    = 8 << 10
 )
 
+// minUndated is how many events without a time show that times do not head each event.
+const minUndated = 4
+
 // assembler joins the parsed lines of one file into events, in order.
 type assembler struct {
 	file   *unpack.File
@@ -30,6 +33,7 @@ type assembler struct {
 	open       bool   // event may yet be continued
 	passedOver []byte // the lines since the event's last, which count only if it goes on
 	detached   int    // the line of the last event copied out of its chunk
+	undated    int    // how far recent events without a time of their own outnumber those with one
 	aside      []waiting
 	pieces     pieces
 }
@@ -135,9 +139,21 @@ func (a *assembler) place(l *format.Line, at span) {
 	default:
 		a.flush()
 		a.event.begin(l, at)
+		a.event.isLoneDate = l.Dated && a.undated >= minUndated
+		a.countUndated(l)
 		a.open = true
 	}
 	a.passedOver = a.passedOver[:0]
+}
+
+// countUndated lets each dated event make up for two that are not, so that
+// the count is soon small again after a banner.
+func (a *assembler) countUndated(l *format.Line) {
+	if l.Dated {
+		a.undated = max(a.undated-2, 0)
+	} else {
+		a.undated = min(a.undated+1, 2*minUndated)
+	}
 }
 
 func (a *assembler) passOver(l *format.Line) {

@@ -33,6 +33,8 @@ type Event struct {
 	HitNumber int
 
 	loose int
+	// isLoneDate is true of a dated line among plain ones, such as a build's. Those after it are not its own.
+	isLoneDate bool
 }
 
 // span is a range of lines, both ends included.
@@ -126,7 +128,7 @@ func (e *Event) takesLoose(l *format.Line) bool {
 	if e.Trace.continuedBy(l.Body) {
 		return true
 	}
-	return e.Dated && !e.Sealed && !l.Sealed && e.Trace.frames == 0 && e.loose < maxLoose
+	return e.Dated && !e.isLoneDate && !e.Sealed && !l.Sealed && e.Trace.frames == 0 && e.loose < maxLoose
 }
 
 // awaitsLevel reports whether l gives the level and message that java.util.logging

@@ -17,6 +17,7 @@ type Layout struct {
 	letterLevels      bool
 	syslog            bool // a host and "program:" follow the time, even without a process id
 	prefixed          bool // "name | " starts every line
+	runner            bool // a CI runner's time starts every line
 	order             stamp.Order
 }
 
@@ -36,7 +37,7 @@ type evidence struct {
 // Learn parses the head of a file with every liberty, and keeps those that it needs.
 func Learn(head []byte, order stamp.Order) Layout {
 	lines := firstLines(head)
-	layout := Layout{prefixed: mostlyPrefixed(lines), order: order}
+	layout := Layout{prefixed: mostlyPrefixed(lines), runner: isRunners(head), order: order}
 	s := newSurvey(lines, layout)
 	layout.wordsBeforeTime = s.wordsBeforeTime()
 	layout.syslog = s.overHalf(func(e evidence) bool { return e.tagged }) && s.some(func(e evidence) bool { return e.syslogMark })

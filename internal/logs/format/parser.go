@@ -43,7 +43,13 @@ func (p *Parser) Release() { p.arena = nil }
 // Parse fills in l from a cleaned line.
 func (p *Parser) Parse(raw []byte, l *Line) {
 	*l = Line{Raw: raw}
-	p.ParseBody(p.unwrap(raw, l), l)
+	body := p.unwrap(raw, l)
+	p.ParseBody(body, l)
+	// Within a dated message, a CR is data.
+	if isOverwritten := !l.Dated && bytes.IndexByte(body, '\r') >= 0; isOverwritten {
+		*l = Line{Raw: raw}
+		p.ParseBody(lastWritten(p.unwrap(raw, l)), l)
+	}
 }
 
 // ParseBody parses what stood within a line's wrappers.

@@ -23,7 +23,10 @@ func FuzzParse(f *testing.F) {
 		parsed := func(texts ...string) string {
 			var p Parser
 			var l Line
-			p.Use(Layout{int(bits & 3), int(bits >> 2 & 3), bits&16 != 0, bits&32 != 0, bits&64 != 0, bits&128 != 0, 0})
+			p.Use(Layout{
+				wordsBeforeTime: int(bits & 3), fieldsBeforeLevel: int(bits >> 2 & 3),
+				plainLevels: bits&16 != 0, letterLevels: bits&32 != 0, syslog: bits&64 != 0, prefixed: bits&128 != 0,
+			})
 			for _, text := range texts {
 				p.Parse(unpack.Clean([]byte(text)), &l)
 			}

@@ -85,10 +85,10 @@ func unindentedRole(text []byte) Role {
 	return Ordinary
 }
 
-// isGoLocation recognises "/src/main.go:12 +0x1d".
+// isGoLocation recognises "/src/main.go:12 +0x1d", unlike a test's "main_test.go:12: got 3".
 func isGoLocation(text []byte) bool {
 	word, _, _ := bytes.Cut(text, []byte(" "))
-	return ascii.Contains(word, ".go:")
+	return ascii.Contains(word, ".go:") && !ascii.HasSuffix(word, ":")
 }
 
 // IsException reports whether text starts with the type of an error, and then

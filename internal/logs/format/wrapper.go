@@ -17,16 +17,20 @@ const (
 	Docker
 	CRI
 	Prefixed
+	Runner
 	// Wrappers counts them.
 	Wrappers
 )
 
 func (w Wrapper) String() string {
-	return [Wrappers]string{"", "syslog", "Docker json-file", "CRI", "container output"}[w]
+	return [Wrappers]string{"", "syslog", "Docker json-file", "CRI", "container output", "CI output"}[w]
 }
 
-// unwrap takes off what Docker, Compose, kubectl and CRI runtimes put around a line.
+// unwrap takes off what Docker, Compose, kubectl, CRI runtimes and CI runners put around a line.
 func (p *Parser) unwrap(text []byte, l *Line) []byte {
+	if p.layout.runner {
+		return p.unwrapRunner(text, l)
+	}
 	if name, rest := containerPrefix(text); name != nil && (p.layout.prefixed || isReplica(name)) {
 		l.Stream, l.Wrapper, text = name, Prefixed, rest
 	}

@@ -4,6 +4,9 @@ import "bytes"
 
 const escape = 0x1b
 
+// caretEscape is how a pager, or GitHub's command line, writes the start of a colour code.
+const caretEscape = "^[["
+
 // Clean removes, in place, a line's ending and its terminal escape sequences,
 // and what joining or truncating files leaves at its start.
 func Clean(line []byte) []byte {
@@ -12,6 +15,9 @@ func Clean(line []byte) []byte {
 	}
 	if len(line) > 0 && (line[0] == 0 || line[0] == "\ufeff"[0]) {
 		line = bytes.TrimLeft(line, "\x00\ufeff")
+	}
+	if bytes.IndexByte(line, '^') >= 0 {
+		line = line[:copy(line, bytes.ReplaceAll(line, []byte(caretEscape), []byte("\x1b[")))]
 	}
 	at := bytes.IndexByte(line, escape)
 	if at < 0 {
