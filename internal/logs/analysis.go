@@ -3,7 +3,6 @@ package logs
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"nightjar/internal/logs/assemble"
@@ -31,9 +30,11 @@ type Analysis struct {
 	Traces []Trace `json:"traces,omitempty"`
 	// UngroupedTraces counts the traces whose root causes came after the cap on those.
 	UngroupedTraces int `json:"ungrouped_traces,omitempty"`
-	// Statuses counts events by HTTP status code.
+	// Services are what wrote the events, in order of appearance.
+	Services []Service `json:"services"`
+	// Statuses counts events by HTTP status code. A request that two services log counts twice.
 	Statuses map[int]int `json:"statuses,omitempty"`
-	// Latency is in milliseconds.
+	// Latency is in milliseconds. It is that of requests, if any states one.
 	Latency *Percentiles `json:"latency_ms,omitempty"`
 	// Grouping gives the pattern ID of each message shape, in order of appearance,
 	// so that a later pass over the same sources names the same patterns.
@@ -45,6 +46,8 @@ type Coverage struct {
 	unpack.Account
 	assemble.Summary
 	Levels Levels `json:"levels"`
+	// Job says that it is the output of a build, a test run or a script, by a line that only those write.
+	Job bool `json:"job,omitempty"`
 }
 
 // Sighting is where and when an event was seen.
@@ -63,6 +66,8 @@ type Example struct {
 	// Lines is 1 unless Text is a record that spans several.
 	Lines int    `json:"lines"`
 	Text  string `json:"text"`
+	// Message is Text without its wrappers, its header and a record's other fields.
+	Message string `json:"message"`
 }
 
 // Span is a range of lines, both ends included.
@@ -102,16 +107,8 @@ type Pattern struct {
 	Late bool `json:"late,omitempty"`
 }
 
-// Message returns the pattern's first event without its header, where the template shows what that is.
-func (p *Pattern) Message() string {
-	example := p.Examples[0].Text
-	start, _, varies := strings.Cut(p.Template, "<*>")
-	at := strings.Index(example, start)
-	if isRecord := strings.HasPrefix(example, "{"); !varies || start == "" || at < 0 || isRecord {
-		return p.Template
-	}
-	return example[at:]
-}
+// Message returns that of the pattern's first event.
+func (p *Pattern) Message() string { return p.Examples[0].Message }
 
 // Timeline counts the events of all files in equal steps of time.
 type Timeline struct {
@@ -155,7 +152,7 @@ type Trace struct {
 func (a *Analysis) Pattern(id int) *Pattern { return &a.Patterns[id-1] }
 
 // IsLog reports whether any file is a log. It is false for prose, code and pictures.
-func (a *Analysis) IsLog() bool { return a.anyFile(func(f Coverage) bool { return f.Log }) }
+func (a *Analysis) IsLog() bool { return a.anyFile(func(f Coverage) bool { return f.Log || f.Job }) }
 
 // IsText reports whether any file could be read as text.
 func (a *Analysis) IsText() bool {

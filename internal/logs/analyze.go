@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"nightjar/internal/logs/assemble"
+	"nightjar/internal/logs/cue"
+	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/quote"
 )
 
@@ -17,22 +19,24 @@ const maxPasses = 3
 // reported in the result. It fails if a source cannot be read, if one is past
 // a limit (note.ErrLimit), or if ctx ends.
 func Analyze(ctx context.Context, sources []Source, opts Options) (*Analysis, error) {
+	a, _, err := Survey(ctx, sources, opts)
+	return a, err
+}
+
+// Survey is Analyze, with the strands from which a diagnosis is made.
+func Survey(ctx context.Context, sources []Source, opts Options) (*Analysis, []Strand, error) {
 	var earlier []Coverage
 	for passes := 1; ; passes++ {
 		t := newTally(opts, earlier)
 		files, err := t.pass.read(ctx, sources, t.add)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if misdated := slices.ContainsFunc(files, func(f Coverage) bool { return f.Misdated }); misdated && passes < maxPasses {
 			earlier = files
 			continue
 		}
-		a := t.analysis(ctx, files)
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		return a, nil
+		return t.finish(ctx, files)
 	}
 }
 
@@ -41,6 +45,7 @@ type mark struct {
 	nanos        int64
 	order        int // among all events, as read
 	file, number int
+	ordinal      int // among its service's events, as read
 }
 
 // compare orders by time if both have one, and else as read.
@@ -59,66 +64,84 @@ type tally struct {
 	shapes   []shape
 	grid     grid
 	traces   traceGroups
-	statuses [600]int
-	latency  Spread
+	services services
+	strands  strands
+	jobs     map[int]bool // by file
 }
 
 func newTally(opts Options, earlier []Coverage) *tally {
-	t := &tally{pass: newPass(opts, earlier), keeper: keeper{mask: opts.Mask}, traces: traceGroups{mask: opts.Mask}}
-	t.grid = grid{zone: opts.Location(), width: 1, index: map[int64]int{}, regroup: func(moved []int) {
-		for i := range t.shapes {
-			t.shapes[i].regroup(moved)
-		}
-	}}
+	t := &tally{
+		pass: newPass(opts, earlier), keeper: keeper{mask: opts.Mask}, traces: traceGroups{mask: opts.Mask},
+		services: newServices(opts.Mask), strands: newStrands(opts.Mask), jobs: map[int]bool{},
+	}
+	t.grid = grid{zone: opts.Location(), width: 1, index: map[int64]int{}, regroup: t.regroup}
 	return t
 }
 
+func (t *tally) regroup(moved []int) {
+	for i := range t.shapes {
+		t.shapes[i].slots.regroup(moved)
+	}
+	for _, s := range t.services.all {
+		s.slots.regroup(moved)
+	}
+	t.strands.regroup(moved)
+}
+
 func (t *tally) add(e *assemble.Event, id int) bool {
-	at := mark{e.Nanos, t.events, t.pass.file.Index, e.Number}
+	writer := t.services.of(e, t.pass.file.Name)
+	at := mark{e.Nanos, t.events, t.pass.file.Index, e.Number, writer.events}
 	t.events++
 	if id == len(t.shapes) {
-		t.shapes = append(t.shapes, shape{level: e.Level, first: at, last: at})
-		if mask := t.keeper.mask; mask != nil {
-			t.pass.miner.Reword(id, quote.MaskedPart(mask, e.Message, e.Raw))
-		}
+		t.addShape(e, at)
+	}
+	slot := noSlot
+	if e.Nanos != assemble.NoTime {
+		slot = t.grid.add(e.Nanos)
 	}
 	s := &t.shapes[id]
 	s.add(e, at, &t.keeper)
-	if e.Nanos != assemble.NoTime {
-		s.countIn(t.grid.add(e.Nanos), 1)
-	}
-	t.statuses[e.Status]++
-	if e.Timed {
-		t.latency.Add(e.Millis)
+	s.slots.add(slot, 1)
+	t.services.add(writer, e, at, id, slot)
+	if s.isNotable() || e.Trace.Found() {
+		t.strands.add(e, at, strandKey{service: writer.id, shape: id}, s, slot)
 	}
 	if e.Trace.Found() {
 		t.traces.add(e, at, id)
 	}
+	if s.mark.ShowsJob() || e.Wrapper == format.Runner {
+		t.jobs[at.file] = true
+	}
 	return true
 }
 
-func (t *tally) analysis(ctx context.Context, files []Coverage) *Analysis {
-	a := &Analysis{Files: files, Latency: t.latency.Percentiles(), UngroupedTraces: t.traces.pastCap}
-	for _, file := range files {
+func (t *tally) addShape(e *assemble.Event, at mark) {
+	s := shape{level: e.Level, first: at, last: at, cues: cue.Of(e.Message)}
+	if !e.Sealed {
+		s.mark, _ = cue.MarkOf(e.Body)
+	}
+	if mask := t.keeper.mask; mask != nil {
+		t.pass.miner.Reword(len(t.shapes), quote.MaskedPart(mask, e.Message, e.Raw))
+	}
+	t.shapes = append(t.shapes, s)
+}
+
+func (t *tally) finish(ctx context.Context, files []Coverage) (*Analysis, []Strand, error) {
+	a := &Analysis{Files: files, Timeline: t.grid.timeline(), UngroupedTraces: t.traces.pastCap}
+	for i, file := range files {
+		files[i].Job = t.jobs[i]
 		a.include(file)
 	}
 	zone := t.grid.zone
 	a.Zone = assemble.ZoneName(zone, cmp.Or(a.First, time.Now()))
-	for status, n := range t.statuses {
-		if status == 0 || n == 0 {
-			continue
-		}
-		if a.Statuses == nil {
-			a.Statuses = map[int]int{}
-		}
-		a.Statuses[status] = n
-	}
 	locate := func(m mark) Sighting { return Sighting{files[m.file].Name, m.number, instant(m.nanos, zone)} }
 	t.addPatterns(ctx, a, locate)
-	if ctx.Err() == nil {
-		a.Traces = t.traces.inOrder(locate, a.Grouping)
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
 	}
-	return a
+	a.Traces = t.traces.inOrder(locate, a.Grouping)
+	t.addServices(a, locate)
+	return a, t.mergeStrands(a, locate), nil
 }
 
 func (a *Analysis) include(file Coverage) {

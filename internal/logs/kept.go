@@ -16,30 +16,38 @@ const (
 // Kept is an event's first line, kept in case it is shown. Masking is put off until
 // then: in a file that runs newest first, every line is for a moment the earliest of its pattern.
 type Kept struct {
-	// Lines is 1 unless it is a record that spans several.
-	Lines int
 	// Continued says that the event has further lines.
 	Continued bool
 
 	mask quote.Masker
-	raw  []byte // nil once it is made into text
-	text string
+	// held has the line, and from split on its message. It is nil once they are made into a quotation.
+	held   []byte
+	split  int
+	quoted *Example
 }
 
 // Keep puts the event in place of what k holds.
 func (e *Event) Keep(k *Kept) { e.stream.keeper.keep(k, e.raw) }
 
-// Text returns the line, masked and cut.
-func (k Kept) Text() string {
-	if k.raw != nil {
-		return oneLine(k.mask, k.raw)
+// Example returns the line, masked and cut, as seen at a place.
+func (k Kept) Example(at Sighting) Example {
+	var example Example
+	if k.quoted != nil {
+		example = *k.quoted
+	} else {
+		example = quoteEvent(k.mask, k.held[:k.split], k.held[k.split:])
 	}
-	return k.text
+	example.Sighting = at
+	return example
 }
 
-// Example returns the line as seen at a place.
-func (k Kept) Example(at Sighting) Example {
-	return Example{Sighting: at, Lines: k.Lines, Text: k.Text()}
+func quoteEvent(mask quote.Masker, raw, message []byte) Example {
+	example := Example{Lines: bytes.Count(raw, []byte("\n")) + 1, Text: oneLine(quote.Masked(mask, raw))}
+	example.Message = example.Text
+	if message = bytes.TrimSpace(message); len(message) > 0 && len(message) != len(raw) {
+		example.Message = oneLine(quote.MaskedPart(mask, message, raw))
+	}
+	return example
 }
 
 type keeper struct {
@@ -47,22 +55,32 @@ type keeper struct {
 	held int
 }
 
+func (k *keeper) hasRoomFor(e *assemble.Event) bool {
+	return k.held+len(e.Raw)+len(e.Message) <= maxHeld
+}
+
 func (k *keeper) keep(in *Kept, e *assemble.Event) {
-	buffer := in.raw[:0]
-	k.held -= cap(buffer)
-	*in = Kept{Lines: bytes.Count(e.Raw, []byte("\n")) + 1, Continued: len(e.More) > 0, mask: k.mask}
-	if k.held+len(e.Raw) > maxHeld {
-		in.text = oneLine(k.mask, e.Raw)
+	buffer := in.held[:0]
+	k.release(in)
+	in.Continued, in.mask = len(e.More) > 0, k.mask
+	if !k.hasRoomFor(e) {
+		in.quoted = new(quoteEvent(k.mask, e.Raw, e.Message))
 		return
 	}
 	buffer = append(buffer, e.Raw...)
-	in.raw = buffer
-	k.held += cap(in.raw)
+	buffer = append(buffer, e.Message...)
+	in.held, in.split = buffer, len(e.Raw)
+	k.held += cap(buffer)
 }
 
-// oneLine masks and cuts a line, or a record of several, which it puts on one.
-func oneLine(mask quote.Masker, raw []byte) string {
-	text := quote.Masked(mask, raw)
+// release empties in, and has its room back.
+func (k *keeper) release(in *Kept) {
+	k.held -= cap(in.held)
+	in.held, in.quoted = nil, nil
+}
+
+// oneLine cuts a line, or a record of several, which it puts on one.
+func oneLine(text []byte) string {
 	if bytes.IndexByte(text, '\n') >= 0 {
 		text = bytes.Join(bytes.Fields(text), []byte(" "))
 	}

@@ -8,6 +8,7 @@ package logs
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"nightjar/internal/logs/quote"
@@ -27,6 +28,9 @@ type Options struct {
 	MaxUnpacked int64
 	// Zone is assumed for times that name none, and all times are shown in it. Nil means UTC.
 	Zone *time.Location
+	// Zones overrides Zone's assumption for the file, folder or archive of each name.
+	// A file within another also goes by its own name.
+	Zones map[string]*time.Location
 	// Progress is told how many of the sources' bytes have been read.
 	Progress func(done, total int64)
 	// Mask finds the secrets to hide. All text in results passes through it before
@@ -36,6 +40,22 @@ type Options struct {
 
 // Location returns the zone in which times are shown.
 func (o Options) Location() *time.Location { return cmp.Or(o.Zone, time.UTC) }
+
+// zoneOf returns the zone that is assumed for a file. The longest name that fits decides.
+func (o Options) zoneOf(file string) *time.Location {
+	zone, longest := o.Location(), 0
+	for name, named := range o.Zones {
+		if Names(name, file) && len(name) > longest {
+			zone, longest = named, len(name)
+		}
+	}
+	return zone
+}
+
+// Names reports whether a name in Options.Zones applies to a file.
+func Names(name, file string) bool {
+	return Filter{File: name}.covers(file) || strings.HasSuffix(file, "/"+name)
+}
 
 func (o Options) unpacking() unpack.Options {
 	return unpack.Options{MaxUnpacked: o.MaxUnpacked, Progress: o.Progress, Mask: o.Mask}

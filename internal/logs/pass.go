@@ -33,10 +33,13 @@ func (p *pass) read(ctx context.Context, sources []Source, handle func(e *assemb
 			c.Dating = p.earlier[file.Index].Dating
 		}
 		p.file = file
-		c.Summary, err = p.reader.Read(ctx, file, p.opts.Location(), c.Dating, func(e *assemble.Event) bool {
+		c.Summary, err = p.reader.Read(ctx, file, p.opts.zoneOf(file.Name), c.Dating, func(e *assemble.Event) bool {
 			c.Levels.Add(e.Level, 1)
 			return handle(e, p.miner.Add(ctx, e.Signature, e.Message, uint8(e.Level), e.Level >= Warn))
 		})
+		if !c.First.IsZero() {
+			c.First, c.Last = c.First.In(p.opts.Location()), c.Last.In(p.opts.Location())
+		}
 		read[file.Index] = c
 		return err
 	})

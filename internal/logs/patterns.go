@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"nightjar/internal/logs/assemble"
+	"nightjar/internal/logs/cue"
 	"nightjar/internal/logs/pattern"
 	"nightjar/internal/logs/quote"
 )
@@ -18,7 +19,9 @@ type shape struct {
 	level       Level
 	first, last mark
 	examples    []example // the first is the first sighting
-	slots       []uint32  // counts by the grid's slots
+	slots       slotCounts
+	cues        cue.Set // of its first message
+	mark        cue.Mark
 }
 
 type example struct {
@@ -41,25 +44,8 @@ func (s *shape) add(e *assemble.Event, at mark, keeper *keeper) {
 	}
 }
 
-func (s *shape) countIn(slot int, n uint32) {
-	if slot >= len(s.slots) {
-		s.slots = append(s.slots, make([]uint32, slot+1-len(s.slots))...)
-	}
-	s.slots[slot] += n
-}
-
-func (s *shape) regroup(moved []int) {
-	old := s.slots
-	s.slots = nil
-	for slot, n := range old {
-		s.countIn(moved[slot], n)
-	}
-}
-
 // addPatterns merges shapes into patterns, and counts them on the timeline.
 func (t *tally) addPatterns(ctx context.Context, a *Analysis, locate func(mark) Sighting) {
-	cells := t.grid.settle()
-	a.Timeline = t.grid.timeline(cells)
 	a.Patterns, a.Grouping = []Pattern{}, make([]int, len(t.shapes))
 	for _, group := range t.groupsByCount(ctx) {
 		if ctx.Err() != nil {
@@ -67,13 +53,13 @@ func (t *tally) addPatterns(ctx context.Context, a *Analysis, locate func(mark) 
 		}
 		p := t.merge(group, locate)
 		p.ID = len(a.Patterns) + 1
-		if len(cells) > 0 {
+		if len(a.Timeline.Buckets) > 0 {
 			p.Buckets = make([]int, len(a.Timeline.Buckets))
 		}
 		for _, id := range group.Shapes {
 			a.Grouping[id] = p.ID
 			for slot, n := range t.shapes[id].slots {
-				a.Timeline.count(&p, int(t.grid.slots[slot].bucket-cells[0].bucket), int(n))
+				a.Timeline.count(&p, t.grid.place(slot), int(n))
 			}
 		}
 		if group.Template == pattern.Other {

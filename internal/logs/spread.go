@@ -27,6 +27,19 @@ func (s *Spread) Add(value float64) {
 	}
 }
 
+// Merge takes all the numbers of another.
+func (s *Spread) Merge(other *Spread) {
+	switch {
+	case other.count == 0:
+	case s.count == 0:
+		*s = Spread{other.sketch.Copy(), other.count, other.min, other.max}
+	default:
+		_ = s.sketch.MergeWith(other.sketch) // Fails only for sketches of different accuracy.
+		s.count += other.count
+		s.min, s.max = min(s.min, other.min), max(s.max, other.max)
+	}
+}
+
 // Percentiles returns nil if there are no numbers.
 func (s *Spread) Percentiles() *Percentiles {
 	if s.count == 0 {

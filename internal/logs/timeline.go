@@ -28,6 +28,9 @@ type grid struct {
 	slots  []cell
 	index  map[int64]int
 	recent int
+	// start is the first bucket of the timeline, and length counts them, once that is made.
+	start  int64
+	length int
 	// regroup moves whatever is counted by slot to the new slots.
 	regroup func(moved []int)
 }
@@ -124,8 +127,9 @@ func withoutStrays(cells []cell, allowance int) []cell {
 	return slices.DeleteFunc(cells, func(c cell) bool { return c.last/1e9 < first || c.first/1e9 > last })
 }
 
-// timeline returns an empty bucket for each step from the first cell to the last.
-func (g *grid) timeline(cells []cell) Timeline {
+// timeline settles the grid, and returns an empty bucket for each step from the first cell to the last.
+func (g *grid) timeline() Timeline {
+	cells := g.settle()
 	t := Timeline{Buckets: []Bucket{}}
 	if len(cells) == 0 {
 		return t
@@ -138,7 +142,48 @@ func (g *grid) timeline(cells []cell) Timeline {
 		b := &t.Buckets[c.bucket-cells[0].bucket]
 		b.First, b.Last = instant(c.first, g.zone), instant(c.last, g.zone)
 	}
+	g.start, g.length = cells[0].bucket, len(t.Buckets)
 	return t
+}
+
+// place returns where a slot lies on the timeline. A stray one lies outside it.
+func (g *grid) place(slot int) int { return int(g.slots[slot].bucket - g.start) }
+
+// spread adds counts by slot to counts by the timeline's buckets, which may be nil at first.
+func (g *grid) spread(counts slotCounts, buckets []int) []int {
+	for slot, n := range counts {
+		if place := g.place(slot); n > 0 && place >= 0 && place < g.length {
+			if buckets == nil {
+				buckets = make([]int, g.length)
+			}
+			buckets[place] += int(n)
+		}
+	}
+	return buckets
+}
+
+// noSlot is that of an event with no time.
+const noSlot = -1
+
+// slotCounts counts events by the grid's slots.
+type slotCounts []uint32
+
+func (c *slotCounts) add(slot int, n uint32) {
+	if slot == noSlot {
+		return
+	}
+	if slot >= len(*c) {
+		*c = append(*c, make([]uint32, slot+1-len(*c))...)
+	}
+	(*c)[slot] += n
+}
+
+func (c *slotCounts) regroup(moved []int) {
+	old := *c
+	*c = nil
+	for slot, n := range old {
+		c.add(moved[slot], n)
+	}
 }
 
 // Floor rounds a time down to a step on its own zone's clock.

@@ -52,7 +52,7 @@ func (t *traceGroups) describe(e *assemble.Event, count int) Trace {
 	return Trace{
 		Language: e.Trace.Language, Count: count, Lines: e.Lines, Text: t.text(e),
 		Cause: quote.Cut(quote.MaskedPart(t.mask, e.Trace.Cause, e.Raw), maxExample), CauseLine: e.Trace.CauseLine,
-		Frame: oneLine(t.mask, e.Trace.Frame), FrameLine: e.Trace.FrameLine,
+		Frame: oneLine(quote.Masked(t.mask, e.Trace.Frame)), FrameLine: e.Trace.FrameLine,
 	}
 }
 

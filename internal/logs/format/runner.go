@@ -45,6 +45,18 @@ func (p *Parser) cutRunnerTime(text []byte, l *Line) (body []byte, found bool) {
 	return body, true
 }
 
+// runnerPrefix matches what a runner, or Jenkins with timestamps, puts before a line.
+var runnerPrefix = regexp.MustCompile(`^(?:[^\t]+\t[^\t]+\t\x{feff}?)?[\d-]{10}T[\d:]{8}\.\d{7}Z ?|^\[[\d-]{10}T[\d:]{8}\.\d{3}Z\] ?`)
+
+// Shown returns what a job wrote on a cleaned line, as its terminal showed it, and what its runner put before that.
+func Shown(line []byte) (text, prefix []byte) {
+	const reach = 300
+	if head := line[:min(len(line), reach)]; bytes.Contains(head, []byte("Z ")) || bytes.Contains(head, []byte("Z]")) || bytes.HasSuffix(head, []byte("Z")) {
+		prefix = runnerPrefix.Find(head)
+	}
+	return lastWritten(line[len(prefix):]), prefix
+}
+
 // lastWritten returns what a terminal shows of a line in which bare CRs made
 // later text overwrite earlier, as a progress bar's do.
 func lastWritten(text []byte) []byte {

@@ -117,7 +117,8 @@ func (n *neighbour) keep(e *logs.Event) {
 }
 
 func (n *neighbour) line() logs.Line {
-	line := logs.Line{Number: n.number, Lines: n.Lines, Text: n.Text()}
+	example := n.Example(logs.Sighting{})
+	line := logs.Line{Number: n.number, Lines: example.Lines, Text: example.Text}
 	if n.Continued {
 		line.Text += " […]"
 	}
