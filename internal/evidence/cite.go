@@ -127,19 +127,35 @@ func (s scanner) find(text string, quotes []quotation) []mention {
 		if bare {
 			at = 2 * s.mention.SubexpIndex("bare")
 		}
-		for _, pair := range [...]string{"``", "()"} {
-			if (bare || pair == "``") && strings.HasSuffix(text[:m.start], pair[:1]) && strings.HasPrefix(text[m.end:], pair[1:]) &&
-				(pair == "()" || slices.ContainsFunc(quotes, func(q quotation) bool { return q.start == m.start-1 })) {
-				m.start, m.end = m.start-1, m.end+1
-			}
+		opensQuote := slices.ContainsFunc(quotes, func(q quotation) bool { return q.start == m.start-1 })
+		if opensQuote {
+			m.takeIn(text, "`", "`")
+		}
+		if bare {
+			m.takeIn(text, "(", ")")
 		}
 		quoted := slices.ContainsFunc(quotes, func(q quotation) bool { return q.literal && q.holds(m) })
-		glued := m.start == match[0] && (gluedBefore.MatchString(text[max(0, m.start-1):m.start]) || gluedAfter.MatchString(text[m.end:min(m.end+2, len(text))]))
-		if m.claims = s.claims(text[match[at]:match[at+1]], quoted); len(m.claims) > 0 && (!bare || !quoted && !glued) {
+		enclosed := m.start < match[0]
+		isOtherText := bare && (quoted || !enclosed && m.isGlued(text))
+		m.claims = s.claims(text[match[at]:match[at+1]], quoted)
+		if len(m.claims) > 0 && !isOtherText {
 			found = append(found, m)
 		}
 	}
 	return found
+}
+
+// takeIn widens the mention by a pair of marks that stands around it, as in "(app.log:4)".
+func (m *mention) takeIn(text, opening, closing string) {
+	if strings.HasSuffix(text[:m.start], opening) && strings.HasPrefix(text[m.end:], closing) {
+		m.start, m.end = m.start-len(opening), m.end+len(closing)
+	}
+}
+
+// isGlued reports whether the mention is part of something longer, as in "/var/app.log:4:17".
+func (m *mention) isGlued(text string) bool {
+	before, after := text[max(0, m.start-1):m.start], text[m.end:min(m.end+2, len(text))]
+	return gluedBefore.MatchString(before) || gluedAfter.MatchString(after)
 }
 
 // claims reads the inside of a citation. It returns nothing if that names no file.

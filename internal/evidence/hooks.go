@@ -83,12 +83,17 @@ func excerpts(passages []Passage) (all []agent.Excerpt) {
 		excerpt, share := agent.Excerpt{Span: p.Span}, room/(len(passages)-i)
 		for _, line := range p.Lines[slices.IndexFunc(p.Lines, p.Cites):] {
 			text := agent.Clip(line.Text, evidenceLineBytes)
-			if share -= len(text) + 1; !p.Cites(line) || share < 0 && len(excerpt.Lines) > 0 {
+			size := len(text) + len("\n")
+			share -= size
+			isFull := share < 0 && len(excerpt.Lines) > 0
+			if isFull || !p.Cites(line) {
 				break
 			}
-			excerpt.Lines, excerpt.To, room = append(excerpt.Lines, text), line.Number, room-len(text)-1
+			excerpt.Lines, excerpt.To = append(excerpt.Lines, text), line.Number
+			room -= size
 		}
-		if all = append(all, excerpt); room <= 0 {
+		all = append(all, excerpt)
+		if room <= 0 {
 			break
 		}
 	}

@@ -71,8 +71,9 @@ func attribute(text string, quotes []quotation, mentions []mention) []attributio
 		for last+1 < len(quotes) && listed(text, quotes[last], quotes[last+1]) {
 			last++
 		}
+		q.start, q.end = quotes[first].start, quotes[last].end
 		from, to := 0, len(text)
-		if q.start, q.end = quotes[first].start, quotes[last].end; first > 0 {
+		if first > 0 {
 			from = quotes[first-1].end
 		}
 		if last+1 < len(quotes) {
@@ -212,7 +213,8 @@ func occurs(quoted, folded string) bool {
 	}
 	parts := omission.Split(moment.ReplaceAllString(quoted, "…$1…"), -1)
 	for i, part := range parts {
-		if part = fold(part); part == "" {
+		part = fold(part)
+		if part == "" {
 			continue
 		}
 		for {

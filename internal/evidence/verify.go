@@ -61,10 +61,15 @@ func Verify(ctx context.Context, reader *analysis.Reader, session agent.Session,
 	for _, a := range attribute(text, quotes, mentions) {
 		_, isName := scan.names[strings.Trim(a.text, "`\"'")]
 		on := func(claims ...*claim) bool { return occurs(reader.Mask.Text(a.text), lines.folded(claims)) }
-		if len(a.claims) > 0 && !isName && !on(a.claims...) && (!a.apart || !slices.ContainsFunc(claims, func(c *claim) bool { return on(c) })) {
-			for _, c := range a.claims {
-				c.problem = cmp.Or(c.problem, "this quote is not on those lines: "+agent.Clip(strings.TrimSpace(a.text), 120))
-			}
+		if len(a.claims) == 0 || isName || on(a.claims...) {
+			continue
+		}
+		isCitedElsewhere := a.apart && slices.ContainsFunc(claims, func(c *claim) bool { return on(c) })
+		if isCitedElsewhere {
+			continue
+		}
+		for _, c := range a.claims {
+			c.problem = cmp.Or(c.problem, "this quote is not on those lines: "+agent.Clip(strings.TrimSpace(a.text), 120))
 		}
 	}
 
