@@ -112,7 +112,8 @@ func (c askCmd) ask(ctx context.Context, a *app.App, runs *runner.Runner, input 
 
 	for answers := sync.OnceValue(typedLines); err == nil && !run.Over(); {
 		var current agent.Run
-		if current, err = runs.Await(ctx, run); current.Status != agent.StatusWaiting {
+		current, err = runs.Await(ctx, run)
+		if current.Status != agent.StatusWaiting {
 			run = current
 			continue
 		}
@@ -166,7 +167,8 @@ func forget(ctx context.Context, a *app.App) error {
 	var found bool
 	if err := storage.Do(ctx, a.Records, func(tx *storage.Tx) {
 		var session string
-		if session, found = runs.Current(tx, conversation); found {
+		session, found = runs.Current(tx, conversation)
+		if found {
 			runs.Forget(tx, session)
 		}
 	}); err != nil {

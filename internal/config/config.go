@@ -174,7 +174,8 @@ func (c *Config) readStorage(s *source) {
 	}
 
 	home, err := os.UserHomeDir()
-	if c.DataDir = s.text("NIGHTJAR_DATA_DIR"); c.DataDir == "" && err == nil {
+	c.DataDir = s.text("NIGHTJAR_DATA_DIR")
+	if c.DataDir == "" && err == nil {
 		c.DataDir = filepath.Join(userDataDir(home), "nightjar")
 	} else if rest, found := strings.CutPrefix(c.DataDir, "~/"); found && err == nil {
 		c.DataDir = filepath.Join(home, rest)
@@ -186,7 +187,8 @@ func (c *Config) readStorage(s *source) {
 	c.AttachmentRetention = s.duration("NIGHTJAR_ATTACHMENT_RETENTION", 7*day)
 	c.ArtifactRetention = s.duration("NIGHTJAR_ARTIFACT_RETENTION", 90*day)
 	least := max(c.AttachmentRetention, c.ArtifactRetention)
-	if c.SessionRetention = s.duration("NIGHTJAR_SESSION_RETENTION", max(least, 90*day)); c.SessionRetention < least {
+	c.SessionRetention = s.duration("NIGHTJAR_SESSION_RETENTION", max(least, 90*day))
+	if c.SessionRetention < least {
 		s.wrong("NIGHTJAR_SESSION_RETENTION", "make it at least as long as attachments and artifacts are kept")
 	}
 }

@@ -177,7 +177,8 @@ func (s *source) endpoint(name string) *url.URL {
 // items splits a list as people type it.
 func items(text string) (list []string) {
 	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;，", r) }) {
-		if field = strings.TrimSpace(field); field != "" {
+		field = strings.TrimSpace(field)
+		if field != "" {
 			list = append(list, field)
 		}
 	}
@@ -205,7 +206,8 @@ func pairs[T any](s *source, name, fix string, parse func(string) (T, bool)) map
 		for _, item := range items(text) {
 			key, text, _ := strings.Cut(item, "=")
 			value, ok := parse(strings.TrimSpace(text))
-			if key = strings.TrimSpace(key); !ok || key == "" {
+			key = strings.TrimSpace(key)
+			if !ok || key == "" {
 				return nil, false
 			}
 			values[key] = value

@@ -27,7 +27,8 @@ var (
 
 // public reports whether an address is on the open internet.
 func public(address netip.Addr) bool {
-	if address = address.Unmap(); nat64.Contains(address) {
+	address = address.Unmap()
+	if nat64.Contains(address) {
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
 	return address.IsGlobalUnicast() && !address.IsPrivate() && (address.Is4() || globalIPv6.Contains(address)) &&

@@ -69,7 +69,8 @@ func (s *server) link() *link {
 // hold connects, and closes the connection when either side is done with it.
 func (s *server) hold(l *link) {
 	stderr := new(tail)
-	if l.err = s.connect(l, stderr); l.err != nil {
+	l.err = s.connect(l, stderr)
+	if l.err != nil {
 		l.drop()
 	}
 	close(l.ready)

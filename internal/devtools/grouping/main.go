@@ -46,7 +46,8 @@ func run(ctx context.Context, folder string, out io.Writer) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		if total, systems = total+s.accuracy, systems+1; systems == 1 {
+		total, systems = total+s.accuracy, systems+1
+		if systems == 1 {
 			fmt.Fprintf(out, "%-14s %8s %8s %6s %6s %6s\n", "system", "accuracy", "patterns", "true", "timed", "levels")
 		}
 		fmt.Fprintf(out, "%-14s %8.3f %8d %6d %6.3f %6s\n", name, s.accuracy, s.patterns, s.groups, s.timed, s.levels)
@@ -104,7 +105,9 @@ func measure(ctx context.Context, stem string) (score, error) {
 				// A level may be labelled by its initial, and V stands for verbose.
 				var level logs.Level
 				initial := strings.Replace(strings.ToLower(label.level), "v", "t", 1)
-				if levelled++; level.UnmarshalText([]byte(label.level)) == nil && level == e.Level || initial == e.Level.String()[:1] {
+				isNamed := level.UnmarshalText([]byte(label.level)) == nil && level == e.Level
+				levelled++
+				if isNamed || initial == e.Level.String()[:1] {
 					right++
 				}
 			}

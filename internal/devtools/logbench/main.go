@@ -33,7 +33,8 @@ func main() {
 	kind := flag.String("kind", "text", "the kind of log: "+strings.Join(logtest.Kinds, ", "))
 	runs := flag.Int("runs", 5, "how many times to run each program")
 	alone := flag.Bool("alone", false, "leave out lnav and ripgrep")
-	if flag.Parse(); *runs < 1 || !slices.Contains(logtest.Kinds, *kind) {
+	flag.Parse()
+	if *runs < 1 || !slices.Contains(logtest.Kinds, *kind) {
 		flag.Usage()
 		os.Exit(2)
 	}

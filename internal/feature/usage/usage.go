@@ -39,7 +39,8 @@ func (t Total) Tokens() int { return t.Input + t.Output }
 func (m Meter) Add(total *Total, model string, used agent.Usage) {
 	total.Input, total.Output = total.Input+used.Input, total.Output+used.Output
 	price, priced := m.Prices[model]
-	if total.Cost += (float64(used.Input)*price.Input + float64(used.Output)*price.Output) / 1e6; !priced {
+	total.Cost += (float64(used.Input)*price.Input + float64(used.Output)*price.Output) / 1e6
+	if !priced {
 		total.Unpriced += used.Input + used.Output
 	}
 }

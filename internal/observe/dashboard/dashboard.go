@@ -111,7 +111,8 @@ func (p *page) load(ctx context.Context, traces trace.Store, query url.Values) (
 	switch {
 	case query.Has("run"):
 		found, err := traces.Find(ctx, query.Get("run"), nil)
-		if p.Missing = errors.Is(err, trace.ErrNoRun) || errors.Is(err, trace.ErrAmbiguous); p.Missing {
+		p.Missing = errors.Is(err, trace.ErrNoRun) || errors.Is(err, trace.ErrAmbiguous)
+		if p.Missing {
 			return nil
 		}
 		p.Trace = &found
@@ -122,7 +123,8 @@ func (p *page) load(ctx context.Context, traces trace.Store, query url.Values) (
 		return err
 	}
 	stats, err := traces.Stats(ctx, days)
-	if p.Stats = &stats; err == nil {
+	p.Stats = &stats
+	if err == nil {
 		p.Runs, err = traces.Runs(ctx, trace.Filter{}, recentRuns)
 	}
 	if err == nil {

@@ -25,7 +25,8 @@ func (s Store) factsOf(tx *storage.Tx, run agent.Run) []agent.TraceFact {
 			continue
 		case step.Decision != nil:
 			fact = s.calling(fact, calls[step.Decision.CallID])
-			if fact.Detail = "allowed by " + step.Decision.By; !step.Decision.Allowed {
+			fact.Detail = "allowed by " + step.Decision.By
+			if !step.Decision.Allowed {
 				fact.Code, fact.Detail = agent.CodeDenied, "denied by "+cmp.Or(step.Decision.By, "the time limit")
 			}
 		case step.Attachment != nil:

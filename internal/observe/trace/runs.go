@@ -73,7 +73,8 @@ func (s Store) Summarize(run agent.Run) Summary {
 	}
 	since := cmp.Or(run.Started, run.Submitted)
 	for _, step := range run.Steps {
-		if since = step.Started.Add(step.Duration); step.Reply != nil {
+		since = step.Started.Add(step.Duration)
+		if step.Reply != nil {
 			summary.Usage = summary.Usage.Plus(step.Reply.Usage)
 		}
 	}
@@ -179,7 +180,8 @@ type Trace struct {
 // Find returns the trace of the one run that is visible and whose id starts with
 // prefix. If visible is nil, all are.
 func (s Store) Find(ctx context.Context, prefix string, visible func(agent.Run) bool) (trace Trace, err error) {
-	if prefix = strings.ToLower(prefix); len(prefix) < MinPrefix {
+	prefix = strings.ToLower(prefix)
+	if len(prefix) < MinPrefix {
 		return trace, ErrAmbiguous
 	}
 	open, err := s.open(ctx)

@@ -92,7 +92,8 @@ func count(facts []agent.TraceFact) (t tally) {
 }
 
 func (t *tally) end(status agent.Status, code agent.Code) {
-	if t.Runs = map[agent.Status]int{status: 1}; code != "" {
+	t.Runs = map[agent.Status]int{status: 1}
+	if code != "" {
 		t.Failures = map[agent.Code]int{code: 1}
 	}
 }
@@ -110,7 +111,8 @@ func merge[K ~string, V int | Count](sums, more map[K]V, plus func(V, V) V) map[
 		sums = map[K]V{}
 	}
 	for key, value := range more {
-		if sums[key] = plus(sums[key], value); sums[key] == *new(V) {
+		sums[key] = plus(sums[key], value)
+		if sums[key] == *new(V) {
 			delete(sums, key)
 		}
 	}
