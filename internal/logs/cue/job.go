@@ -23,6 +23,8 @@ const (
 	// ToolPassed and ToolFailed are a tool's word on its own work: "BUILD FAILURE". A script may go on after it.
 	ToolPassed
 	ToolFailed
+	// Annotation is an error that a tool or an action reports to its runner: "##[error]".
+	Annotation
 	// Cleanup begins what a runner does after the last step, whatever its outcome.
 	Cleanup
 	// TestBegan, TestPassed and TestFailed are about one test.
@@ -56,6 +58,7 @@ var leading = []rule{
 	starts(StepPassed, `The command "(.*)" exited with 0\.`, "The command"),
 	starts(StepFailed, `The command ["'](.*)["'] (?:(?:failed and )?exited with|returned a non-zero code:) [1-9]`, "The command"),
 	starts(StepFailed, `##\[error\](?:Process completed with exit code|.*(?:failed with exit|exited with) code|The (?:operation was canceled|job .*exceeded))`, "##[error]"),
+	starts(Annotation, `.`, "##[error]"),
 	starts(StepFailed, `ERROR: script returned exit code|Build step .* marked build as failure|Exited with code (?:exit status )?[1-9]`, "ERROR: script", "Build step", "Exited with"),
 	starts(StepFailed, `No output has been received in|The job exceeded the maximum`, "No output has", "The job exceeded"),
 	starts(JobPassed, `Done\. Your build exited with 0|Finished: SUCCESS|Job succeeded`, "Done. ", "Finished: ", "Job succ"),

@@ -1,8 +1,9 @@
-// Package diagnose draws findings from a log: when a failure began, what led up to it, bursts and silences.
+// Package diagnose draws findings from a log: whether anything failed, which lines may show why, and what led up to it.
 package diagnose
 
 import (
 	"context"
+	"slices"
 
 	"nightjar/internal/logs"
 )
@@ -16,6 +17,11 @@ const (
 // Findings is an analysis, and what follows from it. It survives a round trip through JSON.
 type Findings struct {
 	*logs.Analysis
+	Verdict Verdict `json:"verdict"`
+	// Suspects has the likeliest first.
+	Suspects []Suspect `json:"suspects"`
+	// Jobs has those that failed first.
+	Jobs []Job `json:"jobs,omitempty"`
 	// Onset is the start of the most frequent failure, if anything fails repeatedly.
 	Onset *Onset `json:"onset,omitempty"`
 	// Bursts and Silences are in order of time.
@@ -25,9 +31,18 @@ type Findings struct {
 
 // Examine analyses the sources, and fails as logs.Analyze does.
 func Examine(ctx context.Context, sources []logs.Source, opts logs.Options) (*Findings, error) {
-	a, err := logs.Analyze(ctx, sources, opts)
+	a, _, err := logs.Survey(ctx, sources, opts)
 	if err != nil {
 		return nil, err
 	}
-	return &Findings{Analysis: a, Onset: findOnset(a), Bursts: findBursts(a), Silences: findSilences(a)}, nil
+	f := &Findings{Analysis: a, Verdict: NoFailure, Onset: findOnset(a), Bursts: findBursts(a), Silences: findSilences(a)}
+	f.Jobs, f.Suspects, err = examineJobs(ctx, logs.Log{Sources: sources, Options: opts, Analysis: a}, jobFiles(a))
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range f.Jobs {
+		f.Verdict = graver(f.Verdict, job.Outcome)
+	}
+	slices.SortStableFunc(f.Suspects, byScore)
+	return f, nil
 }
