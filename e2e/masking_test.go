@@ -101,3 +101,22 @@ func TestNeitherTheBotsLinksNorACutArgumentReachTheModel(t *testing.T) {
 	w.has(digest, "read_file: failed", "postgres://app:[secret:")
 	w.lacks(digest, "made-up-")
 }
+
+func TestATablesPasswordsAreMaskedHoweverItArrives(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	const table = "User name,Password,Sign-in URL\nann,madeupword,https://a.example\n"
+	w.model.Script(
+		modeltest.Tool("read_file", `{"path":"users.csv"}`),
+		modeltest.Tool("edit_file", `{"path":"users.csv","old_string":"Password","new_string":"Word"}`),
+		modeltest.Tool("create_report", `{"title":"Users","markdown":"One user [users.csv:2].","paths":["users.csv"]}`),
+		modeltest.Text("One user."))
+	w.chat.Upload("users.csv", []byte(table), "who is there?")
+	page := w.page(w.chat.Await("/r/"))
+	w.has(said(w.lastRequest()), "2: ann,[secret:", "this would uncover")
+	w.lacks(w.lastRequest().Body+page, "madeupword")
+
+	pasted := w.converse("and here?\n"+table, "The same.")
+	w.has(pasted.Last().Content, "ann,[secret:")
+	w.lacks(pasted.Body+w.run(0, "runs"), "madeupword")
+}

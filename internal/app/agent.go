@@ -66,7 +66,7 @@ func (a *App) RunnerConfig() runner.Config {
 		Records: a.Records, Files: a.Files,
 		Mask: func(text string, pasted bool) string {
 			if pasted {
-				return a.reader.Mask.Text(text)
+				return a.reader.Mask.Document(text)
 			}
 			return a.secrets.Text(text)
 		},

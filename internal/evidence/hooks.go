@@ -20,10 +20,13 @@ const (
 func Hooks(reader *analysis.Reader) agent.Hooks {
 	return agent.Hooks{
 		AfterTool: func(output agent.Output) agent.Output {
-			output.Model, output.User = reader.Mask.Text(output.Model), reader.Mask.Text(output.User)
-			if !output.Seen.Empty() {
-				output.Model = "<file_data>\n" + dataMarker.ReplaceAllString(output.Model, "&lt;$1") + "\n</file_data>"
+			output.User = reader.Mask.Text(output.User)
+			if output.Seen.Empty() {
+				output.Model = reader.Mask.Document(output.Model)
+				return output
 			}
+			// A file's tables were masked as it was read.
+			output.Model = "<file_data>\n" + dataMarker.ReplaceAllString(reader.Mask.Text(output.Model), "&lt;$1") + "\n</file_data>"
 			return output
 		},
 		BeforeAnswer: func(ctx context.Context, scope agent.Scope, run agent.Run, outcome agent.Outcome) (agent.Outcome, string) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"nightjar/internal/logs/quote"
 )
@@ -26,7 +25,7 @@ type rule struct {
 // Masker returns a masker of these credentials and of all that looks like one.
 // Without the key, a placeholder cannot be tested against guesses.
 func (s Secrets) Masker(key []byte) *Masker {
-	m := &Masker{key: key, rules: []rule{{nextKeyBody, secretLabel}, {nextSecret, secretLabel}}}
+	m := &Masker{key: key, rules: []rule{{nextKeyBody, secretLabel}, {nextSecret, secretLabel}, {nextAfterChinese, secretLabel}}}
 	for _, form := range s.forms {
 		m.rules = append(m.rules, rule{literal(form), secretLabel})
 	}
@@ -52,17 +51,22 @@ func (m *Masker) Fingerprint() string {
 	return fmt.Sprint(m.placeholder(secretLabel, nil), len(m.rules), m.hidesAddresses())
 }
 
-// Secrets returns those of a text, in order. None spans two lines.
-func (m *Masker) Secrets(text []byte) (all []quote.Secret) {
+// Secrets returns those that each line of a text gives away by itself, in order. None spans two lines.
+func (m *Masker) Secrets(text []byte) []quote.Secret { return m.addTo(nil, text) }
+
+// addTo returns the secrets of each line, together with those that are known already.
+func (m *Masker) addTo(known []quote.Secret, text []byte) (all []quote.Secret) {
 	if m == nil {
 		return nil
 	}
 	offset := 0
 	for line := range bytes.SplitSeq(text, []byte("\n")) {
-		for _, secret := range m.inLine(line) {
-			secret.Start += offset
-			secret.End += offset
-			all = append(all, secret)
+		var marked []quote.Secret
+		for ; len(known) > 0 && known[0].Start < offset+len(line); known = known[1:] {
+			marked = append(marked, known[0].Moved(-offset))
+		}
+		for _, secret := range m.inLine(line, marked) {
+			all = append(all, secret.Moved(offset))
 		}
 		offset += len(line) + 1
 	}
@@ -71,9 +75,9 @@ func (m *Masker) Secrets(text []byte) (all []quote.Secret) {
 
 // inLine applies the rules again while they find more, since a placeholder can set
 // apart a value that was glued to another. The rounds are few, to keep the time linear.
-func (m *Masker) inLine(line []byte) []quote.Secret {
+func (m *Masker) inLine(line []byte, known []quote.Secret) []quote.Secret {
 	const maxRounds = 4
-	d := draft{line: line, masked: line}
+	d := draft{line: line, masked: quote.Hide(line, known), secrets: known}
 	for range maxRounds {
 		found := false
 		for _, rule := range m.rules {
@@ -126,34 +130,18 @@ func (d *draft) hide(m *Masker, rule rule) bool {
 	return true
 }
 
-// NamesSecret reports whether a field's name can mark its value as a secret.
-func (m *Masker) NamesSecret(name string) bool {
-	words := bytes.FieldsFunc([]byte(name), func(r rune) bool { return r > 0xff || !wordBytes[r] })
-	if m == nil || len(words) == 0 {
-		return false
-	}
-	return kindOf(words[len(words)-1]) != ordinary || strings.HasSuffix(strings.ToLower(name), "api key")
-}
-
-// FieldSecrets returns those of a field's value, by the rules for name="value".
-func (m *Masker) FieldSecrets(name string, value []byte) (within []quote.Secret) {
-	key := name + `="`
-	pair := slices.Concat([]byte(key), bytes.ReplaceAll(value, []byte(`"`), []byte(`'`)), []byte(`"`))
-	for _, secret := range m.Secrets(pair) {
-		secret.Start = max(secret.Start-len(key), 0)
-		secret.End = min(secret.End-len(key), len(value))
-		if secret.Start < secret.End {
-			within = append(within, secret)
-		}
-	}
-	return within
-}
-
 // Bytes returns text with placeholders in place of its secrets. With none, that is text itself.
 func (m *Masker) Bytes(text []byte) []byte { return quote.Hide(text, m.Secrets(text)) }
 
 // Text is Bytes for a string.
 func (m *Masker) Text(text string) string { return string(m.Bytes([]byte(text))) }
+
+// Document is Text for a text that is whole, such as a paste: it also masks what only other
+// lines mark as a secret, as a table's heading does. Files get that as they are read.
+func (m *Masker) Document(text string) string {
+	masked, _ := m.Split(text)
+	return masked
+}
 
 // Hidden is a value that a placeholder stands for, and the placeholder's offset in the masked text.
 type Hidden struct {
@@ -161,10 +149,13 @@ type Hidden struct {
 	Placeholder, Value string
 }
 
-// Split is Text, and also returns what was hidden, in order. Putting each value back gives text.
+// Split is Document, and also returns what was hidden, in order. Putting each value back gives text.
 func (m *Masker) Split(text string) (masked string, hidden []Hidden) {
+	if m == nil {
+		return text, nil
+	}
 	raw := []byte(text)
-	secrets := m.Secrets(raw)
+	secrets := m.addTo(quote.Spread(m, raw), raw)
 	growth := 0
 	for _, secret := range secrets {
 		hidden = append(hidden, Hidden{secret.Start - growth, secret.Placeholder, text[secret.Start:secret.End]})

@@ -69,21 +69,23 @@ func kindOf(word []byte) kind {
 const (
 	// quoteMark is a quote as it is, or as CSV, JSON, nginx, a URL or HTML escapes it.
 	quoteMark = `(?:""|\\*["']|\\+(?:u00|x)2[27]|%22|&quot;)`
-	colour    = `(?:\\+u001b\[[\d;]*m)*`
+	// absence is a word or a mask that stands where there is no value.
+	absence = `true|false|yes|no|on|off|null|nil|none|undefined|empty|missing|required|expired|invalid|valid|` +
+		`redacted|filtered|masked|hidden|[*x•?|>=-]+|…`
+	colour = `(?:\\+u001b\[[\d;]*m)*`
 )
 
 var (
 	// separator matches what lies between a key and its value, which may be in a field named
 	// "value". Its group is the opening quote, with what Python or Rust puts before one.
 	separator = regexp.MustCompile(`^` + colour + `(?:` + quoteMark + `?,? ?` + quoteMark + `?[Vv]alue)?(?:` + quoteMark + `\]?)?` +
-		`(?:[ \t]*(?:[=-]>|:[=-]|[=:])[ \t]*|%3[dDaA]|\\+u003d|(?: \w+="[^"]*")*>|, ?| )` + colour + `((?:[\[bu]|Some\()?` + quoteMark + `|\[?)`)
+		`(?:[ \t]*(?:[=-]>|:[=-]|[=:：])[ \t]*|%3[dDaA]|\\+u003d|(?: \w+="[^"]*")*>|, ?| )` + colour + `((?:[\[bu]|Some\()?` + quoteMark + `|\[?)`)
 	scheme   = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*[ ])`)
 	nextPair = regexp.MustCompile(`^[&;,](?:$|[\s"']|[\w.-]+[=:])`)
 	// fieldEnd matches what follows a whole value, as opposed to the first word of a sentence.
 	fieldEnd = regexp.MustCompile(`^(?:\s*$|[)}]| +#|[,;] ?[\w.-]+[=:]| [\w.-]+=)`)
 	// blank matches values that hide nothing: words for absence, masks and variables.
-	blank = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|null|nil|none|undefined|empty|missing|required|expired|invalid|valid|` +
-		`redacted|filtered|masked|hidden|string|str|[*x•?|>=-]+|…|%[sv]|\$[{(].*|(?-i:\$[A-Z_]+)|\{\{.*|\{\w*\}?|<[^>]*>?.?|` + opening + `.*)$`)
+	blank = regexp.MustCompile(`^(?i:` + absence + `|string|str|%[sv]|\$[{(].*|(?-i:\$[A-Z_]+)|\{\{.*|\{\w*\}?|<[^>]*>?.?|` + opening + `.*)$`)
 	// code matches a name in a program, or an object as Java prints it.
 	code = regexp.MustCompile(`^(?:[A-Za-z_]+(?:\.[A-Za-z_$]+)+(?:@[0-9a-f]+)?$|[A-Za-z_][\w.]*[({\[])`)
 )
@@ -184,6 +186,10 @@ func bareEnd(line []byte, at int) int {
 			return at
 		case '\\':
 			if next := byteAt(line, at+1); next == 'n' || next == '"' {
+				return at
+			}
+		case "，"[0], "。"[0]:
+			if chinesePause.Match(window(line, at, 3)) {
 				return at
 			}
 		case '&', ';', ',':

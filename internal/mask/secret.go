@@ -41,6 +41,15 @@ var (
 	webhook         = regexp.MustCompile(`^/(?:services|api/webhooks)/([\w/-]{20,})`)
 )
 
+// beforeKey matches what makes a secret's name of "key" or "code".
+var beforeKey = regexp.MustCompile(`(?i)(?:api |access |secret |[?&])$`)
+
+// isVerdict reports whether the word line[i:j] says that a test passed: "--- PASS: TestRounding".
+func isVerdict(line []byte, i, j int) bool {
+	opensLine := i == 0 || bytes.HasSuffix(line[:i], []byte("--- "))
+	return opensLine && bytes.HasPrefix(line[j:], []byte(": ")) || bytes.HasPrefix(line[j:], []byte(": Test"))
+}
+
 // nextSecret looks at each word: it may be a secret, or announce one.
 func nextSecret(line []byte, from int) (start, end int) {
 	for i, j := wordBytes.next(line, from); i < j; i, j = wordBytes.next(line, j) {
@@ -83,8 +92,12 @@ func announced(line []byte, i, j int) (start, end int) {
 	case "3A", "3a":
 		return group(encodedPassword, line, j, reach)
 	case "key", "Key", "code":
-		if before := line[max(i-4, 0):i]; bytes.EqualFold(before, []byte("api ")) || bytes.HasSuffix(before, []byte("?")) || bytes.HasSuffix(before, []byte("&")) {
+		if beforeKey.Match(line[max(i-8, 0):i]) {
 			return opaque.value(line, i, j)
+		}
+	case "PASS":
+		if isVerdict(line, i, j) {
+			return 0, 0
 		}
 	case "hooks.slack.com", "discord.com":
 		return group(webhook, line, j, reach)

@@ -8,6 +8,9 @@ type Secret struct {
 	Placeholder string
 }
 
+// Moved returns the secret at a place that is some bytes further on.
+func (s Secret) Moved(by int) Secret { return Secret{s.Start + by, s.End + by, s.Placeholder} }
+
 // Masker finds secrets. Those that it returns are in order and do not overlap.
 // It must be safe for concurrent use. The functions here take nil for one that finds none.
 type Masker interface {

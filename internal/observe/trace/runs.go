@@ -61,7 +61,7 @@ const (
 
 // Summarize describes a run that has its steps.
 func (s Store) Summarize(run agent.Run) Summary {
-	input := agent.Input{Text: s.Mask.Text(run.Input.Text)}
+	input := agent.Input{Text: s.Mask.Document(run.Input.Text)}
 	for _, upload := range run.Input.Uploads {
 		input.Uploads = append(input.Uploads, agent.Upload{Name: s.Mask.Text(upload.Name)})
 	}

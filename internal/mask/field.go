@@ -1,0 +1,64 @@
+package mask
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"nightjar/internal/logs/quote"
+)
+
+// keyOf writes the name of a field or a column as a key: "Secret access key (old)" is Secret_access_key.
+func keyOf(name string) []byte {
+	if remark := strings.IndexAny(name, "(（"); remark > 0 {
+		name = strings.TrimSpace(name[:remark])
+	}
+	if !isASCII(name) && chineseName.MatchString(name) {
+		return []byte("password")
+	}
+	words := bytes.FieldsFunc([]byte(name), func(r rune) bool { return r > 0xff || !wordBytes[r] })
+	return bytes.Join(words, []byte("_"))
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > 0x7f })
+}
+
+func kindOfKey(key []byte) kind {
+	if len(key) == 0 {
+		return ordinary
+	}
+	return kindOf(key)
+}
+
+// NamesSecret reports whether a field's name can mark its value as a secret.
+func (m *Masker) NamesSecret(name string) bool { return m != nil && kindOfKey(keyOf(name)) != ordinary }
+
+// noValue matches a whole field that hides nothing.
+var noValue = regexp.MustCompile(`^(?i:|` + absence + `|\[(?:` + absence + `)\]|` + opening + digest + `\])$`)
+
+// FieldSecrets returns those of a field's value. A password is one whatever it
+// looks like; any other value goes by the rules for name="value".
+func (m *Masker) FieldSecrets(name string, value []byte) (within []quote.Secret) {
+	if m == nil {
+		return nil
+	}
+	key := keyOf(name)
+	if kindOfKey(key) == password && !bytes.Contains(value, []byte("\n")) && !bytes.EqualFold(key, []byte("pwd")) {
+		if noValue.Match(value) {
+			return nil
+		}
+		return []quote.Secret{{End: len(value), Placeholder: m.placeholder(secretLabel, value)}}
+	}
+	key = append(key, `="`...)
+	pair := slices.Concat(key, bytes.ReplaceAll(value, []byte(`"`), []byte(`'`)), []byte(`"`))
+	for _, secret := range m.Secrets(pair) {
+		secret.Start = max(secret.Start-len(key), 0)
+		secret.End = min(secret.End-len(key), len(value))
+		if secret.Start < secret.End {
+			within = append(within, secret)
+		}
+	}
+	return within
+}
