@@ -59,8 +59,7 @@ func (r Request) fit(budget int) Request {
 			if step.Result == nil || excess <= 0 || len(step.Result.Model) <= shortOutput+len(shortNote) {
 				continue
 			}
-			short := *step.Result
-			short.Model = Clip(short.Model, max(shortOutput, len(short.Model)-excess-len(shortNote))) + shortNote
+			short := step.Result.cut(max(shortOutput, len(step.Result.Model)-excess-len(shortNote)), shortNote)
 			excess, steps[i].Result = excess-len(step.Result.Model)+len(short.Model), &short
 		}
 	}

@@ -151,7 +151,7 @@ func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
 	result.Model, result.User = cmp.Or(output.Model, "Done."), Clip(cmp.Or(output.User, "done"), MaxToolOutput)
 	if len(result.Model) > MaxToolOutput {
 		const note = "\n[The output was cut here. Ask for a smaller part to see the rest.]"
-		result.Model = Clip(result.Model, MaxToolOutput-len(note)) + note
+		result = result.cut(MaxToolOutput-len(note), note)
 	}
 	return result
 }

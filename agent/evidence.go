@@ -1,15 +1,73 @@
 package agent
 
+import "strings"
+
 // Seen is what one tool call read of the session's files. Answers are checked against it.
 type Seen struct {
-	// Lines are those whose text the model was shown.
+	// Lines are those whose text the result holds. They count once a request has carried them.
 	Lines []Span `json:"lines,omitempty"`
+	// FirstRow, if set, says that the result lists the Lines one a row, from this
+	// row on. Without it, a result that has to be cut shows none of them.
+	FirstRow int `json:"first_row,omitempty"`
 	// Files are those that the call set out to read whole, as logs.
 	Files []Reading `json:"files,omitempty"`
 }
 
 // Empty reports whether the call read nothing.
 func (s Seen) Empty() bool { return len(s.Lines)+len(s.Files) == 0 }
+
+// within returns what is left to see in the start of a result.
+func (s Seen) within(start string) Seen {
+	listed := s.Lines
+	s.Lines = nil
+	if s.FirstRow == 0 {
+		return s
+	}
+	wholeRows := strings.Count(start, "\n") - (s.FirstRow - 1)
+	for _, span := range listed {
+		if wholeRows <= 0 {
+			break
+		}
+		span.To = min(span.To, span.From+wholeRows-1)
+		s.Lines = append(s.Lines, span)
+		wholeRows -= span.To - span.From + 1
+	}
+	return s
+}
+
+// cut returns the result with the model's view shortened to limit bytes, and a note after them.
+func (r ToolResult) cut(limit int, note string) ToolResult {
+	start := Clip(r.Model, limit)
+	r.Model, r.Seen = start+note, r.Seen.within(start)
+	return r
+}
+
+// shown returns the lines in the results that the model has not replied to yet, or nil.
+func (r Request) shown() *Seen {
+	var lines []Span
+	for _, step := range r.Steps {
+		if step.Reply != nil {
+			lines = nil
+		} else if step.Result != nil {
+			lines = append(lines, step.Result.Seen.Lines...)
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return &Seen{Lines: lines}
+}
+
+// Seen returns what the step adds to its session's: the files that a tool read, or the lines that the model was sent.
+func (s Step) Seen() Seen {
+	switch {
+	case s.Shown != nil:
+		return *s.Shown
+	case s.Result != nil:
+		return Seen{Files: s.Result.Seen.Files}
+	}
+	return Seen{}
+}
 
 // Span is a range of lines, both ends included. File is a file's name, followed
 // by "/" and a path for a member of an archive.

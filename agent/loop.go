@@ -57,7 +57,6 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 				return Outcome{}, refusal
 			}
 			step = l.Use(ctx, l.toolFor(call, refusal), session, *run, call)
-			session = session.With(step)
 		} else if outcome, ok := conclusion(*run); ok {
 			outcome, objection := l.check(ctx, session, *run, outcome)
 			if objection == "" && ctx.Err() == nil {
@@ -76,6 +75,7 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 			break
 		}
 		run.Add(step)
+		session = session.With(step)
 		if err := record(*run, step); err != nil {
 			return Outcome{}, err
 		}

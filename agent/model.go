@@ -183,7 +183,7 @@ func (l *Loop) attempt(ctx context.Context, run *Run, model Model, request Reque
 	switch {
 	case err == nil:
 		reply.Calls = identify(*run, reply.Calls)
-		step.Reply = &reply
+		step.Reply, step.Shown = &reply, request.shown()
 	case ctx.Err() != nil:
 		step.Failure = AsFailure(context.Cause(ctx), CodeCancelled)
 	default:

@@ -116,6 +116,8 @@ type Step struct {
 	Decision    *Decision   `json:"decision,omitempty"`
 	// Directive says which of the loop's own instructions it is, if any.
 	Directive Directive `json:"directive,omitempty"`
+	// Shown has the lines that the request for a Reply was the first to carry.
+	Shown *Seen `json:"shown,omitempty"`
 	// Known says that the session had the Attachment already.
 	Known bool `json:"known,omitempty"`
 	// Fallback says that the Reply is the fallback model's.

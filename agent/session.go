@@ -26,7 +26,7 @@ type Session struct {
 	Digest      []string     `json:"-"`
 	Attachments []Attachment `json:"-"`
 	Artifacts   []Artifact   `json:"-"`
-	// Seen is what tools have read, in this run and earlier ones.
+	// Seen is what tools have read and the model was sent, in this run and earlier ones.
 	Seen []Seen `json:"-"`
 	// Memories are what the user asked to have kept, in any session of the chat.
 	Memories []string `json:"-"`
@@ -44,7 +44,9 @@ func (s Session) With(step Step) Session {
 	s.Attachments = slices.Concat(s.Attachments, step.Attachments())
 	if result := step.Result; result != nil {
 		s.Artifacts = slices.Concat(s.Artifacts, result.Artifacts)
-		s.Seen = append(slices.Clip(s.Seen), result.Seen)
+	}
+	if seen := step.Seen(); !seen.Empty() {
+		s.Seen = append(slices.Clip(s.Seen), seen)
 	}
 	return s
 }

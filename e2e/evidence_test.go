@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -81,4 +82,25 @@ func (w *world) inOrder(text string, parts ...string) {
 		w.has(text, part)
 		_, text, _ = strings.Cut(text, part)
 	}
+}
+
+func TestOnlyLinesThatWereSentCountAsShownOrRead(t *testing.T) {
+	w := embedded(t)
+	w.env["NIGHTJAR_CONTEXT_WINDOW"] = "16000"
+	w.serve()
+	var log strings.Builder
+	for line := 1; line <= 2000; line++ {
+		fmt.Fprintf(&log, "2026-03-03T02:00:00Z INFO served order %d;\n", line)
+	}
+	var reads []modeltest.Call
+	for from := 1; from < 2000; from += 100 {
+		reads = append(reads, modeltest.Call{Name: "read_file", Arguments: fmt.Sprintf(`{"path":"api.log","start_line":%d,"end_line":%d}`, from, from+99)})
+	}
+	const answer = "Orders [api.log:2] and [api.log:90] and [api.log:2000] were served."
+	w.model.Script(modeltest.Calls(reads...), modeltest.Text(answer), modeltest.Text(answer))
+	w.chat.Upload("api.log", []byte(log.String()), "read all of it")
+	reply := w.chat.Await("were served").Text
+
+	sent := strings.Count(said(w.model.Requests()[1]), ";\n")
+	w.has(reply, "[api.log:2] and [api.log:90] (unverified) and [api.log:2000] were", fmt.Sprintf(" %d of 2,000 lines", sent))
 }

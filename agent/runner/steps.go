@@ -29,11 +29,11 @@ func (r *Runner) putStep(tx *storage.Tx, run agent.Run, step agent.Step) {
 	if result := step.Result; result != nil {
 		note(result.Tool + ": " + result.User)
 		keep(r, tx, run, artifacts, maxFiles, result.Artifacts...)
-		if !result.Seen.Empty() {
-			keep(r, tx, run, seen, maxSeen, result.Seen)
-		}
 	} else if step.Failure != nil {
 		note("upload: " + step.Failure.Cause)
+	}
+	if read := step.Seen(); !read.Empty() {
+		keep(r, tx, run, seen, maxSeen, read)
 	}
 	r.recorded(tx, run, step)
 	r.channel.Recorded(tx, run, step)

@@ -59,7 +59,7 @@ func (d *desk) expect(name, arguments string, parts ...string) string {
 		}
 		step := loop.Use(d.Context(), tool, d.session, agent.Run{}, agent.ToolCall{Name: name, Arguments: arguments})
 		result := step.Result
-		d.session = d.session.With(step)
+		d.session = d.session.With(step).With(agent.Step{Shown: &agent.Seen{Lines: result.Seen.Lines}})
 		for _, part := range parts {
 			if !strings.Contains(result.Model, part) {
 				d.Errorf("%s %s: want %q in:\n%.500s", name, arguments, part, result.Model)

@@ -107,6 +107,6 @@ func (p *linePage) output(entry files.Entry) (agent.Output, error) {
 	what := fmt.Sprintf("%s, lines %d-%d", p.file, p.in.StartLine, p.shown)
 	return agent.Output{
 		Model: what + "\n" + p.text.String() + cmp.Or(p.footer, "[End of file.]"), User: "read " + what,
-		Seen: agent.Seen{Lines: []agent.Span{{File: p.file, From: p.in.StartLine, To: p.shown}}},
+		Seen: agent.Seen{Lines: []agent.Span{{File: p.file, From: p.in.StartLine, To: p.shown}}, FirstRow: 2},
 	}, nil
 }

@@ -45,6 +45,9 @@ func newBench(t *testing.T) *bench {
 func (b *bench) add(step agent.Step) {
 	b.run.Add(step)
 	b.session = b.session.With(step)
+	if step.Result != nil { // The model is sent all of it.
+		b.session = b.session.With(agent.Step{Shown: &agent.Seen{Lines: step.Result.Seen.Lines}})
+	}
 }
 
 func (b *bench) upload(name, content string) {

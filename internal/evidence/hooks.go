@@ -27,6 +27,9 @@ func Hooks(reader *analysis.Reader) agent.Hooks {
 			}
 			// A file's tables were masked as it was read.
 			output.Model = "<file_data>\n" + dataMarker.ReplaceAllString(reader.Mask.Text(output.Model), "&lt;$1") + "\n</file_data>"
+			if output.Seen.FirstRow > 0 {
+				output.Seen.FirstRow++
+			}
 			return output
 		},
 		BeforeAnswer: func(ctx context.Context, scope agent.Scope, run agent.Run, outcome agent.Outcome) (agent.Outcome, string) {
