@@ -3,14 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/google/uuid"
 )
 
 // call runs the tool. It returns as soon as ctx ends, even if the tool does
@@ -156,6 +155,9 @@ func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
 	return result
 }
 
+// callIDLength is in letters or digits. Mistral takes no other.
+const callIDLength = 9
+
 // identify gives each call its run, and an id that no other call of that run has.
 func identify(run Run, calls []ToolCall) []ToolCall {
 	taken := map[string]bool{"": true}
@@ -167,7 +169,7 @@ func identify(run Run, calls []ToolCall) []ToolCall {
 	calls = slices.Clone(calls)
 	for i := range calls {
 		if taken[calls[i].ID] {
-			calls[i].ID = "call_" + uuid.NewString()[:8]
+			calls[i].ID = rand.Text()[:callIDLength]
 		}
 		calls[i].RunID, taken[calls[i].ID] = run.ID, true
 	}

@@ -1,9 +1,6 @@
 package agent
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // Directive names an instruction that the loop gives the model.
 type Directive string
@@ -14,6 +11,9 @@ const (
 	DirectiveBlank    Directive = "blank_reply"
 	DirectiveRepeat   Directive = "repeated_call"
 	DirectiveBlind    Directive = "no_pictures"
+	// DirectiveStrayCall follows a call that could not be read, and DirectiveLateCall one past the step limit.
+	DirectiveStrayCall Directive = "stray_call"
+	DirectiveLateCall  Directive = "late_call"
 )
 
 var instructions = map[Directive]string{
@@ -22,25 +22,48 @@ var instructions = map[Directive]string{
 	DirectiveBlank:  "Your last reply was empty. Give the user your answer now.",
 	DirectiveRepeat: "You keep making the same call and getting the same result. Do something else, or answer.",
 	DirectiveBlind:  "The pictures could not be shown to you, and the user has been told. Do not guess what they hold.",
+	DirectiveStrayCall: "Your last tool call was malformed or written as text, so it did not run. " +
+		"Make it again as a proper tool call with valid JSON arguments, or answer in words.",
+	DirectiveLateCall: "Your last call did not run, and no other will. Answer now, in words, from what you have found.",
 }
 
 // A call that is made this often earns a warning, and then the last turn.
 const warnRepeats, maxRepeats = 3, 5
 
+// maxStrayCalls is how often a run asks again after a call that cannot run.
+const maxStrayCalls = 2
+
 func (d Directive) step() Step {
 	return Step{Kind: StepInstruction, Started: time.Now(), Directive: d, Instruction: instructions[d]}
 }
 
-func (r Run) directed(d Directive) bool {
-	return slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Directive == d })
+func (r Run) directed(d Directive) bool { return r.timesDirected(d) > 0 }
+
+func (r Run) timesDirected(d Directive) (times int) {
+	for _, step := range r.Steps {
+		if step.Directive == d {
+			times++
+		}
+	}
+	return times
+}
+
+// strayDirective is the one that answers a stray call at this point of the run.
+func (r Run) strayDirective() Directive {
+	if r.directed(DirectiveLastTurn) {
+		return DirectiveLateCall
+	}
+	return DirectiveStrayCall
 }
 
 // dueDirective returns what the model must be told before its next turn, if anything.
 func (l *Loop) dueDirective(run Run) Directive {
 	repeats := run.repeats()
 	outOfTurns := run.Iterations >= l.Limits.Steps || repeats >= maxRepeats
-	switch {
-	case lastReply(run) != nil:
+	switch reply := lastReply(run); {
+	case reply != nil && reply.StrayCall:
+		return run.strayDirective()
+	case reply != nil:
 		return DirectiveBlank
 	case outOfTurns && !run.directed(DirectiveLastTurn):
 		return DirectiveLastTurn

@@ -27,6 +27,8 @@ const (
 	CodeOverflow      Code = "context_overflow"
 	CodeNoVision      Code = "no_vision"
 	CodeEmptyAnswer   Code = "empty_answer"
+	CodeStrayCall     Code = "stray_call"
+	CodeStepLimit     Code = "step_limit"
 	CodeRunTimeout    Code = "run_timeout"
 	CodeUploadFailed  Code = "upload_failed"
 	CodeTooBig        Code = "upload_too_big"

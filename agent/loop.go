@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 )
 
@@ -57,7 +56,7 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 				return Outcome{}, refusal
 			}
 			step = l.Use(ctx, l.toolFor(call, refusal), session, *run, call)
-		} else if outcome, ok := conclusion(*run); ok {
+		} else if outcome, ok := l.conclusion(*run); ok {
 			outcome, objection := l.check(ctx, session, *run, outcome)
 			if objection == "" && ctx.Err() == nil {
 				return outcome, nil
@@ -90,30 +89,4 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 func (l *Loop) WithRunLimit(ctx context.Context, run Run) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, l.Limits.Run-run.Spent(),
 		FailWith(CodeRunTimeout, "it ran past the time limit of %s", l.Limits.Run.String()))
-}
-
-// conclusion returns the run's outcome if the model has just answered, or has
-// been blank even after a reminder. No call may be pending.
-func conclusion(run Run) (Outcome, bool) {
-	reply := lastReply(run)
-	if reply == nil {
-		return Outcome{}, false
-	}
-	answer := strings.TrimSpace(reply.Text)
-	if answer == "" {
-		return Failf(CodeEmptyAnswer, "the model gave an empty answer twice").Outcome(), run.directed(DirectiveBlank)
-	}
-	outcome := Outcome{Reason: ReasonFinished, Answer: answer, Truncated: reply.Truncated}
-	if run.directed(DirectiveLastTurn) {
-		outcome.Reason = ReasonMaxSteps
-	}
-	return outcome, true
-}
-
-// lastReply returns the model's reply if that is the run's last step.
-func lastReply(run Run) *Reply {
-	if len(run.Steps) == 0 {
-		return nil
-	}
-	return run.Steps[len(run.Steps)-1].Reply
 }

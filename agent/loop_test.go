@@ -3,6 +3,7 @@ package agent_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -32,6 +33,19 @@ func calls(specs ...string) turn {
 		}
 		return reply, nil
 	}
+}
+
+// saying puts a text beside a turn's calls.
+func saying(text string, calls turn) turn {
+	return func(ctx context.Context, delta func(string)) (agent.Reply, error) {
+		reply, err := calls(ctx, delta)
+		reply.Text = text
+		return reply, err
+	}
+}
+
+func strays(context.Context, func(string)) (agent.Reply, error) {
+	return agent.Reply{StrayCall: true}, nil
 }
 
 func fails(failure agent.Failure) turn {
@@ -196,15 +210,14 @@ func TestLongOutputIsCutAndSaysSo(t *testing.T) {
 	})
 }
 
-func TestTheLastTurnHasNoToolsAndItsCallsDoNotRun(t *testing.T) {
+func TestTheLastTurnKeepsItsToolsAndItsCallsDoNotRun(t *testing.T) {
 	again := calls(` look {"do":"1"}`)
-	inBubble(t, []turn{again, again, again, again, says("partly")}, func(f *fixture) {
+	inBubble(t, []turn{again, again, again, saying("Let me check one more.", again), says("partly")}, func(f *fixture) {
 		equal(f, f.finish(), agent.Outcome{Reason: agent.ReasonMaxSteps, Answer: "partly"})
-		var offered []int
-		for _, request := range f.model.requests {
-			offered = append(offered, len(request.Tools))
+		for i, request := range f.model.requests {
+			equal(f, len(request.Tools), 2)
+			equal(f, request.AnswerOnly, i >= 3)
 		}
-		equal(f, offered, []int{2, 2, 2, 0, 0})
 		equal(f, len(f.results()), 3)
 	})
 }
@@ -223,6 +236,9 @@ func TestEachWayToEndHasItsReason(t *testing.T) {
 		"a slow stream":       {[]turn{trickles(59 * time.Second)}, "timeout run_timeout", 10 * time.Minute, 10 * time.Minute},
 		"blank once":          {[]turn{says(" \n"), says("ok")}, "finished", 0, 0},
 		"blank twice":         {[]turn{says(""), says(" ")}, "failed empty_answer", 0, 0},
+		"a stray call":        {[]turn{strays, strays, says("ok")}, "finished", 0, 0},
+		"only stray calls":    {[]turn{strays, strays, strays}, "failed stray_call", 0, 0},
+		"only calls":          {slices.Repeat([]turn{calls(` look {"do":"1"}`)}, 6), "failed step_limit", 0, 0},
 		"a refusal":           {[]turn{fails(agent.Failure{Code: agent.CodeModelKey})}, "failed model_key", 0, 0},
 		"an outage":           {[]turn{fails(down), fails(down), fails(down), fails(down)}, "failed model_unavailable", time.Second, 6 * time.Second},
 		"a wait":              {[]turn{wait(30 * time.Second), says("ok")}, "finished", 30 * time.Second, 30 * time.Second},

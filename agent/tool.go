@@ -127,7 +127,7 @@ func NewTool[In any](name, description string, run func(context.Context, Scope, 
 		panic(fmt.Sprintf("tool %s: %v", name, err))
 	}
 	return NewRawTool(name, description, encoded, func(ctx context.Context, scope Scope, arguments string) (Output, error) {
-		in, err := decodeArguments[In](arguments, schema.Required)
+		in, err := decodeArguments[In](arguments, schema)
 		if err != nil {
 			return Output{}, Failf(CodeBadArguments, "bad arguments: %v", err)
 		}
@@ -146,23 +146,6 @@ func NewReadOnlyTool[In any](name, description string, run func(context.Context,
 	tool := NewTool(name, description, run)
 	tool.ReadOnly = true
 	return tool
-}
-
-func decodeArguments[In any](arguments string, required []string) (In, error) {
-	var in In
-	var given map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(arguments), &given); err != nil {
-		return in, fmt.Errorf("not a JSON object: %w", err)
-	}
-	for _, name := range required {
-		if value, ok := given[name]; !ok || bytes.Equal(value, []byte("null")) {
-			return in, fmt.Errorf("%q is required", name)
-		}
-	}
-	decoder := json.NewDecoder(strings.NewReader(arguments))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&in)
-	return in, err
 }
 
 // Clip shortens s to at most limit bytes, between characters, and shows the cut.

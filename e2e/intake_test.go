@@ -200,7 +200,7 @@ func TestAtTheStepLimitTheAnswerIsSaidToBePartial(t *testing.T) {
 	w.serve()
 	w.model.Script(modeltest.Tool("list_files", `{}`), modeltest.Tool("list_files", `{}`))
 	last := w.converse("go on for ever", "So far, nothing.")
-	equal(w, "tools on the last turn", len(last.Tools), 0)
+	equal(w, "calls are forbidden on the last turn", last.AnswerOnly, true)
 	w.has(w.transcript(), "So far, nothing.\n\nThis answer is partial")
 	w.lacks(said(w.converse("and now?", "Still nothing.")), "step limit", "partial")
 }

@@ -77,7 +77,7 @@ func TestAFallbackModelTakesOverTheRun(t *testing.T) {
 func TestARepeatedCallIsPointedOutAndThenEnded(t *testing.T) {
 	w := embedded(t)
 	w.model.Handle(func(request modeltest.Request) modeltest.Reply {
-		if len(request.Tools) == 0 {
+		if request.AnswerOnly {
 			return modeltest.Text("I am stuck.")
 		}
 		return modeltest.Tool("list_files", `{}`)

@@ -28,6 +28,9 @@ func (m *Model) chat(ctx context.Context, d dialect, request agent.Request, out 
 	for _, tool := range request.Tools {
 		body.Tools = append(body.Tools, api.Tool{Type: api.ToolTypeFunction, Function: new(definition(tool))})
 	}
+	if d.forbidsCalls(request) {
+		body.ToolChoice = "none"
+	}
 	var x exchange
 	for _, t := range m.turns(d, request) {
 		x.messages = append(x.messages, t.message(d))
@@ -114,13 +117,12 @@ func (a *assembly) takeChunk(chunk gjson.Result) error {
 		return newRefusal(0, choice.Raw)
 	}
 	if usage := chunk.Get("usage"); usage.IsObject() {
-		a.usage = agent.Usage{
-			Input:  int(usage.Get("prompt_tokens").Int()),
-			Output: int(usage.Get("completion_tokens").Int()),
-			Cached: int(cmp.Or(usage.Get("prompt_tokens_details.cached_tokens").Int(), usage.Get("prompt_cache_hit_tokens").Int())),
-		}
+		a.usage = chatUsage(usage)
 	}
 	delta := choice.Get("delta")
+	if !delta.Exists() {
+		delta = choice.Get("message") // The whole reply, from a server that does not stream.
+	}
 	if long, short := delta.Get("reasoning_content").Str, delta.Get("reasoning").Str; long+short != "" {
 		a.reasoning.WriteString(cmp.Or(long, short))
 		a.echo.ShortName = long == ""
@@ -138,6 +140,17 @@ func (a *assembly) takeChunk(chunk gjson.Result) error {
 	}
 	a.write(piece)
 	return nil
+}
+
+// chatUsage counts thinking as output, though Gemini shows it only in the total.
+func chatUsage(usage gjson.Result) agent.Usage {
+	count := func(path string) int { return int(usage.Get(path).Int()) }
+	input := count("prompt_tokens")
+	return agent.Usage{
+		Input:  input,
+		Output: max(count("completion_tokens"), count("total_tokens")-input),
+		Cached: cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")),
+	}
 }
 
 // detail is one of OpenRouter's reasoning_details.

@@ -1,10 +1,14 @@
 package openai
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"regexp"
 
 	api "github.com/sashabaranov/go-openai"
+
+	"nightjar/agent"
 )
 
 // dialect is how one model's requests differ from plain chat completions.
@@ -16,11 +20,27 @@ type dialect struct {
 	NoReasoning      bool // none goes back
 	AlwaysReasoning  bool // reasoning_content on every assistant message, even empty
 	AlwaysSigned     bool // a thought signature on every turn with calls
+	NoToolChoice     bool
+	ShortIDs         bool // nine letters or digits, even for the calls of another model
+}
+
+// forbidsCalls reports whether a request is to say that none of its tools may be called.
+func (d dialect) forbidsCalls(request agent.Request) bool {
+	return request.AnswerOnly && len(request.Tools) > 0 && !d.NoToolChoice
+}
+
+// callID returns the id under which a call and its result are sent.
+func (d dialect) callID(id string) string {
+	if !d.ShortIDs || shortID.MatchString(id) {
+		return id
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(id)))[:9]
 }
 
 var (
 	wantsResponses = regexp.MustCompile(`(?i)v1/responses|responses api`)
 	wantsMore      = regexp.MustCompile(`(?i)passed back|missing|required`)
+	shortID        = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
 )
 
 // after returns the dialect that might avoid err, which is d itself if none is known.
@@ -39,6 +59,10 @@ func (d dialect) after(err error) dialect {
 		d.NoTemperature = true
 	case r.mentions("stream_options"):
 		d.NoUsage = true
+	case r.mentions("tool_choice", "tool choice", "toolchoice"):
+		d.NoToolChoice = true
+	case r.mentions("tool call id"):
+		d.ShortIDs = true
 	case r.mentions("thought_signature", "thought signature") && wantsMore.MatchString(r.text):
 		d.AlwaysSigned, d.NoReasoning = true, false
 	case r.mentions("reasoning_content") && wantsMore.MatchString(r.text):

@@ -41,6 +41,7 @@ func newRefusal(status int, body string) *refusal {
 		// OpenRouter keeps the words of the provider behind it in metadata.raw.
 		r.message = strings.TrimSpace(cmp.Or(e.Get("message").String(), e.String()) + " " + e.Get("metadata.raw").Str)
 		r.text = e.Get("[type,code,param]").Raw
+		r.retryAfter, _ = time.ParseDuration(e.Get("details.#.retryDelay|0").Str) // Only Gemini has one.
 		if code := int(e.Get("code").Int()); status == 0 && code >= 400 && code < 600 {
 			r.status = code
 		} else if status == 0 && e.Get("type").Str == "invalid_request_error" {
@@ -72,6 +73,20 @@ func (r *refusal) overflow() bool {
 	return r.status == http.StatusRequestEntityTooLarge || tooLong.MatchString(r.text)
 }
 
+// unknownModel leaves out OpenRouter's 404 for a model that exists and lacks what the request needs.
+func (r *refusal) unknownModel() bool {
+	if r.mentions("no endpoints found") {
+		return false
+	}
+	return r.status == http.StatusNotFound || r.mentions("model_not_found", "model not exist", "not a valid model")
+}
+
+// brokenCall reports whether the error is that the server could not read the model's own tool call, as Groq and Ollama say it.
+func brokenCall(err error) bool {
+	r, refused := errors.AsType[*refusal](err)
+	return refused && r.mentions("tool_use_failed", "error parsing tool call")
+}
+
 // failure says in plain words what went wrong, and whether to try again.
 func (m *Model) failure(err error, images bool) *agent.Failure {
 	if failure, ok := errors.AsType[*agent.Failure](err); ok {
@@ -99,7 +114,7 @@ func (m *Model) failure(err error, images bool) *agent.Failure {
 		return agent.Failf(agent.CodeOverflow, "the request is too long for the model")
 	case images && r.status != http.StatusTooManyRequests && blind.MatchString(strings.ReplaceAll(r.text, strings.ToLower(m.config.Model), "")):
 		return agent.FailWith(agent.CodeNoVision, "the model %q cannot see images", m.config.Model)
-	case r.status == http.StatusNotFound || r.mentions("model_not_found", "model not exist", "not a valid model"):
+	case r.unknownModel():
 		return agent.FailWith(agent.CodeModelUnknown, "the provider has no model %q (the owner checks OPENAI_MODEL and OPENAI_BASE_URL)", m.config.Model)
 	case r.ofRequest() || errors.Is(err, api.ErrChatCompletionInvalidModel):
 		return agent.FailWith(agent.CodeModelRefused, "the model refused the request: %s", cmp.Or(detail, fmt.Sprint("HTTP ", r.status)))

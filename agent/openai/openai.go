@@ -61,11 +61,14 @@ func (m *Model) Stream(ctx context.Context, request agent.Request, delta func(st
 		}
 		out := &assembly{delta: delta}
 		err := ask(ctx, d, request, out)
+		if brokenCall(err) {
+			out.broken, err = true, nil
+		}
 		if err == nil {
 			if d != *known && m.dialect.CompareAndSwap(known, new(d)) {
 				slog.Info("adapted to the model", "model", m.config.Model, "dialect", d)
 			}
-			return out.reply(m.config.Model)
+			return out.reply(m.config.Model, request.Tools)
 		}
 		tried[d] = true
 		if d = d.after(err); tried[d] || out.text.shown.Len() > 0 {

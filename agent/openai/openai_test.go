@@ -173,14 +173,14 @@ func TestProvidersWordsAreUnderstood(t *testing.T) {
 		agent.CodeModelKey:     {saying(401, "no"), modeltest.Fail(400, `[{"error":{"message":"API key not valid."}}]`, 0)},
 		agent.CodeModelCredit:  {saying(402, "no"), saying(400, "Your credit balance is too low"), modeltest.Raw("{\n" + `"error":{"code":402}}`)},
 		agent.CodeModelUnknown: {saying(404, "no"), saying(400, "Model Not Exist")},
-		agent.CodeModelRefused: {modeltest.Raw(chunk("", `"content_filter"`)), saying(400, "The image is too large.")},
+		agent.CodeModelRefused: {modeltest.Raw(chunk("", `"content_filter"`)), saying(400, "The image is too large."),
+			modeltest.Finish("Four score", "content_filter: RECITATION"), modeltest.Finish("", "SAFETY")},
 		agent.CodeModelDown: {
 			saying(503, "big-vision is overloaded"),
 			modeltest.Raw(`data: {"choices":[{"del`),
-			modeltest.Raw(chunk(`"content":"Hel"`, "null") + "data: [DONE]\n\n"),
 			modeltest.Raw(chunk(`"content":"Hel"`, `"error"`)),
 			modeltest.Raw(chunk(`"content":"Hel"`, `"insufficient_system_resource"`)),
-			modeltest.Raw(`{"choices":[{"message":{"content":"not streamed"},"finish_reason":"stop"}]}`),
+			modeltest.Raw(`{"choices":[{"message":{"content":"not streamed, and cu`),
 		},
 	} {
 		_, model := connect(t, openai.Config{Model: "big-vision"}, replies...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"nightjar/agent"
@@ -30,22 +31,36 @@ type assembly struct {
 	echo      echo
 	finish    string
 	usage     agent.Usage
+	broken    bool // the server could not read the model's call
 }
 
 // write adds to the text. It counts as a sign of life even if nothing can be shown.
 func (a *assembly) write(piece string) { a.delta(a.text.write(piece, false)) }
 
+// ended is whole for a reply that its server has declared complete, with or without a reason.
+func (a *assembly) ended() error {
+	a.finish = cmp.Or(a.finish, "stop")
+	return a.whole()
+}
+
+// Gemini adds its own reason, as in "content_filter: RECITATION", and gateways pass that on bare.
+var (
+	filtered  = regexp.MustCompile(`(?i)^content_filter|recitation|safety|prohibited_content|blocklist`)
+	malformed = regexp.MustCompile(`(?i)^function_call_filter|malformed_function_call|unexpected_tool_call`)
+)
+
+// whole says why the reply cannot be used, if its finish reason shows that.
 func (a *assembly) whole() error {
-	switch a.finish {
-	case "", "error", "aborted", "insufficient_system_resource":
+	switch {
+	case slices.Contains([]string{"", "error", "aborted", "insufficient_system_resource"}, a.finish):
 		return errCut
-	case "content_filter":
-		return agent.Failf(agent.CodeModelRefused, "the provider's content filter blocked the answer")
+	case filtered.MatchString(a.finish):
+		return agent.FailWith(agent.CodeModelRefused, "the provider's content filter blocked the answer (%s)", agent.Clip(a.finish, 60))
 	}
 	return nil
 }
 
-func (a *assembly) reply(model string) (agent.Reply, error) {
+func (a *assembly) reply(model string, tools []agent.Tool) (agent.Reply, error) {
 	if rest := a.text.write("", true); rest != "" {
 		a.delta(rest)
 	}
@@ -54,6 +69,11 @@ func (a *assembly) reply(model string) (agent.Reply, error) {
 		Model: model, Finish: a.finish, Truncated: a.finish == "length", Usage: a.usage,
 	}
 	reply.Calls, a.echo.Extras = a.calls.done()
+	isBroken := a.broken || malformed.MatchString(a.finish)
+	isWritten := len(reply.Calls) == 0 && (a.text.calling || isBareCall(reply.Text, tools))
+	if isBroken || isWritten {
+		reply.Text, reply.Calls, reply.StrayCall = "", nil, true
+	}
 	encoded, err := json.Marshal(a.echo)
 	if string(encoded) != "{}" {
 		reply.Echo = encoded
@@ -84,10 +104,11 @@ func (m *Model) turns(d dialect, request agent.Request) (turns []turn) {
 		case step.Instruction != "":
 			turns = append(turns, turn{role: "user", text: step.Instruction})
 		case step.Kind == agent.StepTool:
-			turns = append(turns, turn{role: "tool", callID: step.Result.CallID, text: cmp.Or(step.Result.Model, "Done.")})
+			turns = append(turns, turn{role: "tool", callID: d.callID(step.Result.CallID), text: cmp.Or(step.Result.Model, "Done.")})
 		case reply != nil && (len(reply.Calls) > 0 || strings.TrimSpace(reply.Text) != ""):
 			t := turn{role: "assistant", text: reply.Text}
 			for _, call := range reply.Calls {
+				call.ID = d.callID(call.ID)
 				t.calls = append(t.calls, presentable(call))
 			}
 			if reply.Model == m.config.Model && !d.NoReasoning {

@@ -29,6 +29,9 @@ func (m *Model) respond(ctx context.Context, d dialect, request agent.Request, o
 		function.Parameters["strict"] = false // This API's default makes every argument required.
 		body.Tools = append(body.Tools, function)
 	}
+	if d.forbidsCalls(request) {
+		body.ToolChoice = "none"
+	}
 	var x exchange
 	stream, err := m.client.CreateResponseStream(x.in(ctx), body)
 	if err != nil {

@@ -8,19 +8,21 @@ import (
 
 var (
 	thinkTags = []string{"<think>", "<thinking>", "<thought>", "</think>"}
-	token     = regexp.MustCompile("^(?:`+|~+|</?[a-z]*>?|\n|[^`~<\n]+)")
+	token     = regexp.MustCompile("^(?:`+|~+|</?[a-z]*>?|\n|\\[|[^`~<\\[\n]+)")
 	// margin is what may stand before a fence on its line: indentation, quote marks and list markers.
 	margin = regexp.MustCompile(`^[\s>*+\-\d.)]*$`)
 )
 
 // thinkFilter takes out of a streamed text the reasoning that some models write
-// into it between tags. A tag inside Markdown code is kept.
+// into it between tags, and all that follows the start of a tool call that was
+// written into it. A tag inside Markdown code is kept.
 type thinkFilter struct {
 	shown     strings.Builder
 	lineStart int    // in shown
 	held      string // it cannot be judged until more arrives
 	closer    string // set while inside reasoning
 	thought   bool   // there has been reasoning
+	calling   bool   // a call has been written
 	code      string // the backticks or tildes that opened the code we are in
 	fenced    bool
 	codeLine  int // the lineStart of the line that opened it
@@ -28,6 +30,9 @@ type thinkFilter struct {
 
 // write returns what can newly be shown. The last call gives up what was held back.
 func (f *thinkFilter) write(piece string, last bool) string {
+	if f.calling {
+		return ""
+	}
 	f.held += piece
 	from := f.shown.Len()
 	for f.held != "" {
@@ -40,13 +45,18 @@ func (f *thinkFilter) write(piece string, last bool) string {
 			f.held, f.closer = after, ""
 			continue
 		}
+		line := f.shown.String()[f.lineStart:]
+		quoted := f.code != "" || f.lineStart > 0 && (strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t"))
+		var mayCall bool
+		if !quoted {
+			f.calling, mayCall = opensCall(line, f.held)
+		}
 		next := token.FindString(f.held)
-		if next == f.held && !last && mayGrow(next) {
+		isUnsettled := mayCall || next == f.held && mayGrow(next)
+		if f.calling || isUnsettled && !last {
 			break
 		}
 		f.held = f.held[len(next):]
-		line := f.shown.String()[f.lineStart:]
-		quoted := f.code != "" || f.lineStart > 0 && (strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t"))
 		switch {
 		case quoted || !slices.Contains(thinkTags, next):
 			f.show(next, line)

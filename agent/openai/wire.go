@@ -61,7 +61,7 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		defer response.Body.Close()
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // The status is enough to go on.
 		r := newRefusal(response.StatusCode, string(body))
-		r.retryAfter = retryAfter(response.Header)
+		r.retryAfter = max(r.retryAfter, retryAfter(response.Header))
 		return nil, r
 	}
 	if streamed {
@@ -85,7 +85,7 @@ func setMessages(request *http.Request, messages []message) (err error) {
 }
 
 // read hands each event to take, until the stream ends. Only a finish reason
-// shows that a reply is whole, however cleanly the connection closed.
+// or [DONE] shows that a stream is whole, however cleanly the connection closed.
 func (x *exchange) read(out *assembly, take func(event gjson.Result) error) error {
 	var (
 		stray    strings.Builder // what came instead of events
@@ -100,7 +100,7 @@ func (x *exchange) read(out *assembly, take func(event gjson.Result) error) erro
 		data = strings.TrimSpace(data)
 		switch {
 		case isData && data == "[DONE]":
-			return out.whole()
+			return out.ended()
 		case isData && data != "":
 			streamed = true
 			if !gjson.Valid(data) {
@@ -115,17 +115,31 @@ func (x *exchange) read(out *assembly, take func(event gjson.Result) error) erro
 			}
 		case line != "" || previous == "": // A blank line that ends no event is a keep-alive too.
 			out.delta("")
-			if !strings.HasPrefix(line, ":") && !strings.HasPrefix(line, "event:") && stray.Len() < maxErrorBody {
+			if !strings.HasPrefix(line, ":") && !strings.HasPrefix(line, "event:") && stray.Len() < maxEvent {
 				stray.WriteString(line)
 			}
 		}
 		previous = line
 	}
-	switch {
-	case streamed || stray.Len() == 0:
+	if streamed || stray.Len() == 0 {
 		return out.whole()
-	case gjson.Get(stray.String(), "error").Exists():
-		return newRefusal(0, stray.String())
 	}
-	return errNoStream
+	return readPlain(stray.String(), out)
+}
+
+// readPlain takes what a server sent in place of a stream: an error, or the whole reply.
+func readPlain(body string, out *assembly) error {
+	reply := gjson.Parse(body)
+	switch {
+	case reply.Get("error").Type != gjson.Null:
+		return newRefusal(0, body)
+	case !reply.Get("choices").Exists():
+		return errNoStream
+	case !gjson.Valid(body):
+		return errCut
+	}
+	if err := out.takeChunk(reply); err != nil {
+		return err
+	}
+	return out.ended()
 }

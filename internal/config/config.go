@@ -108,7 +108,7 @@ func (s *source) config() Config {
 		Limits: agent.Limits{
 			Steps:        s.count("NIGHTJAR_MAX_STEPS", 20, 1),
 			Run:          s.duration("NIGHTJAR_RUN_TIMEOUT", 10*time.Minute),
-			ModelSilence: s.duration("NIGHTJAR_MODEL_TIMEOUT", time.Minute),
+			ModelSilence: s.duration("NIGHTJAR_MODEL_TIMEOUT", 5*time.Minute),
 			Tool:         s.duration("NIGHTJAR_TOOL_TIMEOUT", 2*time.Minute),
 			Window:       s.count("NIGHTJAR_CONTEXT_WINDOW", 65536, 4096),
 		},

@@ -11,7 +11,7 @@ import (
 var chineseCauses = map[agent.Code]string{
 	agent.CodeNoModel:       "尚未配置模型（所有者需设置 OPENAI_API_KEY 和 OPENAI_MODEL）",
 	agent.CodeModelDown:     "模型暂时不可用（%s）",
-	agent.CodeModelSilent:   "模型长时间没有响应（%s）",
+	agent.CodeModelSilent:   "模型长时间没有响应（%s；如果模型较慢，所有者可调大 NIGHTJAR_MODEL_TIMEOUT）",
 	agent.CodeModelRefused:  "模型拒绝了请求（%s）",
 	agent.CodeModelKey:      "模型服务商拒绝了 API 密钥（所有者需检查 OPENAI_API_KEY）",
 	agent.CodeModelCredit:   "模型账户余额不足",
@@ -19,6 +19,8 @@ var chineseCauses = map[agent.Code]string{
 	agent.CodeOverflow:      "内容超出了模型的上下文长度",
 	agent.CodeNoVision:      "模型不支持图像（%s）",
 	agent.CodeEmptyAnswer:   "模型两次给出空回答",
+	agent.CodeStrayCall:     "模型多次发出无法解析的工具调用（所有者需检查模型服务的工具调用解析器）",
+	agent.CodeStepLimit:     "模型在达到步数上限后仍不断调用工具，没有给出回答",
 	agent.CodeRunTimeout:    "超过了时间上限（%s）",
 	agent.CodeUploadFailed:  "文件没有保存，也没有读取（%s）",
 	agent.CodeTooBig:        "文件太大，机器人无法下载",

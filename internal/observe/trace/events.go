@@ -99,6 +99,8 @@ func (r *Recorder) replied(fact agent.TraceFact, step agent.Step) agent.TraceFac
 		fact.Model, fact.Usage, fact.Finish = reply.Model, reply.Usage, r.store.clean(reply.Finish, maxName)
 		switch {
 		case len(reply.Calls) > 0:
+		case reply.StrayCall:
+			fact.Code = agent.CodeStrayCall
 		case strings.TrimSpace(reply.Text) == "":
 			fact.Code = agent.CodeEmptyAnswer
 		case fact.Kind == agent.EventModelEnd && promisePattern.MatchString(reply.Text):

@@ -25,6 +25,22 @@ func Text(text string) Reply {
 	}}
 }
 
+// Finish streams a text that ends for a reason of the provider's own.
+func Finish(text, reason string) Reply {
+	return Reply{func(s *stream) {
+		s.text(text)
+		s.finish(reason)
+	}}
+}
+
+// Saying streams a text, and then the calls of a reply.
+func Saying(text string, calls Reply) Reply {
+	return Reply{func(s *stream) {
+		s.text(text)
+		calls.play(s)
+	}}
+}
+
 // Pieces streams each text as the test sends it, and ends the answer when the channel is closed.
 // It serves one request at a time.
 func Pieces(pieces <-chan string) Reply {
@@ -46,8 +62,16 @@ func Pieces(pieces <-chan string) Reply {
 }
 
 // Calls streams tool calls, their arguments in fragments. An empty id is made up.
+// If the request allows no call, they come as the text that the model wrote, as from llama-server.
 func Calls(calls ...Call) Reply {
 	return Reply{func(s *stream) {
+		if s.request.AnswerOnly {
+			for _, call := range calls {
+				s.text(fmt.Sprintf("<tool_call>\n{\"name\": %s, \"arguments\": %s}\n</tool_call>", quote(call.Name), call.Arguments))
+			}
+			s.finish("stop")
+			return
+		}
 		s.begin("null")
 		prefix := "call"
 		if s.thinks {

@@ -14,9 +14,11 @@ import (
 type Request struct {
 	Model    string
 	Messages []Message
-	Tools    []string        // the names of those offered
-	Body     string          // the JSON as sent
-	Closed   <-chan struct{} // closed once the client has left or the reply is complete
+	Tools    []string // the names of those offered
+	// AnswerOnly says that tool_choice forbids calling them.
+	AnswerOnly bool
+	Body       string          // the JSON as sent
+	Closed     <-chan struct{} // closed once the client has left or the reply is complete
 
 	usage bool
 }
@@ -55,6 +57,7 @@ func (r Request) tokens() int { return len(r.Body) / 4 }
 func parseRequest(raw string) (r Request, why string) {
 	body := gjson.Parse(raw)
 	r = Request{Body: raw, Model: body.Get("model").Str, usage: body.Get("stream_options.include_usage").Bool()}
+	r.AnswerOnly = body.Get("tool_choice").Str == "none"
 	messages, tools := body.Get("messages"), body.Get("tools")
 	switch {
 	case !gjson.Valid(raw):

@@ -11,7 +11,7 @@ import (
 // Reasoning items show only in its Body, and only Raw and Fail make replies to it.
 func parseResponses(raw string) (r Request, why string) {
 	body := gjson.Parse(raw)
-	r = Request{Body: raw, Model: body.Get("model").Str}
+	r = Request{Body: raw, Model: body.Get("model").Str, AnswerOnly: body.Get("tool_choice").Str == "none"}
 	for i, tool := range body.Get("tools").Array() {
 		if !functionName.MatchString(tool.Get("name").Str) {
 			return r, missing(fmt.Sprintf("tools[%d].name", i))

@@ -3,6 +3,7 @@ package modeltest
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +22,15 @@ type Traits struct {
 	DemandsReasoning bool
 	// ForbidsReasoning refuses a message that has reasoning_content, even empty.
 	ForbidsReasoning bool
+	// Alternates is Gemma's and Mistral's templates: a user's turn may only follow an answer.
+	Alternates bool
+	// ShortIDs is Mistral: a call's id must be nine letters or digits.
+	ShortIDs bool
+	// Bedrock refuses a transcript that has calls unless tools are declared, and a tool_choice of none.
+	Bedrock bool
 }
+
+var shortID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
 
 // Thought is what a model that demands its reasoning thinks before every reply.
 const Thought = "Let me think this over in private."
@@ -58,10 +67,20 @@ func (t Traits) check(r Request) (code, why string) {
 	if t == (Traits{}) {
 		return "", ""
 	}
+	if t.Bedrock && r.AnswerOnly {
+		return "invalid_value", "Bedrock doesn't support tool_choice=none."
+	}
 	for i, m := range r.Messages {
+		followsNoAnswer := i > 0 && slices.Contains([]string{"user", "tool"}, r.Messages[i-1].Role)
 		hasField := gjson.Get(r.Body, fmt.Sprintf("messages.%d.reasoning_content", i)).Exists()
 		lostThought := m.Reasoning != Thought && slices.ContainsFunc(m.Calls, func(c Call) bool { return strings.HasPrefix(c.ID, thoughtCall) })
 		switch {
+		case t.Alternates && m.Role == "user" && followsNoAnswer:
+			return "invalid_value", "Jinja Exception: Conversation roles must alternate user/assistant/user/assistant/..."
+		case t.ShortIDs && m.Role == "tool" && !shortID.MatchString(m.ToolCallID):
+			return "invalid_function_call", "Tool call id was " + m.ToolCallID + " but must be a-z, A-Z, 0-9, with a length of 9."
+		case t.Bedrock && m.Role == "tool" && len(r.Tools) == 0:
+			return "invalid_value", "The toolConfig field must be defined when using toolUse and toolResult content blocks."
 		case t.TextOnly && len(m.Images) > 0:
 			return "invalid_value", "Invalid content type. image_url is only supported by certain models."
 		case t.ForbidsReasoning && hasField:
