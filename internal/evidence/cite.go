@@ -127,14 +127,14 @@ func (s scanner) find(text string, quotes []quotation) []mention {
 		if bare {
 			at = 2 * s.mention.SubexpIndex("bare")
 		}
-		opensQuote := slices.ContainsFunc(quotes, func(q quotation) bool { return q.start == m.start-1 })
-		if opensQuote {
+		if q, found := quoteBefore(quotes, m.start); found && q.start == m.start-1 {
 			m.takeIn(text, "`", "`")
 		}
 		if bare {
 			m.takeIn(text, "(", ")")
 		}
-		quoted := slices.ContainsFunc(quotes, func(q quotation) bool { return q.literal && q.holds(m) })
+		q, _ := quoteBefore(quotes, m.start)
+		quoted := q.literal && q.holds(m)
 		enclosed := m.start < match[0]
 		isOtherText := bare && (quoted || !enclosed && m.isGlued(text))
 		m.claims = s.claims(text[match[at]:match[at+1]], quoted)

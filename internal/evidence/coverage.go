@@ -156,10 +156,12 @@ func isLog(ctx context.Context, reader *analysis.Reader, entry files.Entry, line
 
 // roots returns the files of the session that hold the named ones, each once.
 func roots(names []string) (all []string) {
+	listed := map[string]bool{}
 	for _, name := range names {
-		if !slices.Contains(all, root(name)) {
+		if !listed[root(name)] {
 			all = append(all, root(name))
 		}
+		listed[root(name)] = true
 	}
 	return all
 }

@@ -24,20 +24,20 @@ import (
 
 // bench is a run with real tools, on files on a real disk.
 type bench struct {
-	*testing.T
+	testing.TB
 	reader  *analysis.Reader
 	session agent.Session
 	run     agent.Run
 }
 
-func newBench(t *testing.T) *bench {
+func newBench(t testing.TB) *bench {
 	blobs, err := diskstore.Open(t.TempDir(), time.Hour)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = blobs.Close() })
 	bucket := files.Bucket{Blobs: blobs, Retention: time.Hour}
-	b := &bench{T: t, reader: &analysis.Reader{Files: &files.Store{Attachments: bucket, Artifacts: bucket}}, session: agent.Session{ID: "session"}}
+	b := &bench{TB: t, reader: &analysis.Reader{Files: &files.Store{Attachments: bucket, Artifacts: bucket}}, session: agent.Session{ID: "session"}}
 	b.reader.Mask = mask.New().Masker([]byte("made-up key"))
 	return b
 }

@@ -22,9 +22,10 @@ type quotation struct {
 func (q quotation) holds(m mention) bool { return q.start < m.start && m.end <= q.end }
 
 var (
+	// quoting lets no mark open a quote within one of its own kind, or many that are never closed would each cost a whole line.
 	quoting = regexp.MustCompile("(?m)^[ \\t]*```([^`\\n]*)\\n((?s:.*?))(?:^[ \\t]*```|\\z)" +
 		"|^[ \\t]*(>.*(?:\\n[ \\t]*>.*)*)" +
-		"|``[^\\n]+?``|`[^`\\n]+`" + `|"(?:[^"\\\n]|\\.)+"|\B'[^'\n]+'\B|“[^”\n]+”|„[^“\n]+“|«[^»\n]+»|「[^」\n]+」`)
+		"|``[^\\n]+?``|`[^`\\n]+`" + `|\\"|"(?:[^"\\\n]|\\.)+"|\B'[^'\n]+'\B|“[^“”\n]+”|„[^„“\n]+“|«[^«»\n]+»|「[^「」\n]+」`)
 	logLanguage = regexp.MustCompile(`(?i)^\s*(?:|logs?|te?xt|plain(?:text)?|jsonl?|csv|\w*trace\w*)\s*$`)
 	logLine     = regexp.MustCompile(`^\W*(?:(?:INFO|WARN|WARNING|ERROR|FATAL)\]? |\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[\w.]+(?:Exception|Error): |Traceback \()`)
 	command     = regexp.MustCompile("^[\\s`]*(?:\\$|sudo|kubectl|helm|docker|systemctl|journalctl|git|grep|curl|psql|redis-cli) [a-z-]")
@@ -34,6 +35,9 @@ var (
 func findQuotes(text string) []quotation {
 	var quotes []quotation
 	for _, m := range quoting.FindAllStringSubmatchIndex(text, -1) {
+		if text[m[0]:m[1]] == `\"` {
+			continue
+		}
 		q := quotation{start: m[0], end: m[1], text: text[m[0]:m[1]], block: m[4] >= 0 || m[6] >= 0, literal: m[6] < 0}
 		if m[4] >= 0 {
 			q.text, q.program = text[m[4]:m[5]], !logLanguage.MatchString(text[m[2]:m[3]])
@@ -44,61 +48,81 @@ func findQuotes(text string) []quotation {
 	return quotes
 }
 
-// attribution is a quoted line, and the claims whose lines must hold it.
+// quoteBefore returns the last quote that starts before a place, if there is one.
+func quoteBefore(quotes []quotation, at int) (quotation, bool) {
+	next, _ := slices.BinarySearchFunc(quotes, at, func(q quotation, at int) int { return q.start - at })
+	if next == 0 {
+		return quotation{}, false
+	}
+	return quotes[next-1], true
+}
+
+// mentionFrom returns the index of the first mention that starts at a place or after it.
+func mentionFrom(mentions []mention, at int) int {
+	i, _ := slices.BinarySearchFunc(mentions, at, func(m mention, at int) int { return m.start - at })
+	return i
+}
+
+// attribution is some quoted lines, and the claims whose lines must hold each.
 type attribution struct {
-	text   string
+	lines  []string
 	claims []*claim
-	// apart is set if words part the two. The quote may then recall lines that are cited elsewhere.
+	// apart is set if words part the two. A quote may then recall lines that are cited elsewhere.
 	apart bool
 }
 
 // attribute says which citations each quote stands beside. A quote that is beside none is not checked.
-func attribute(text string, quotes []quotation, mentions []mention) []attribution {
-	var all []attribution
-	for i, q := range quotes {
-		if q.program || slices.ContainsFunc(mentions, func(m mention) bool { return m.start <= q.start && q.end <= m.end }) {
-			continue
-		}
-		if slices.ContainsFunc(mentions, q.holds) {
-			all = append(all, citedWithin(text, q, mentions)...)
-			continue
-		}
-		// Only the nearest quote, or list of quotes, is beside a citation.
-		first, last := i, i
-		for first > 0 && listed(text, quotes[first-1], quotes[first]) {
-			first--
-		}
+func attribute(text string, quotes []quotation, mentions []mention) (all []attribution) {
+	for first, last := 0, 0; first < len(quotes); first = last + 1 {
+		last = first
 		for last+1 < len(quotes) && listed(text, quotes[last], quotes[last+1]) {
 			last++
 		}
-		q.start, q.end = quotes[first].start, quotes[last].end
-		from, to := 0, len(text)
-		if first > 0 {
-			from = quotes[first-1].end
+		var a attribution
+		for _, q := range quotes[first : last+1] {
+			after := mentionFrom(mentions, q.start+1)
+			inCitation := after > 0 && q.end <= mentions[after-1].end
+			switch {
+			case q.program || inCitation:
+			case after < len(mentions) && q.holds(mentions[after]):
+				all = append(all, citedWithin(text, q, mentions[after:])...)
+			default:
+				a.lines = slices.AppendSeq(a.lines, strings.Lines(q.text))
+			}
 		}
-		if last+1 < len(quotes) {
-			to = quotes[last+1].start
-		}
-		next, _ := slices.BinarySearchFunc(mentions, q.end, func(m mention, at int) int { return m.start - at })
-		before, after := far, far
-		if next > 0 && mentions[next-1].end >= from {
-			before = q.distance(text[min(mentions[next-1].end, q.start):q.start], false)
-		}
-		if next < len(mentions) && mentions[next].start <= to {
-			after = q.distance(text[q.end:mentions[next].start], true)
-		}
-		var claims []*claim
-		if before < far && before <= after {
-			claims = neighbours(text, mentions, next-1, -1)
-		}
-		if after < far && after <= before {
-			claims = append(claims, neighbours(text, mentions, next, 1)...)
-		}
-		for line := range strings.Lines(q.text) {
-			all = append(all, attribution{line, claims, min(before, after) > 1 || first < last})
+		if len(a.lines) > 0 {
+			a.claims, a.apart = beside(text, quotes, first, last, mentions)
+			all = append(all, a)
 		}
 	}
 	return all
+}
+
+// beside returns the claims next to a quote, or to a list of them, if no other quote is nearer.
+func beside(text string, quotes []quotation, first, last int, mentions []mention) (claims []*claim, apart bool) {
+	from, to := 0, len(text)
+	if first > 0 {
+		from = quotes[first-1].end
+	}
+	if last+1 < len(quotes) {
+		to = quotes[last+1].start
+	}
+	opening, closing := quotes[first], quotes[last]
+	next := mentionFrom(mentions, closing.end)
+	before, after := far, far
+	if next > 0 && mentions[next-1].end >= from {
+		before = opening.distance(text[min(mentions[next-1].end, opening.start):opening.start], false)
+	}
+	if next < len(mentions) && mentions[next].start <= to {
+		after = closing.distance(text[closing.end:mentions[next].start], true)
+	}
+	if before < far && before <= after {
+		claims = neighbours(text, mentions, next-1, -1)
+	}
+	if after < far && after <= before {
+		claims = append(claims, neighbours(text, mentions, next, 1)...)
+	}
+	return claims, min(before, after) > 1 || first < last
 }
 
 // listed reports whether two quotes of several words are parted only by a comma or an "and".
@@ -106,19 +130,22 @@ func listed(text string, a, b quotation) bool {
 	return !a.block && !b.block && strings.Contains(a.text, " ") && strings.Contains(b.text, " ") && joiner.MatchString(text[a.end:b.start])
 }
 
-// citedWithin handles a quote that holds its citations: each vouches for the rest of its line.
+// citedWithin handles a quote that holds the first of the mentions: each vouches for the rest of its line.
 func citedWithin(text string, q quotation, mentions []mention) (all []attribution) {
 	start := q.start
 	for line := range strings.Lines(text[q.start:q.end]) {
-		var a attribution
+		var rest []string
+		var claims []*claim
 		end := start + len(line)
-		for _, m := range mentions {
-			if start <= m.start && m.end <= end {
-				a.text, a.claims, start = a.text+text[start:m.start]+" ", append(a.claims, m.claims...), m.end
+		for ; len(mentions) > 0 && mentions[0].end <= end; mentions = mentions[1:] {
+			if m := mentions[0]; start <= m.start {
+				rest, claims = append(rest, text[start:m.start]), append(claims, m.claims...)
+				start = m.end
 			}
 		}
-		a.text, start = a.text+text[start:end], end
-		all = append(all, a)
+		rest = append(rest, text[start:end])
+		all = append(all, attribution{lines: []string{strings.Join(rest, " ")}, claims: claims})
+		start = end
 	}
 	return all
 }
@@ -205,15 +232,24 @@ func fold(text string) string {
 	return strings.Join(foldable.FindAllString(strings.ToLower(text), -1), " ")
 }
 
-// occurs reports whether folded lines hold a quote, with its parts in order where it leaves some out.
-func occurs(quoted, folded string) bool {
+// excerpt is a quote's folded parts, between which it leaves something out.
+type excerpt []string
+
+func excerptOf(quoted string) excerpt {
 	quoted = remark.ReplaceAllString(lineNumber.ReplaceAllString(quoted, ""), "")
 	if strings.Contains(quoted, "→") { // As in "size: 50 → 5".
 		quoted = strings.ReplaceAll(quoted, ": ", "…")
 	}
 	parts := omission.Split(moment.ReplaceAllString(quoted, "…$1…"), -1)
 	for i, part := range parts {
-		part = fold(part)
+		parts[i] = fold(part)
+	}
+	return parts
+}
+
+// occursIn reports whether folded lines hold the parts in order.
+func (e excerpt) occursIn(folded string) bool {
+	for i, part := range e {
 		if part == "" {
 			continue
 		}
@@ -224,7 +260,7 @@ func occurs(quoted, folded string) bool {
 			}
 			end := at + len(part)
 			// "size 2" is not in "size 20", unless the quote says that it is cut there.
-			if (i > 0 || !inNumber(folded, at)) && (i < len(parts)-1 || !inNumber(folded, end)) {
+			if (i > 0 || !inNumber(folded, at)) && (i < len(e)-1 || !inNumber(folded, end)) {
 				folded = folded[end:]
 				break
 			}

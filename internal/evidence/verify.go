@@ -13,6 +13,7 @@ import (
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/quote"
+	"nightjar/internal/mask"
 )
 
 const (
@@ -20,7 +21,13 @@ const (
 	contextLines = 3
 	maxLineBytes = 600
 	maxProblems  = 15
+	// These two keep the work on a text linear: how many lines its citations may
+	// span in all, and how many of its quotes are looked for under other citations.
+	maxCitedLines = 20_000
+	maxRecalls    = 100
 )
+
+const cannotCheck = "it cannot be checked: "
 
 // Checked is a text whose citations have been verified.
 type Checked struct {
@@ -43,8 +50,9 @@ type Passage struct {
 // Cites reports whether a line is one of the cited ones.
 func (p Passage) Cites(line logs.Line) bool { return p.From <= line.Number && line.Number <= p.To }
 
-// Verify checks each citation in a model's text: the file is in the session, a tool
-// showed the model every cited line, and what is quoted beside it is on those lines.
+// Verify checks each citation in a model's text: the file is in the session, the model
+// was sent every cited line, and what is quoted beside it is on those lines.
+// What is left when ctx ends fails.
 func Verify(ctx context.Context, reader *analysis.Reader, session agent.Session, text string) Checked {
 	quotes := findQuotes(text)
 	scan := newScanner(session, reader.Mask, text)
@@ -53,49 +61,102 @@ func Verify(ctx context.Context, reader *analysis.Reader, session agent.Session,
 	for _, m := range mentions {
 		claims = append(claims, m.claims...)
 	}
-	for _, c := range claims {
-		c.problem = unseen(reader, session, c.Span)
-	}
+	checkShown(reader, session, claims)
 	lines := readCited(ctx, reader, session, claims)
 
+	check := quoteCheck{mask: reader.Mask, names: scan.names, claims: claims, words: lines.folded(claims)}
 	for _, a := range attribute(text, quotes, mentions) {
-		_, isName := scan.names[strings.Trim(a.text, "`\"'")]
-		on := func(claims ...*claim) bool { return occurs(reader.Mask.Text(a.text), lines.folded(claims)) }
-		if len(a.claims) == 0 || isName || on(a.claims...) {
-			continue
-		}
-		isCitedElsewhere := a.apart && slices.ContainsFunc(claims, func(c *claim) bool { return on(c) })
-		if isCitedElsewhere {
-			continue
-		}
+		problem := check.problemOf(ctx, a)
 		for _, c := range a.claims {
-			c.problem = cmp.Or(c.problem, "this quote is not on those lines: "+agent.Clip(strings.TrimSpace(a.text), 120))
+			c.problem = cmp.Or(c.problem, problem)
 		}
 	}
 
 	checked := Checked{Text: rewrite(text, mentions)}
 	var problems []i18n.Text
+	listed := map[claim]bool{}
 	for _, c := range claims {
 		checked.Files = append(checked.Files, c.File)
-		if problem := i18n.Verbatim("- %s: %s").With(logs.Span(c.Span).Citation(), c.problem); c.problem != "" && !slices.Contains(problems, problem) {
-			problems = append(problems, problem)
-		} else if c.problem == "" && !slices.ContainsFunc(checked.Passages, func(p Passage) bool { return p.Span == c.Span }) {
+		switch {
+		case listed[*c]:
+		case c.problem != "":
+			problems = append(problems, i18n.Verbatim("- %s: %s").With(logs.Span(c.Span).Citation(), c.problem))
+		default:
 			checked.Passages = append(checked.Passages, lines.passage(c.Span))
 		}
+		listed[*c] = true
 	}
 	checked.Problems = i18n.FirstLines(problems, maxProblems).String()
 	return checked
 }
 
+// quoteCheck looks for the quotes of one text on its cited lines.
+type quoteCheck struct {
+	mask   *mask.Masker
+	names  map[string]string
+	claims []*claim
+	// words are those on the lines of each claim that could be read.
+	words   map[*claim]string
+	recalls int
+}
+
+// problemOf names the first quoted line that is not where it is said to be, if there is one.
+func (q *quoteCheck) problemOf(ctx context.Context, a attribution) string {
+	var words []string
+	for _, c := range a.claims {
+		if q.words[c] != "" {
+			words = append(words, q.words[c])
+		}
+	}
+	cited := strings.Join(words, " ")
+	for _, line := range a.lines {
+		if _, isName := q.names[strings.Trim(line, "`\"'")]; isName || len(a.claims) == 0 {
+			continue
+		}
+		if ctx.Err() != nil {
+			return cannotCheck + context.Cause(ctx).Error()
+		}
+		quoted := excerptOf(q.mask.Text(line))
+		if found := quoted.occursIn(cited) || a.apart && q.isCitedElsewhere(quoted); !found {
+			return "this quote is not on those lines: " + agent.Clip(strings.TrimSpace(line), 120)
+		}
+	}
+	return ""
+}
+
+func (q *quoteCheck) isCitedElsewhere(quoted excerpt) bool {
+	q.recalls++
+	return q.recalls <= maxRecalls && slices.ContainsFunc(q.claims, func(c *claim) bool { return quoted.occursIn(q.words[c]) })
+}
+
+// checkShown gives each claim that the model cannot have seen its problem.
+func checkShown(reader *analysis.Reader, session agent.Session, claims []*claim) {
+	byFile := map[string][]agent.Span{}
+	for _, span := range shown(session.Seen, func(string) bool { return true }) {
+		byFile[span.File] = append(byFile[span.File], span)
+	}
+	room := maxCitedLines
+	for _, c := range claims {
+		c.problem = unseen(reader, session, byFile[c.File], c.Span)
+		if c.problem != "" {
+			continue
+		}
+		room -= c.To - c.From + 1
+		if room < 0 {
+			c.problem = fmt.Sprintf("one text can cite %d lines in all", maxCitedLines)
+		}
+	}
+}
+
 // unseen says why the model cannot have seen a span, if it cannot.
-func unseen(reader *analysis.Reader, session agent.Session, cited agent.Span) string {
+func unseen(reader *analysis.Reader, session agent.Session, shown []agent.Span, cited agent.Span) string {
 	if _, err := reader.Files.Find(session, cited.File); err != nil {
 		return err.Error()
 	}
 	if cited.From < 1 || cited.To < cited.From {
 		return "that is not a range of lines"
 	}
-	for _, span := range shown(session.Seen, func(file string) bool { return file == cited.File }) {
+	for _, span := range shown {
 		if span.From <= cited.From && cited.From <= span.To {
 			if cited.To <= span.To {
 				return ""
@@ -154,22 +215,19 @@ func readCited(ctx context.Context, reader *analysis.Reader, session agent.Sessi
 	lines := cited{}
 	for name, claims := range byRoot {
 		entry, err := reader.Files.Find(session, name)
-		if left := len(claims); err == nil {
+		if err == nil {
+			wanted := placesAround(claims)
 			err = reader.Lines(ctx, entry, func(file string, number int, text []byte) bool {
-				for _, c := range claims {
-					if c.From-contextLines <= number && number <= c.To+contextLines && c.File == file {
-						lines[place{file, number}] = string(reader.Mask.Bytes(text))
-						if number == c.To+contextLines {
-							left--
-						}
-					}
+				if at := (place{file, number}); wanted[at] {
+					lines[at] = string(reader.Mask.Bytes(text))
+					delete(wanted, at)
 				}
-				return left > 0
+				return len(wanted) > 0
 			})
 		}
 		for _, c := range claims {
 			if _, found := lines[place{c.File, c.To}]; !found && err != nil {
-				c.problem = "it cannot be checked: " + err.Error()
+				c.problem = cannotCheck + err.Error()
 			} else if !found {
 				c.problem = "the file has no such line"
 			}
@@ -178,19 +236,33 @@ func readCited(ctx context.Context, reader *analysis.Reader, session agent.Sessi
 	return lines
 }
 
-// folded returns the words on the lines of the claims that were read.
-func (lines cited) folded(claims []*claim) string {
-	var words []string
+func placesAround(claims []*claim) map[place]bool {
+	places := map[place]bool{}
 	for _, c := range claims {
-		for number := c.From; number <= c.To; number++ {
-			text, found := lines[place{c.File, number}]
-			if !found {
-				break
-			}
-			words = append(words, fold(text))
+		for number := max(c.From-contextLines, 1); number <= c.To+contextLines; number++ {
+			places[place{c.File, number}] = true
 		}
 	}
-	return strings.Join(slices.DeleteFunc(words, func(line string) bool { return line == "" }), " ")
+	return places
+}
+
+// folded returns the words on the lines of each claim that still stands.
+func (lines cited) folded(claims []*claim) map[*claim]string {
+	byLine := make(map[place]string, len(lines))
+	for at, text := range lines {
+		byLine[at] = fold(text)
+	}
+	byClaim := map[*claim]string{}
+	for _, c := range claims {
+		var words []string
+		for number := c.From; c.problem == "" && number <= c.To; number++ {
+			if line := byLine[place{c.File, number}]; line != "" {
+				words = append(words, line)
+			}
+		}
+		byClaim[c] = strings.Join(words, " ")
+	}
+	return byClaim
 }
 
 func (lines cited) passage(span agent.Span) Passage {
