@@ -3,6 +3,7 @@ package agent
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 const (
@@ -19,6 +20,13 @@ func (l Limits) budget() int {
 		return math.MaxInt
 	}
 	return l.Window * 3 / 4 * bytesPerToken
+}
+
+// MinWindow is the smallest window that holds the loop's prompt and tools, with a short question and result.
+func (l *Loop) MinWindow() int {
+	const questionAndResult = 1000
+	least := Request{Messages: l.prompt(Session{}, Run{}, time.Now()), Tools: l.tools()}.size() + questionAndResult
+	return least * 4 / 3 / bytesPerToken
 }
 
 // Crowded reports whether history takes so much of the window that it should be compacted.

@@ -25,6 +25,7 @@ const (
 	CodeModelCredit   Code = "model_credit"
 	CodeModelUnknown  Code = "model_unknown"
 	CodeOverflow      Code = "context_overflow"
+	CodeContextCut    Code = "context_cut"
 	CodeNoVision      Code = "no_vision"
 	CodeEmptyAnswer   Code = "empty_answer"
 	CodeStrayCall     Code = "stray_call"

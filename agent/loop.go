@@ -46,7 +46,7 @@ type Recorder func(run Run, step Step) error
 // wait (ErrApproval): it is then not this caller's to end.
 func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Recorder) (Outcome, error) {
 	messages := l.prompt(session, *run, time.Now())
-	interrupted, budget := run.ActiveToolCall, l.Limits.budget()
+	interrupted, room := run.ActiveToolCall, room{budget: l.Limits.budget()}
 
 	for ctx.Err() == nil {
 		var step Step
@@ -66,7 +66,7 @@ func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Record
 			step = directive.step()
 		} else {
 			var err error
-			if step, err = l.turn(ctx, run, messages, &budget); err != nil && ctx.Err() == nil {
+			if step, err = l.turn(ctx, run, messages, &room); err != nil && ctx.Err() == nil {
 				return AsFailure(err, CodeModelDown).Outcome(), nil
 			}
 		}

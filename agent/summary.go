@@ -29,9 +29,9 @@ func (l *Loop) Summarize(ctx context.Context, run Run, earlier string, messages 
 	limit := min(max(len(text)/2, minSummary), maxSummary, l.Limits.budget()/8)
 	summarizer := Loop{Limits: l.Limits, Events: l.Events, summarizing: true}
 	for try := 1; try <= summaryTries; try++ {
-		step, err := summarizer.ask(ctx, &run, model, Request{Messages: []Message{
+		step, err := summarizer.askWhole(ctx, &run, model, Request{Messages: []Message{
 			{RoleSystem, fmt.Sprintf(summaryPrompt, limit/bytesPerToken/try)}, {RoleUser, Clip(string(text), l.Limits.budget())},
-		}})
+		}}, new(gauge))
 		if err != nil {
 			return "", steps, err
 		}

@@ -15,9 +15,22 @@ const (
 	maxShrinks    = 2
 )
 
+// room is what a run has learnt of its model's context.
+type room struct {
+	budget int // in bytes
+	gauge  gauge
+}
+
+// overflowed reports whether a failure calls for a shorter request. A cut one does
+// if it was so large that dense text would overflow even the window that is set.
+func (l *Loop) overflowed(request Request, failure *Failure) bool {
+	isLarge := request.size() > l.Limits.budget()/3*2
+	return failure.Code == CodeOverflow || failure.Code == CodeContextCut && isLarge
+}
+
 // turn gets the run's next reply, from a smaller request or the fallback model
 // if need be. A budget that it has to lower stays lowered.
-func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, budget *int) (Step, error) {
+func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, room *room) (Step, error) {
 	model := l.Models.choose(*run)
 	if model == nil {
 		return Step{}, errNoModel
@@ -33,8 +46,8 @@ func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, budget *i
 		if fallback {
 			model = l.Models.Fallback
 		}
-		request := whole.fit(*budget)
-		step, err := l.ask(ctx, run, model, request)
+		request := whole.fit(room.budget)
+		step, err := l.askWhole(ctx, run, model, request, &room.gauge)
 		if err == nil {
 			if request.AnswerOnly {
 				step.Reply = new(step.Reply.withoutCalls())
@@ -49,10 +62,10 @@ func (l *Loop) turn(ctx context.Context, run *Run, messages []Message, budget *i
 			step = DirectiveBlind.step()
 			step.Started, step.Failure = started, failure
 			return step, nil
-		case failure.Code == CodeOverflow && shrinks < maxShrinks:
-			*budget, shrinks = request.size()*3/5, shrinks+1
+		case l.overflowed(request, failure) && shrinks < maxShrinks:
+			room.budget, shrinks = request.size()*3/5, shrinks+1
 		case l.Models.Fallback != nil && !fallback:
-			fallback = true
+			fallback, room.gauge = true, gauge{}
 		default:
 			return Step{}, err
 		}

@@ -56,3 +56,40 @@ func TestACauseThatIsStatedWhileRememberingReachesTheChat(t *testing.T) {
 	equal(w, "answer", w.chat.Await("Saved.").Text, "The pool was too small.\n\nSaved.")
 	equal(w, "failed calls", strings.Count(said(w.lastRequest()), "Error ("), 0)
 }
+
+func TestAServerThatCutsThePromptIsFoundOut(t *testing.T) {
+	w := embedded(t)
+	w.model.Offer(w.model.Model, modeltest.Traits{Context: 4096})
+	w.model.Handle(pings)
+	w.has(finding(w.run(1, "doctor"), "model"), "FAIL", "only 4096 tokens", "OLLAMA_CONTEXT_LENGTH")
+	w.has(w.lastRequest().Body, "You are Nightjar", `"analyze_log"`, `"remember"`)
+
+	w.model.Handle(func(request modeltest.Request) modeltest.Reply {
+		if request.Last().Role == "tool" {
+			return modeltest.Text("An answer to no question.")
+		}
+		return modeltest.Tool("read_file", `{"path":"api.log"}`)
+	})
+	w.serve()
+	w.chat.Upload("api.log", incident(), "what broke?")
+	w.chat.Await("OLLAMA_CONTEXT_LENGTH")
+	w.lacks(w.transcript(), "no question")
+}
+
+func TestDoctorHoldsTheWindowThatIsSetAgainstTheServers(t *testing.T) {
+	w := embedded(t)
+	delete(w.env, "NIGHTJAR_PUBLIC_URL")
+	w.model.Handle(pings)
+	for _, traits := range []modeltest.Traits{{Context: 32768}, {Window: 32768}} {
+		w.model.Offer(w.model.Model, traits)
+		delete(w.env, "NIGHTJAR_CONTEXT_WINDOW")
+		w.has(finding(w.run(1, "doctor"), "model"), "FAIL", "NIGHTJAR_CONTEXT_WINDOW")
+		w.env["NIGHTJAR_CONTEXT_WINDOW"] = "32768"
+		w.has(finding(w.run(0, "doctor"), "model"), "ok", "read all")
+	}
+	w.env["NIGHTJAR_CONTEXT_WINDOW"] = "12000"
+	w.has(finding(w.run(0, "doctor"), "model"), "warn", "16384 or more")
+	w.env["NIGHTJAR_CONTEXT_WINDOW"] = "4096"
+	w.has(finding(w.run(1, "doctor"), "model"), "FAIL", "alone need")
+	w.has(w.run(1, "serve"), "NIGHTJAR_CONTEXT_WINDOW", "alone need")
+}

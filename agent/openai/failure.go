@@ -111,7 +111,7 @@ func (m *Model) failure(err error, images bool) *agent.Failure {
 	case r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit balance is too low"):
 		return agent.Failf(agent.CodeModelCredit, "the account with the model's provider is out of credit")
 	case r.overflow():
-		return agent.Failf(agent.CodeOverflow, "the request is too long for the model")
+		return agent.Failf(agent.CodeOverflow, "the request is too long for the model (the owner checks that NIGHTJAR_CONTEXT_WINDOW is the model's)")
 	case images && r.status != http.StatusTooManyRequests && blind.MatchString(strings.ReplaceAll(r.text, strings.ToLower(m.config.Model), "")):
 		return agent.FailWith(agent.CodeNoVision, "the model %q cannot see images", m.config.Model)
 	case r.unknownModel():

@@ -29,19 +29,18 @@ func (a *App) StartAgent(ctx context.Context, listener func(agent.Event), own ..
 	if err := a.checkPolicy(); err != nil {
 		return runner.Config{}, nil, err
 	}
-	offered := func(all []agent.Tool) []agent.Tool {
-		return slices.DeleteFunc(all, func(t agent.Tool) bool { return c.Policy.Rule(t) == config.Deny })
+	loop := a.newLoop(own)
+	if err := checkWindow(loop); err != nil && c.Main.Model != "" {
+		return runner.Config{}, nil, err
 	}
 	starting, cancel := context.WithTimeout(ctx, mcpStart)
 	defer cancel()
 	servers := mcp.Start(starting, c.MCP)
 
 	recorder := a.traces().Record(trace.Options{Snapshots: c.TraceRequests, Observe: a.observe})
-	loop := &agent.Loop{
-		Models: a.models(), Limits: c.Limits, SystemPrompt: c.SystemPrompt, Hooks: evidence.Hooks(a.reader),
-		Tools: offered(append(a.tools(), own...)), MoreTools: func() []agent.Tool { return offered(servers.Tools()) },
-		Events: agent.Listen(listener, recorder.Listen),
-	}
+	loop.Models, loop.Hooks = a.models(), evidence.Hooks(a.reader)
+	loop.MoreTools = func() []agent.Tool { return a.offered(servers.Tools()) }
+	loop.Events = agent.Listen(listener, recorder.Listen)
 	loop.Hooks.BeforeTool = runner.Approvals(loop, func(name string) bool {
 		tool, _ := loop.Tool(name)
 		return c.Policy.Rule(tool) == config.Ask
@@ -57,6 +56,23 @@ func (a *App) StartAgent(ctx context.Context, listener func(agent.Event), own ..
 		recorder.Close()
 		servers.Close()
 	}, nil
+}
+
+// newLoop returns a loop with all that a model sees of it, and nothing that runs.
+func (a *App) newLoop(own []agent.Tool) *agent.Loop {
+	return &agent.Loop{Limits: a.Config.Limits, SystemPrompt: a.Config.SystemPrompt, Tools: a.offered(append(a.tools(), own...))}
+}
+
+func (a *App) offered(all []agent.Tool) []agent.Tool {
+	return slices.DeleteFunc(all, func(t agent.Tool) bool { return a.Config.Policy.Rule(t) == config.Deny })
+}
+
+func checkWindow(loop *agent.Loop) error {
+	if least := loop.MinWindow(); loop.Limits.Window < least {
+		return fmt.Errorf("NIGHTJAR_CONTEXT_WINDOW: the system prompt and the tools alone need %d tokens. "+
+			"Give the model a context of %d or more, and set this to the same", least, max(roomyWindow, 2*least))
+	}
+	return nil
 }
 
 // RunnerConfig is enough to manage sessions, though not to run anything.

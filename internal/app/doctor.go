@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -9,13 +8,10 @@ import (
 	"io"
 	"iter"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
-	"nightjar/agent"
 	"nightjar/bot"
-	"nightjar/internal/config"
 	"nightjar/storage"
 	"nightjar/storage/miniostore"
 )
@@ -64,7 +60,7 @@ func (a *App) Checks(ctx context.Context) iter.Seq[Check] {
 	c := a.Config
 	parts := []part{{"telegram", checkTimeout, a.checkTelegram}}
 	for _, p := range providers(c) {
-		parts = append(parts, part{"model", c.Limits.ModelSilence, func(ctx context.Context) (string, error) { return a.checkModel(ctx, p) }})
+		parts = append(parts, part{"model", c.Limits.Run, func(ctx context.Context) (string, error) { return a.checkModel(ctx, p) }})
 	}
 	parts = append(parts,
 		part{"records", checkTimeout, a.checkRecords},
@@ -103,61 +99,6 @@ func (a *App) checkTelegram(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("%w. Check the network and TELEGRAM_API_URL, or set HTTPS_PROXY where Telegram is blocked", err)
 	}
 	return "the token is @" + telegram.Username() + "'s", nil
-}
-
-// provider is a model, and the start of the names of its settings.
-type provider struct {
-	config.Provider
-	prefix string
-}
-
-// providers returns the main model, set or not, and each other one that is offered tools.
-func providers(c config.Config) []provider {
-	all := []provider{{c.Main, "OPENAI"}}
-	for _, name := range c.Models[min(1, len(c.Models)):] {
-		all = append(all, provider{config.Provider{Model: name, Key: c.Main.Key, URL: c.Main.URL}, "OPENAI"})
-	}
-	return append(all, slices.DeleteFunc([]provider{{c.Fallback, "NIGHTJAR_FALLBACK"}, {c.Vision, "NIGHTJAR_VISION"}}, func(p provider) bool { return p.Model == "" })...)
-}
-
-// checkModel has a model call a tool and then take its result, since providers refuse either.
-func (a *App) checkModel(ctx context.Context, p provider) (string, error) {
-	if p.Model == "" {
-		return "", warning(noModelWarning)
-	}
-	type input struct {
-		Text string `json:"text"`
-	}
-	ping := agent.NewTool("ping", "Tests the connection.", func(context.Context, agent.Scope, input) (agent.Output, error) {
-		return agent.Output{Model: "The connection works."}, nil
-	})
-	request := agent.Request{
-		Messages: []agent.Message{{Role: agent.RoleUser, Content: `Call the ping tool with the text "hello", then say in one word whether it worked.`}},
-		Tools:    []agent.Tool{ping},
-	}
-	model, started := a.model(p.Provider), time.Now()
-	reply, err := model.Stream(ctx, request, func(string) {})
-	if err == nil {
-		if len(reply.Calls) == 0 || reply.Calls[0].Name != ping.Name {
-			return "", fmt.Errorf("%s answered, but did not call the tool. Choose a model that can call tools, or turn tool calling on in its server", p.Model)
-		}
-		call := reply.Calls[0]
-		output, refusal := ping.Run(ctx, agent.Scope{}, call.Arguments)
-		if refusal != nil {
-			return "", fmt.Errorf("%s called the tool with %w. Choose a model that is better at calling tools", p.Model, refusal)
-		}
-		call.ID = cmp.Or(call.ID, "call_1")
-		reply.Calls = []agent.ToolCall{call}
-		request.Steps = []agent.Step{
-			{Kind: agent.StepModel, Reply: &reply},
-			{Kind: agent.StepTool, Result: &agent.ToolResult{CallID: call.ID, Tool: call.Name, Model: output.Model}},
-		}
-		_, err = model.Stream(ctx, request, func(string) {})
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s: %w. Check %[3]s_BASE_URL, %[3]s_API_KEY and the model's name", p.Model, err, p.prefix)
-	}
-	return fmt.Sprintf("%s called a tool and took its result, in %s", p.Model, time.Since(started).Round(time.Millisecond)), nil
 }
 
 // probes expire within a minute.

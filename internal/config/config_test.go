@@ -1,10 +1,12 @@
 package config
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"nightjar/agent"
@@ -117,4 +119,41 @@ func TestAToolThatReachesOutsideIsAskedAboutUnlessARuleSaysOtherwise(t *testing.
 	} {
 		equal(t, c.Policy.Rule(agent.Tool{Name: tool.name, Outside: tool.outside}), tool.want)
 	}
+}
+
+// mute is a model that sends nothing until its reply is whole.
+type mute time.Duration
+
+func (mute) Name() string { return "mute" }
+
+func (m mute) Stream(ctx context.Context, _ agent.Request, _ func(string)) (agent.Reply, error) {
+	select {
+	case <-time.After(time.Duration(m)):
+		return agent.Reply{Text: "done"}, nil
+	case <-ctx.Done():
+		return agent.Reply{}, ctx.Err()
+	}
+}
+
+func TestTheDefaultsWaitForASlowLocalModel(t *testing.T) {
+	c, err := load(t, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const reading, writing = 6000 / 50 * time.Second, 900 / 15 * time.Second // tokens over tokens a second
+	synctest.Test(t, func(t *testing.T) {
+		ending := func(silence time.Duration) agent.Outcome {
+			loop := agent.Loop{Models: agent.Models{Default: mute(silence)}, Limits: c.Limits}
+			ctx, cancel := loop.WithRunLimit(t.Context(), agent.Run{})
+			defer cancel()
+			outcome, _ := loop.Run(ctx, agent.Session{}, &agent.Run{}, func(agent.Run, agent.Step) error { return nil })
+			return outcome
+		}
+		if slow := ending(reading + writing); slow.Answer != "done" {
+			t.Errorf("a slow model ended in %v", slow.Failure)
+		}
+		if dead := ending(time.Hour); !strings.Contains(dead.Failure.Cause, "NIGHTJAR_MODEL_TIMEOUT") {
+			t.Errorf("the failure names no setting: %v", dead.Failure)
+		}
+	})
 }

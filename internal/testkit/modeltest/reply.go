@@ -139,6 +139,7 @@ type stream struct {
 	w       http.ResponseWriter
 	request Request
 	serial  int // of the request, from 1
+	read    int // tokens of the request
 	deltas  int
 	thinks  bool
 }
@@ -179,7 +180,7 @@ func (s *stream) text(text string) {
 // finish ends the stream. Usage counts a token for four bytes in, and one for each delta out.
 func (s *stream) finish(reason string) {
 	s.chunk(`"choices":[{"index":0,"delta":{},"finish_reason":` + quote(reason) + `}]`)
-	if in := s.request.tokens(); s.request.usage {
+	if in := s.read; s.request.usage {
 		s.chunk(fmt.Sprintf(`"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, in, s.deltas, in+s.deltas))
 	}
 	s.write("data: [DONE]\n\n")

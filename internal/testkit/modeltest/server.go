@@ -163,7 +163,7 @@ func (s *Server) choose(parse func(string) (Request, string), body string, close
 		s.set(func() { s.refused++ })
 		return failure(http.StatusBadRequest, code, why)
 	}
-	out.request, out.thinks = r, traits.DemandsReasoning
+	out.request, out.read, out.thinks = r, traits.read(r), traits.DemandsReasoning
 
 	s.mu.Lock()
 	s.requests = append(s.requests, r)

@@ -17,6 +17,9 @@ type Traits struct {
 	TextOnly bool
 	// Window refuses a request of more tokens than this, at four bytes of JSON a token. Zero is no limit.
 	Window int
+	// Context is Ollama: what does not fit so many tokens is dropped with no error, oldest message
+	// first. The system prompt and the last message stay, and are cut if they still do not fit.
+	Context int
 	// DemandsReasoning is DeepSeek: it reasons before every reply, and with tools on offer
 	// refuses an assistant message that lacks reasoning_content, or a call of its own without its reasoning.
 	DemandsReasoning bool
@@ -90,4 +93,19 @@ func (t Traits) check(r Request) (code, why string) {
 		}
 	}
 	return "", ""
+}
+
+// read returns how many of a request's tokens the model reads.
+func (t Traits) read(r Request) int {
+	tokens := r.tokens()
+	if t.Context == 0 {
+		return tokens
+	}
+	messages := gjson.Get(r.Body, "messages").Array()
+	for i, message := range messages {
+		if tokens > t.Context && r.Messages[i].Role != "system" && i < len(messages)-1 {
+			tokens -= len(message.Raw) / 4
+		}
+	}
+	return min(tokens, t.Context)
 }
