@@ -15,26 +15,22 @@ type Remark func(context.Context, agent.Scope, analysis.Log) string
 
 func analyzeLog(reader *analysis.Reader, remarks []Remark) agent.Tool {
 	return newLogTool(reader, "analyze_log",
-		"Read a whole log, or an archive of logs, in any format. Gives levels, time span, message patterns with ids, "+
-			"stack traces by root cause, bursts, silences, latency, and what was new just before a failure began. Start here.",
+		"Read a whole log, or an archive of logs, in any format. Gives a verdict, ranked suspects with reasons, what happened in order, "+
+			"a build's failing step and tests, levels, message patterns with ids, stack traces, bursts and latency. Start here.",
 		func(ctx context.Context, r *logResult, in logInput) error {
 			log, member, err := r.open(ctx, in)
 			if err != nil {
 				return err
 			}
 			a := log.Findings
-			switch {
-			case !a.IsLog():
-				r.line("This does not look like a log: few lines have a time or a level. If it is a document, use read_file.")
-			case member != "":
+			if member != "" {
 				r.line("This covers the whole archive. The other log tools can take one file of it.")
 			}
 			r.user = fmt.Sprintf("%s: %s", i18n.Coverage(a.Analysis), i18n.Levels(a.Levels))
-			if a.Onset != nil {
-				p := a.Pattern(a.Onset.Pattern)
-				r.user += fmt.Sprintf("; main failure from %s: %s", p.First.Citation(), agent.Clip(p.Template, 120))
+			if len(a.Suspects) > 0 {
+				r.user += fmt.Sprintf("; first suspect %s: %s", a.Suspects[0].Citation(), agent.Clip(a.Suspects[0].Message, 120))
 			}
-			text, quoted := report.Digest(a, logBudget)
+			text, quoted := report.ModelDigest(a)
 			r.WriteString(text)
 			r.shows(quoted...)
 			for _, remark := range remarks {

@@ -28,19 +28,20 @@ const summaryLength = 6000
 
 type analyzeCmd struct {
 	Files  []string `arg:"" name:"file" help:"Logs, archives or folders. - is standard input."`
-	Out    string   `placeholder:"report.html" help:"Where to write the report. With --json or --events there is none unless this is given."`
+	Out    string   `placeholder:"report.html" help:"Where to write the report. With --json, --events or --digest there is none unless this is given."`
 	JSON   bool     `xor:"format" help:"Print all findings as one JSON object."`
 	Events bool     `xor:"format" help:"Print a JSON object for each event."`
-	Zone   string   `default:"UTC" help:"The zone to assume for times that name none, and to show times in: Local, or a name such as Europe/Berlin."`
+	Digest bool     `xor:"format" help:"Print the digest that the model is given."`
+	Zone   []string `sep:"none" placeholder:"[FILE=]NAME" help:"The zone to assume for times that name none, and to show times in: UTC (the default), Local, or a name such as Europe/Berlin. FILE=NAME assumes it for one file, and can be repeated."`
 }
 
 func (c analyzeCmd) Run(ctx context.Context) error {
-	if c.Out == "" && !c.JSON && !c.Events {
+	if c.Out == "" && c.isForPeople() {
 		c.Out = "report.html"
 	}
 	log := logs.Log{Options: logs.Options{Mask: mask.New().Masker([]byte(rand.Text()))}}
 	var err error
-	if log.Options.Zone, err = time.LoadLocation(c.Zone); err != nil {
+	if log.Options.Zone, log.Options.Zones, err = logs.ParseZones(c.Zone); err != nil {
 		return fmt.Errorf("--zone: %w; use UTC, Local or a name such as Europe/Berlin", err)
 	}
 	if log.Options.MaxUnpacked, err = config.MaxUnpacked(); err != nil {
@@ -64,11 +65,16 @@ func (c analyzeCmd) Run(ctx context.Context) error {
 	} else if !log.Analysis.IsText() {
 		return errors.New(i18n.Gaps(log.Analysis).String())
 	}
+	if err := log.CheckZones(); err != nil {
+		return fmt.Errorf("--zone: %w", err)
+	}
 	if err := c.print(ctx, log, findings); err != nil {
 		return err
 	}
 	return c.writeReport(log, findings)
 }
+
+func (c analyzeCmd) isForPeople() bool { return !c.JSON && !c.Events && !c.Digest }
 
 func examineWithProgress(ctx context.Context, log logs.Log) (*diagnose.Findings, error) {
 	var bar *progressbar.ProgressBar
@@ -103,6 +109,9 @@ func (c analyzeCmd) print(ctx context.Context, log logs.Log, findings *diagnose.
 			fmt.Fprintln(os.Stderr, gaps)
 		}
 		err = printEvents(ctx, log, encoder)
+	case c.Digest:
+		text, _ := report.ModelDigest(findings)
+		_, err = fmt.Fprintln(out, text)
 	default:
 		text, _ := report.Digest(findings, summaryLength)
 		_, err = fmt.Fprintln(out, text)
@@ -128,7 +137,7 @@ func (c analyzeCmd) writeReport(log logs.Log, findings *diagnose.Findings) error
 	if err := os.WriteFile(c.Out, page.Bytes(), 0o644); err != nil {
 		return fmt.Errorf("write the report (--out chooses where): %w", err)
 	}
-	if !c.JSON && !c.Events {
+	if c.isForPeople() {
 		fmt.Println("\nReport:", c.Out)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nightjar/internal/logs/assemble"
+	"nightjar/internal/logs/note"
 	"nightjar/internal/logs/unpack"
 )
 
@@ -48,6 +49,11 @@ type Coverage struct {
 	Levels Levels `json:"levels"`
 	// Job says that it is the output of a build, a test run or a script, by a line that only those write.
 	Job bool `json:"job,omitempty"`
+}
+
+// HasNote reports whether the file has such a note.
+func (c Coverage) HasNote(code note.Code) bool {
+	return slices.ContainsFunc(c.Notes, func(n note.Note) bool { return n.Code == code })
 }
 
 // Sighting is where and when an event was seen.
@@ -168,6 +174,11 @@ func (a *Analysis) Complete() bool {
 		_, found := f.Gap()
 		return found
 	})
+}
+
+// HasNote reports whether any file has such a note.
+func (a *Analysis) HasNote(code note.Code) bool {
+	return a.anyFile(func(f Coverage) bool { return f.HasNote(code) })
 }
 
 func (a *Analysis) anyFile(is func(Coverage) bool) bool { return slices.ContainsFunc(a.Files, is) }

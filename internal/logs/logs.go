@@ -8,7 +8,6 @@ package logs
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"nightjar/internal/logs/quote"
@@ -40,22 +39,6 @@ type Options struct {
 
 // Location returns the zone in which times are shown.
 func (o Options) Location() *time.Location { return cmp.Or(o.Zone, time.UTC) }
-
-// zoneOf returns the zone that is assumed for a file. The longest name that fits decides.
-func (o Options) zoneOf(file string) *time.Location {
-	zone, longest := o.Location(), 0
-	for name, named := range o.Zones {
-		if Names(name, file) && len(name) > longest {
-			zone, longest = named, len(name)
-		}
-	}
-	return zone
-}
-
-// Names reports whether a name in Options.Zones applies to a file.
-func Names(name, file string) bool {
-	return Filter{File: name}.covers(file) || strings.HasSuffix(file, "/"+name)
-}
 
 func (o Options) unpacking() unpack.Options {
 	return unpack.Options{MaxUnpacked: o.MaxUnpacked, Progress: o.Progress, Mask: o.Mask}

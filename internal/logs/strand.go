@@ -57,6 +57,9 @@ type Quotation struct {
 	Detail []Line
 }
 
+// HasTrace reports whether the event has a stack trace.
+func (o Opening) HasTrace() bool { return o.opening.causeLine > 0 }
+
 // Quote masks and cuts the event.
 func (o Opening) Quote() Quotation {
 	kept := o.opening

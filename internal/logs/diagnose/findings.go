@@ -22,6 +22,9 @@ type Findings struct {
 	Suspects []Suspect `json:"suspects"`
 	// Jobs has those that failed first.
 	Jobs []Job `json:"jobs,omitempty"`
+	// Chain has what happened to the services, in order of time.
+	Chain []Link `json:"chain,omitempty"`
+	Skews []Skew `json:"skews,omitempty"`
 	// Onset is the start of the most frequent failure, if anything fails repeatedly.
 	Onset *Onset `json:"onset,omitempty"`
 	// Bursts and Silences are in order of time.
@@ -31,18 +34,31 @@ type Findings struct {
 
 // Examine analyses the sources, and fails as logs.Analyze does.
 func Examine(ctx context.Context, sources []logs.Source, opts logs.Options) (*Findings, error) {
-	a, _, err := logs.Survey(ctx, sources, opts)
+	a, strands, err := logs.Survey(ctx, sources, opts)
 	if err != nil {
 		return nil, err
 	}
-	f := &Findings{Analysis: a, Verdict: NoFailure, Onset: findOnset(a), Bursts: findBursts(a), Silences: findSilences(a)}
-	f.Jobs, f.Suspects, err = examineJobs(ctx, logs.Log{Sources: sources, Options: opts, Analysis: a}, jobFiles(a))
+	files := jobFiles(a)
+	jobs, suspects, err := examineJobs(ctx, logs.Log{Sources: sources, Options: opts, Analysis: a}, files)
 	if err != nil {
 		return nil, err
 	}
-	for _, job := range f.Jobs {
+	services := newIncident(a, strands, files)
+	f := &Findings{
+		Analysis: a, Verdict: services.verdict(), Suspects: services.suspects(), Jobs: jobs,
+		Skews: findSkews(a, opts), Onset: findOnset(a), Bursts: findBursts(a), Silences: findSilences(a),
+	}
+	f.Chain = services.chain(f.Suspects)
+	for _, job := range jobs {
 		f.Verdict = graver(f.Verdict, job.Outcome)
 	}
+	if !a.Complete() {
+		f.Verdict = graver(f.Verdict, Unclear)
+	}
+	f.Suspects = append(suspects, f.Suspects...)
 	slices.SortStableFunc(f.Suspects, byScore)
+	for i := range f.Suspects {
+		f.Suspects[i].sortReasons()
+	}
 	return f, nil
 }

@@ -57,17 +57,20 @@ func (m moment) shortlyBefore(other moment, reach time.Duration) bool {
 	return other.time.Sub(m.time) <= reach
 }
 
-// newBefore lists the patterns that first appeared shortly before a moment. It
-// prefers the severe, and then the near, and passes over the everyday.
-func newBefore(a *logs.Analysis, anchor moment, except int) []int {
-	reach := max(10*time.Minute, 3*a.Timeline.Step())
-	var found []*logs.Pattern
+// newPatterns returns those that are not everyday, and first appeared shortly before a moment.
+func newPatterns(a *logs.Analysis, anchor moment) (found []*logs.Pattern) {
 	for i := range a.Patterns {
-		p := &a.Patterns[i]
-		if p.ID != except && (p.Rare || p.Late) && startOf(p).shortlyBefore(anchor, reach) {
+		if p := &a.Patterns[i]; (p.Rare || p.Late) && startOf(p).shortlyBefore(anchor, reach(a)) {
 			found = append(found, p)
 		}
 	}
+	return found
+}
+
+// newBefore lists the patterns that first appeared shortly before a moment. It
+// prefers the severe, and then the near, and passes over the everyday.
+func newBefore(a *logs.Analysis, anchor moment, except int) []int {
+	found := slices.DeleteFunc(newPatterns(a, anchor), func(p *logs.Pattern) bool { return p.ID == except })
 	earliest := func(x, y *logs.Pattern) int { return startOf(x).compare(startOf(y)) }
 	slices.SortStableFunc(found, func(x, y *logs.Pattern) int {
 		return cmp.Or(logs.Gravity(y.Level)-logs.Gravity(x.Level), earliest(y, x))

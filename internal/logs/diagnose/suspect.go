@@ -86,20 +86,3 @@ func (s *Suspect) sortReasons() {
 }
 
 func byScore(x, y Suspect) int { return y.Score - x.Score }
-
-// Values is what stood most often in one of a pattern's variable places.
-type Values struct {
-	// After is the word that precedes the place, if any does.
-	After string  `json:"after,omitempty"`
-	Top   []Value `json:"top"`
-	// Distinct counts the values that were seen.
-	Distinct int `json:"distinct"`
-	// Estimated says that the counts are scaled up from a sample.
-	Estimated bool `json:"estimated,omitempty"`
-}
-
-// Value is a text, and how many events had it.
-type Value struct {
-	Text  string `json:"text"`
-	Count int    `json:"count"`
-}

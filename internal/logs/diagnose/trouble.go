@@ -1,0 +1,247 @@
+package diagnose
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/cue"
+)
+
+const (
+	// several is the least count that can show a rate.
+	several = 5
+	// lastEvents is how many may follow the event that ends a log.
+	lastEvents = 5
+	// startUpTime is how long a service may take to settle.
+	startUpTime = 3 * time.Minute
+	// prominentShare is that of a service's events from which steady trouble is no longer everyday.
+	prominentShare = 0.05
+)
+
+// trouble is a strand that sounds like a failure, and how it ran.
+type trouble struct {
+	Suspect
+	strand  *logs.Strand
+	service *logs.Service
+	onset   moment
+	// severity is its score by its own events alone.
+	severity int
+}
+
+func isTrouble(s *logs.Strand) bool {
+	isQuiet := s.Level != logs.Unknown && s.Level < logs.Info
+	return s.Level >= logs.Warn || s.Cues.Has(cue.Trouble) && !isQuiet || s.Openings[0].HasTrace()
+}
+
+func newTrouble(a *logs.Analysis, s *logs.Strand) *trouble {
+	t := &trouble{strand: s, service: &a.Services[s.Service]}
+	rise := findRise(a, s)
+	opening := rise.opening(a, s)
+	t.Suspect = suspectOf(a, s, opening)
+	t.Count, t.Earlier = s.Count-rise.earlier, rise.earlier
+	t.onset = momentOf(opening)
+	t.weighKind()
+	t.weighCourse(a, rise)
+	t.severity = t.Score
+	return t
+}
+
+// suspectOf cites the root cause of an event's stack trace, or else the event.
+func suspectOf(a *logs.Analysis, s *logs.Strand, opening logs.Opening) Suspect {
+	quoted := opening.Quote()
+	suspect := Suspect{
+		Example: quoted.Example, Detail: quoted.Detail,
+		Source: a.Services[s.Service].Name, Pattern: s.Pattern, Level: s.Level, Count: 1, Until: s.Last.Time,
+	}
+	if cause := quoted.Cause; cause != nil {
+		suspect.Detail = nil
+		if cause.Number >= quoted.Line+quoted.Lines {
+			suspect.Under = &quoted.Example
+			suspect.Line, suspect.Lines, suspect.Text, suspect.Message = cause.Number, cause.Lines, cause.Text, cause.Text
+		}
+	}
+	return suspect
+}
+
+func (t *trouble) weighKind() {
+	cues, hasTrace := t.strand.Cues, t.strand.Openings[0].HasTrace()
+	switch {
+	case t.Level >= logs.Fatal:
+		t.weigh(FatalLevel)
+	case t.Level == logs.Error:
+		t.weigh(ErrorLevel)
+	case t.Level == logs.Warn:
+		t.weigh(WarningLevel)
+		t.weighBy(degreeIf(cues.Has(cue.Trouble), 0.5), FailureWords)
+	case t.Level == logs.Unknown:
+		t.weighIf(cues.Has(cue.Label) || hasTrace, Announced)
+		t.weigh(FailureWords)
+	default:
+		t.weigh(FailureWords)
+	}
+	t.weighIf(hasTrace, HasTrace)
+	t.weighIf(cues.Has(cue.Grave), GraveWords)
+}
+
+func degreeIf(holds bool, degree float64) float64 {
+	if holds {
+		return degree
+	}
+	return 0
+}
+
+func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
+	events := t.service.Levels.Total()
+	share := float64(t.strand.Count) / float64(events)
+	isLastWords := t.strand.After <= lastEvents && t.isAsGraveAs(logs.Error)
+	isSteady := t.strand.Count >= several && !rise.isSurge
+	switch {
+	case t.isStartUp() && !isLastWords:
+		t.weigh(StartUp)
+		return
+	case rise.isSurge:
+		t.weigh(Surge)
+	case isSteady && share < prominentShare:
+		t.weigh(Everyday)
+		return
+	case isSteady:
+		t.weigh(Persistent)
+	}
+	t.weighBy(math.Log10(float64(t.Count))/3, Many)
+	isOngoing := t.Count >= several && t.lastsToTheEnd(a)
+	t.weighIf(isOngoing, Ongoing)
+	t.weighIf(isLastWords && !isOngoing, EndsLog)
+}
+
+// isAsGraveAs also holds for a line with no level that announces a failure.
+func (t *trouble) isAsGraveAs(level logs.Level) bool {
+	return t.Level >= level || t.Has(Announced) || t.Has(GraveWords)
+}
+
+// isStartUp reports whether it came only as its service's log began, and the service went on without it.
+func (t *trouble) isStartUp() bool {
+	s, began := t.strand, t.service.First.Time
+	if s.After <= lastEvents || t.Has(GraveWords) || t.Level >= logs.Fatal {
+		return false
+	}
+	const manyForAStart = 50
+	if began.IsZero() || s.Last.Time.IsZero() {
+		return s.Count < manyForAStart && s.After > 4*(t.service.Levels.Total()-s.After)
+	}
+	lasted, wentOn := s.Last.Time.Sub(began), t.service.Last.Time.Sub(s.Last.Time)
+	isBriefLog := t.service.Levels.Total() < 4*several
+	return s.Count < manyForAStart && lasted <= startUpTime && !isBriefLog && (wentOn > 2*lasted || s.Count < several)
+}
+
+// lastsToTheEnd reports whether the log ends before a pause that would be unusual for it.
+func (t *trouble) lastsToTheEnd(a *logs.Analysis) bool {
+	if t.Until.IsZero() {
+		return t.strand.After <= 4*t.service.Levels.Total()/t.strand.Count
+	}
+	pause := t.Until.Sub(t.Time) / time.Duration(t.Count)
+	return a.Last.Sub(t.Until) <= max(4*pause, 2*a.Timeline.Step(), 15*time.Second)
+}
+
+// isExcused reports whether it is the kind of trouble that a healthy service has.
+func (t *trouble) isExcused() bool { return t.Has(StartUp) || t.Has(Everyday) }
+
+// rise is where a strand became much more frequent, if it did.
+type rise struct {
+	isSurge bool
+	// from is the bucket in which it did, and earlier counts the events before that.
+	from, earlier int
+}
+
+func findRise(a *logs.Analysis, s *logs.Strand) rise {
+	if s.Count < several {
+		return rise{}
+	}
+	service := &a.Services[s.Service]
+	if s.Buckets == nil || sum(s.Buckets) < several {
+		events := service.Levels.Total()
+		return rise{isSurge: isConcentrated(s.Count, 0, float64(max(events-s.Before-s.After, 1))/float64(events))}
+	}
+	first, end := watched(a, service)
+	counts := s.Buckets[first:end]
+	from, to := densest(counts)
+	inside, earlier := sum(counts[from:to]), sum(counts[:from])
+	found := rise{isSurge: isConcentrated(inside, sum(counts)-inside, float64(to-from)/float64(len(counts)))}
+	if areStrays := earlier*4 <= inside; found.isSurge && areStrays {
+		found.from, found.earlier = first+from, earlier
+	}
+	return found
+}
+
+// watched returns the buckets in which a service could have been seen to fail. One that
+// logs little but trouble is silent when all is well, so it was watched all along.
+func watched(a *logs.Analysis, service *logs.Service) (first, end int) {
+	if isTroubleOnly := 2*(service.Levels.Failures()+service.Levels.Warn) > service.Levels.Total(); isTroubleOnly {
+		return 0, len(a.Timeline.Buckets)
+	}
+	return occupied(service.Buckets)
+}
+
+// occupied returns the range from the first count above zero to the last.
+func occupied(counts []int) (first, end int) {
+	for i, n := range counts {
+		if n > 0 && end == 0 {
+			first = i
+		}
+		if n > 0 {
+			end = i + 1
+		}
+	}
+	return first, end
+}
+
+// densest returns the stretch that exceeds the mean by the most, with the ramp that leads up to it.
+func densest(counts []int) (from, to int) {
+	mean := float64(sum(counts)) / float64(len(counts))
+	start, excess, best := 0, 0.0, 0.0
+	to = len(counts)
+	for i, n := range counts {
+		if excess <= 0 {
+			start, excess = i, 0
+		}
+		if excess += float64(n) - mean; excess > best {
+			from, to, best = start, i+1, excess
+		}
+	}
+	for from > 0 && float64(counts[from-1]) > 3*float64(sum(counts[:from-1]))/float64(max(from-1, 1)) {
+		from--
+	}
+	return from, to
+}
+
+// isConcentrated reports whether so many more events fell in a share of the log than outside it that chance does not explain it.
+func isConcentrated(inside, outside int, share float64) bool {
+	const leastRatio, leastEvidence = 4, 7
+	in, out := float64(inside), float64(outside)
+	if share >= 1 || in/share < leastRatio*out/(1-share) {
+		return false
+	}
+	evidence := in * math.Log(in/(in+out)/share)
+	if outside > 0 {
+		evidence += out * math.Log(out/(in+out)/(1-share))
+	}
+	return evidence >= leastEvidence
+}
+
+// opening returns the event with which the rise began.
+func (r rise) opening(a *logs.Analysis, s *logs.Strand) logs.Opening {
+	if r.earlier == 0 {
+		return s.Openings[0]
+	}
+	start := a.Timeline.Buckets[r.from].Start
+	i := slices.IndexFunc(s.Openings, func(o logs.Opening) bool { return !o.Time.Before(start) })
+	return s.Openings[max(i, 0)]
+}
+
+func momentOf(o logs.Opening) moment { return moment{o.Time, o.Preceding} }
+
+func bySeverity(x, y *trouble) int { return cmp.Or(y.severity-x.severity, x.onset.compare(y.onset)) }
+
+func byOnset(x, y *trouble) int { return x.onset.compare(y.onset) }

@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"nightjar/internal/i18n"
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/quote"
+)
+
+// coverage says what was read and what was assumed.
+func (w *writer) coverage() {
+	w.line("%s: %s in %s.", i18n.Coverage(w.Analysis), i18n.Plural(w.Events, "event"), i18n.Plural(len(w.Patterns), "pattern"))
+	w.section("", w.notes())
+	if !w.First.IsZero() {
+		span := i18n.Duration(w.Last.Sub(w.First)).String()
+		if guesses := i18n.Guesses(w.Analysis).String(); guesses != "" {
+			span += "; " + guesses
+		}
+		w.line("Time: %s to %s %s (%s)", w.First.Format(time.DateTime), w.clock(w.Last), w.Zone, span)
+	}
+	for _, skew := range w.Skews[:min(len(w.Skews), w.size.items)] {
+		w.line("Check the zone: %s", i18n.Skew(skew))
+	}
+}
+
+// notes lists what was not read, and then what was assumed. A note that several files share is given once.
+func (w *writer) notes() (entries []func() string) {
+	var order []string
+	files := map[string][]string{}
+	for _, unread := range []bool{true, false} {
+		for _, f := range w.Files {
+			for _, n := range f.Notes {
+				note := i18n.Note(n).String()
+				if _, hasGap := f.Gap(); hasGap == unread {
+					if files[note] = append(files[note], f.Name); len(files[note]) == 1 {
+						order = append(order, note)
+					}
+				}
+			}
+		}
+	}
+	for _, note := range order {
+		switch names := files[note]; {
+		case len(names) == len(w.Files):
+			entries = append(entries, fixed("%s", note))
+		case len(names) <= 2:
+			entries = append(entries, fixed("%s: %s", strings.Join(names, ", "), note))
+		default:
+			entries = append(entries, fixed("%s and %d other files: %s", names[0], len(names)-1, note))
+		}
+	}
+	if w.Overflow > 0 {
+		entries = append(entries, fixed("%s came after the cap on patterns: counted, but not grouped", i18n.Plural(w.Overflow, "event")))
+	}
+	if w.Timeline.Outside > 0 {
+		entries = append(entries, fixed("%s far from the rest in time left off the timeline", i18n.Plural(w.Timeline.Outside, "event")))
+	}
+	return entries
+}
+
+func (w *writer) counts() {
+	if w.Events == 0 {
+		return
+	}
+	if w.HasLevels() {
+		w.line("\nLevels: %s", i18n.Levels(w.Levels))
+	} else {
+		w.line("\nLevels: no line states one, so failures are not counted")
+	}
+	if len(w.Services) == 1 {
+		for _, measure := range w.measures(w.Services[0]) {
+			w.line("%s", measure)
+		}
+	} else if w.detailed {
+		w.section("Sources", w.sources())
+	}
+}
+
+// sources has those with a suspect first, and then those with the most failures.
+func (w *writer) sources() (entries []func() string) {
+	rank := func(s logs.Service) int {
+		return slices.IndexFunc(append(slices.Clip(w.Suspects), diagnose.Suspect{Source: s.Name}), func(x diagnose.Suspect) bool { return x.Source == s.Name })
+	}
+	byConcern := func(x, y logs.Service) int {
+		return cmp.Or(rank(x)-rank(y), y.Levels.Failures()-x.Levels.Failures(), y.Levels.Total()-x.Levels.Total())
+	}
+	for _, s := range slices.SortedStableFunc(slices.Values(w.Services), byConcern) {
+		parts := []string{i18n.Levels(s.Levels).String()}
+		if !s.First.Time.IsZero() {
+			parts = append(parts, w.clock(s.First.Time)+" to "+w.clock(s.Last.Time))
+		}
+		entries = append(entries, fixed("%s: %s", s.Name, strings.Join(append(parts, w.measures(s)...), "; ")))
+	}
+	return entries
+}
+
+// measures gives a source's statuses, and its durations with what they are of.
+func (w *writer) measures(s logs.Service) (all []string) {
+	if len(s.Statuses) > 0 {
+		all = append(all, "Status: "+w.statuses(s.Statuses))
+	}
+	switch {
+	case !hasPercentiles(s):
+	case s.LatencyOf == 0:
+		all = append(all, fmt.Sprintf("Latency in ms: %s (%s)", s.Latency, i18n.Plural(s.Latency.Count, "request")))
+	default:
+		of := quote.Shorten(w.Pattern(s.LatencyOf).Template, w.size.width/2)
+		all = append(all, fmt.Sprintf("Duration in ms of “%s”: %s (%s)", of, s.Latency, i18n.Plural(s.Latency.Count, "event")))
+	}
+	return all
+}
+
+// hasPercentiles reports whether a source states enough durations for those to mean anything.
+func hasPercentiles(s logs.Service) bool {
+	const fewest = 5
+	return s.Latency != nil && s.Latency.Count >= fewest
+}
+
+func (w *writer) statuses(counts map[int]int) string {
+	codes := slices.SortedFunc(maps.Keys(counts), func(x, y int) int { return cmp.Or(counts[y]-counts[x], x-y) })
+	var parts []string
+	for _, code := range codes[:min(len(codes), 2*w.size.items+2)] {
+		parts = append(parts, fmt.Sprintf("%d ×%s", code, i18n.Number(counts[code])))
+	}
+	if len(parts) < len(codes) {
+		parts = append(parts, "…")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (w *writer) episodes() (entries []func() string) {
+	for _, b := range w.RankedBursts() {
+		text := fmt.Sprintf("%s to %s: %s %s where %s are usual", w.clock(b.Start), w.clock(b.End), i18n.Number(b.Count), b.Of, i18n.Number(b.Usual))
+		if w.detailed {
+			text += "; mostly " + ids(b.Patterns[:min(len(b.Patterns), 3)])
+			if len(b.Before) > 0 {
+				text += "; new just before: " + ids(b.Before)
+			}
+		}
+		entries = append(entries, fixed("%s", text))
+	}
+	for i, s := range w.Silences {
+		entry := fixed("%s to %s: nothing logged for %s", w.clock(s.Start), w.clock(s.End), i18n.Duration(s.Length()))
+		entries = slices.Insert(entries, min(2*i+1, len(entries)), entry)
+	}
+	return entries
+}
+
+func ids(patterns []int) string {
+	var parts []string
+	for _, id := range patterns {
+		parts = append(parts, "#"+strconv.Itoa(id))
+	}
+	return strings.Join(parts, " ")
+}
