@@ -65,7 +65,8 @@ func TestLogToolsAnswer(t *testing.T) {
 func TestLogToolsRecordExactlyTheLinesThatTheyShow(t *testing.T) {
 	d := newDesk(t)
 	d.reader.Mask = mask.New().Masker([]byte("key"))
-	d.attach("app.log", outage())
+	// Each line has its mark in its message too, since a digest leaves out headers.
+	d.attach("app.log", regexp.MustCompile(`\[(L\d+\.)\].*`).ReplaceAllString(outage(), "$0 $1"))
 	for _, call := range [][2]string{
 		{"analyze_log", ``}, {"count_log", `,"by":"pattern"`}, {"compare_logs", `,"split_at":"10:05"`},
 		{"search_log", `,"query":"B.java:2"`}, {"search_log", `,"level":"warn","limit":50,"context":10`},

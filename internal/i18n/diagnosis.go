@@ -70,6 +70,7 @@ var grounds = map[diagnose.Ground]Text{
 	diagnose.Echo:          New("but only sums up", "但只是总结"),
 	diagnose.StackFrame:    New("but only a stack frame", "但只是栈帧"),
 	diagnose.Repeated:      New("but like others here", "但与其他条目类似"),
+	diagnose.Beside:        New("but beside a likelier line", "但紧邻更可疑的行"),
 	diagnose.Outlived:      New("but its step passed", "但所在步骤成功了"),
 	diagnose.AfterExit:     New("but after the exit", "但在退出之后"),
 
@@ -79,7 +80,8 @@ var grounds = map[diagnose.Ground]Text{
 	diagnose.HasTrace:      New("has a stack trace", "带有堆栈"),
 	diagnose.Many:          New("comes often", "次数多"),
 	diagnose.Surge:         New("rose suddenly", "突然增多"),
-	diagnose.Persistent:    New("a large share of its log throughout", "始终占其日志的很大比例"),
+	diagnose.Persistent:    New("there all along", "一直存在"),
+	diagnose.Prominent:     New("a large share of its log", "占其日志的很大比例"),
 	diagnose.Ongoing:       New("goes on to the end", "一直持续到最后"),
 	diagnose.EndsLog:       New("ends its log", "是其日志的结尾"),
 	diagnose.FirstToFail:   New("first to fail", "最先出错"),
@@ -92,7 +94,9 @@ var grounds = map[diagnose.Ground]Text{
 	diagnose.FollowsOther:  New("but %s failed earlier", "但 %s 更早出错"),
 	diagnose.StartUp:       New("but only at start-up", "但只出现在启动时"),
 	diagnose.Everyday:      New("but steady and seldom", "但频率低且稳定"),
-	diagnose.Passed:        New("but it passed while other trouble went on", "但它已停止，而其他问题仍在继续"),
+	diagnose.SameSource:    New("but its source has likelier lines", "但同一来源有更可疑的行"),
+	diagnose.CloseBefore:   New("only moments before", "相隔极短"),
+	diagnose.Mute:          New("all that its program logged", "是该程序仅有的日志"),
 	diagnose.Shared:        New("but several services log it alike", "但多个服务都有同样的记录"),
 }
 
@@ -104,7 +108,7 @@ func Turn(link diagnose.Link) Text {
 	case diagnose.Changed:
 		return New("CHANGE", "变更")
 	case diagnose.Restarted:
-		return New("CHANGE, starts", "变更：启动")
+		return New("RESTART", "重启")
 	case diagnose.Stopped:
 		return New("stops", "停止")
 	case diagnose.Recovered:

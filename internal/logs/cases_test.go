@@ -169,6 +169,6 @@ func TestAnEarlyCauseIsNotDrowned(t *testing.T) {
 	}
 	a := analyze(t, content.String()).Findings
 	equal(t, a.Levels, logs.Levels{Info: 39, Warn: 1, Error: 199_960})
-	mentions(t, report.Summary(a), "Read all 200,000 lines", "certificate expired [app.log:40]")
-	mentions(t, digest(a, 2000), "[app.log:40] 1700000000 WARN certificate expired")
+	mentions(t, report.Summary(a), "Read all 200,000 lines", "[app.log:40] certificate expired")
+	mentions(t, digest(a, 2000), "[app.log:40] certificate expired")
 }

@@ -118,7 +118,7 @@ func (w *writer) chain() {
 
 func (w *writer) link(link diagnose.Link) string {
 	parts := []string{w.clock(link.Time)}
-	if len(w.Services) > 1 {
+	if isCited := link.Line > 0 && strings.Contains(link.File, link.Source); len(w.Services) > 1 && !isCited {
 		parts = append(parts, link.Source)
 	}
 	parts = append(parts, i18n.Turn(link).String())

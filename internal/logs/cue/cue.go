@@ -37,6 +37,10 @@ const (
 	Change
 	// Recovery is in "reconnected" and "is back".
 	Recovery
+	// Echo is in what only sums up a failure: "exited with code 1", "compilation failed".
+	Echo
+	// Chore is in "checkpoint" and "session". What starts or stops there is not a program.
+	Chore
 
 	// Trouble and Turn each gather several.
 	Trouble = Failure | Label | Grave | Unreachable
@@ -75,6 +79,12 @@ func Of(message []byte) Set {
 	}
 	if hasCross(message) {
 		found |= Failure | Label
+	}
+	if found.Has(Chore) {
+		found &^= Start | Stop
+	}
+	if found.Has(Start) {
+		found &^= Stop // "Started. Press Ctrl+C to exit."
 	}
 	return found
 }

@@ -31,12 +31,17 @@ const (
 	TestBegan
 	TestPassed
 	TestFailed
+	// ScriptShown ends a runner's listing of the script that a step is about to run.
+	ScriptShown
 	// Bookkeeping is meant for the runner, not for a reader.
 	Bookkeeping
 )
 
 // ShowsJob reports whether only a job writes such a line.
 func (m Mark) ShowsJob() bool { return m > Step }
+
+// IsForRunner reports whether a reader has no use for such a line.
+func (m Mark) IsForRunner() bool { return m == ScriptShown || m == Bookkeeping }
 
 // rule gives a mark to the lines that its expression matches. A group in that names the test or the command.
 type rule struct {
@@ -52,9 +57,10 @@ func starts(mark Mark, expression string, hints ...string) rule {
 
 // leading has the rules whose hints start the line, once its indent is off.
 var leading = []rule{
-	starts(Bookkeeping, `.`, "travis_", "##[endgroup]", "##[debug]", "::endgroup::", "section_start:", "section_end:", "[Pipeline] }", "[Pipeline] //"),
+	starts(ScriptShown, `.`, "##[endgroup]"),
+	starts(Bookkeeping, `.`, "travis_", "##[debug]", "::endgroup::", "section_start:", "section_end:", "[Pipeline] }", "[Pipeline] //"),
 	starts(Step, `(?:\$|\+|##\[group\]Run|##\[section\]Starting:|Step \d+/\d+ :|#\d+ \[[\w -]*\d+/\d+\]|TASK) (\S.*)`, "$ ", "+ ", "##[", "Step ", "#", "TASK ["),
-	starts(Cleanup, `Post job cleanup|Cleaning up (?:orphan processes|project directory)|Running after_script`, "Post job", "Cleaning up", "Running after"),
+	starts(Cleanup, `Post job cleanup|Cleaning up (?:orphan processes|project directory)|Running after_script|store build cache`, "store build", "Post job", "Cleaning up", "Running after"),
 	starts(StepPassed, `The command "(.*)" exited with 0\.`, "The command"),
 	starts(StepFailed, `The command ["'](.*)["'] (?:(?:failed and )?exited with|returned a non-zero code:) [1-9]`, "The command"),
 	starts(StepFailed, `##\[error\](?:Process completed with exit code|.*(?:failed with exit|exited with) code|The (?:operation was canceled|job .*exceeded))`, "##[error]"),
@@ -79,6 +85,7 @@ var leading = []rule{
 
 // inner has the rules whose hints may stand anywhere.
 var inner = []rule{
+	starts(StepFailed, `.*" (?:failed and )?exited with [1-9]\d*(?: during \w*)? ?\.$`, " exited with "),
 	starts(ToolFailed, `.{0,40}\bBUILD FAIL(?:URE|ED)`, "BUILD "),
 	starts(ToolPassed, `.{0,40}\bBUILD SUCCE(?:SS|EDED)`, "BUILD "),
 	starts(TestFailed, `(?:\[ERROR\] +)?(\S+) .*<<< (?:FAILURE|ERROR)!|(\S.* > .*|\S+::\S+) FAILED\b`, " FAILED", "<<< "),

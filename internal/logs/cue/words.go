@@ -25,10 +25,15 @@ var vocabulary = index(map[Set]string{
 	Success: `accepted, succeeded, success, successful, successfully, passed, granted`,
 	Start:   `started, starting, restarted, restarting, booting, listening on, listening at, ready to, ready for`,
 	Stop:    `shutting down, shut down, shutdown, stopping, stopped, exiting, exited, terminating, terminated, killed, sigterm, sigkill, to exit`,
-	Change: `deploy, deployed, deploying, deployment, rollout, rolling out, rolled back, upgraded, upgrading, migration, migrating,
+	Change: `deploy started, deploy finished, deploy of, deployed, deploying, deployment, rollout, rolling out, rolled back, upgraded, upgrading, migration, migrating, rolling back,
 		reload, reloaded, reloading, reconfiguring, sighup, changed, resized, switched, switching, failover, promoted,
 		config updated, configuration updated, config change, feature flag, flag enabled, flag disabled`,
 	Recovery: `recovered, reconnected, restored, resumed, is back, is up, back online, healthy again`,
+	Echo: `exit code, exit status, exited with, exiting with, with code, non-zero, recipe for, build failed, compilation failed,
+		tests failed, run failed, command failed, check failed, task failed, errored, summary, total time, errors found,
+		errors generated, cancelling, canceling`,
+	Chore: `checkpoint, restartpoint, job, task, session, request, cron, vacuum, autovacuum, gc, compaction, saving, transaction,
+		thread, scan, query, batch, sync, backup`,
 })
 
 // entry is what a word says alone, and whether it may say more with the next.

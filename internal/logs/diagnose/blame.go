@@ -51,7 +51,6 @@ func names(message, owner string) bool {
 
 // hasWord finds a word that is not part of a longer name. A replica's suffix may follow it.
 func hasWord(text, word string) bool {
-	inName := func(c byte) bool { return ascii.IsAlphanumeric(c) || c == '-' || c == '_' }
 	for from := 0; ; {
 		i := strings.Index(text[from:], word)
 		if i < 0 {
@@ -61,11 +60,21 @@ func hasWord(text, word string) bool {
 		for from = end; from < len(text) && inName(text[from]); {
 			from++
 		}
-		beginsName := start == 0 || word[0] == ':' || !inName(text[start-1])
-		if beginsName && replicaSuffix.ReplaceAllString(text[end:from], "") == "" {
+		if (word[0] == ':' || beginsName(text[:start])) && replicaSuffix.ReplaceAllString(text[end:from], "") == "" {
 			return true
 		}
 	}
+}
+
+func inName(c byte) bool { return ascii.IsAlphanumeric(c) || c == '-' || c == '_' }
+
+// beginsName reports whether a host's name could follow, rather than part of a path or of a package's name.
+func beginsName(before string) bool {
+	if before == "" || strings.HasSuffix(before, "//") {
+		return true
+	}
+	last := before[len(before)-1]
+	return !inName(last) && last != '.' && last != '/'
 }
 
 // blame maps a program to the sources whose failures name it.
@@ -122,5 +131,24 @@ func weighShared(troubles []*trouble) {
 			t.weigh(Shared)
 			t.severity = t.Score
 		}
+	}
+}
+
+// weighBrief judges the sources of a line or two. One is telling if its program logged nothing else. If
+// it did, that the line ends its source says nothing.
+func weighBrief(a *logs.Analysis, troubles []*trouble) {
+	events := map[string]int{}
+	for _, service := range a.Services {
+		events[ownerOf(service.Name)] += service.Levels.Total()
+	}
+	for _, t := range troubles {
+		switch {
+		case !t.Has(EndsLog) || t.service.Levels.Total() >= several || len(events) == 1:
+		case events[ownerOf(t.Source)] < several:
+			t.weigh(Mute)
+		case t.Time.IsZero() && !t.Has(HasTrace):
+			t.retract(EndsLog)
+		}
+		t.severity = t.Score
 	}
 }

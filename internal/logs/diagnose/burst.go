@@ -9,6 +9,9 @@ import (
 	"nightjar/internal/logs"
 )
 
+// fewestBuckets is the least that show what is usual.
+const fewestBuckets = 6
+
 // Kind says which events a burst is of.
 type Kind string
 
@@ -63,13 +66,11 @@ func byRank(x, y Burst) int {
 }
 
 func findBursts(a *logs.Analysis) (all []Burst) {
-	const fewestBuckets = 6
 	if len(a.Timeline.Buckets) < fewestBuckets {
 		return nil
 	}
 	for _, kind := range Kinds {
-		// One that overlaps a graver one is explained by it.
-		found := slices.DeleteFunc(burstsOf(a, kind), func(b Burst) bool { return slices.ContainsFunc(all, b.overlaps) })
+		found := slices.DeleteFunc(burstsOf(a, kind), func(b Burst) bool { return slices.ContainsFunc(all, b.isExplainedBy) })
 		slices.SortStableFunc(found, byRank)
 		all = append(all, found[:min(len(found), maxFindings)]...)
 	}
@@ -77,8 +78,10 @@ func findBursts(a *logs.Analysis) (all []Burst) {
 	return all
 }
 
-func (b Burst) overlaps(other Burst) bool {
-	return other.Start.Before(b.End) && b.Start.Before(other.End)
+// isExplainedBy reports whether a graver burst overlaps it, and is not far smaller.
+func (b Burst) isExplainedBy(graver Burst) bool {
+	overlaps := graver.Start.Before(b.End) && b.Start.Before(graver.End)
+	return overlaps && 10*graver.Count >= b.Count-b.Usual
 }
 
 // burstsOf finds the runs of buckets far above the usual count.
@@ -97,13 +100,26 @@ func burstsOf(a *logs.Analysis, kind Kind) (found []Burst) {
 			}
 		}
 		b := describeBurst(a, kind, from, to)
-		b.Usual = int(math.Round(usual * float64(to-from)))
+		b.Usual = int(math.Round(min(usual, rateBefore(buckets, from, kind)) * float64(to-from)))
 		if b.Count >= 10+2*b.Usual {
 			found = append(found, b)
 		}
 		from = to
 	}
 	return found
+}
+
+// rateBefore is the mean count of the buckets before a burst and its ramp. It is infinite if they are too few to tell.
+func rateBefore(buckets []logs.Bucket, from int, kind Kind) float64 {
+	const ramp = 2
+	if kind == Events || from < fewestBuckets+ramp {
+		return math.Inf(1)
+	}
+	count := 0
+	for _, b := range buckets[:from-ramp] {
+		count += kind.Count(b.Levels)
+	}
+	return float64(count) / float64(from-ramp)
 }
 
 // usualCount is that of a bucket in which anything was logged.

@@ -57,6 +57,8 @@ type course struct {
 	tests       testRuns
 	failedTests []milestone
 	stepLabel   []byte
+	scriptEnd   int    // a line
+	summing     []byte // the name of the tool whose last word is being read
 }
 
 func newCourse() *course { return &course{last: map[cue.Mark]milestone{}} }
@@ -66,10 +68,14 @@ func (c *course) read(number int, line []byte) {
 	text, prefix := format.Shown(line)
 	c.noteStepLabel(prefix)
 	mark, name := cue.MarkOf(text)
-	if mark == cue.Bookkeeping || !saysSomething(text) {
+	if mark == cue.ScriptShown {
+		c.forgetScript()
+	}
+	if mark.IsForRunner() || !saysSomething(text) {
 		return
 	}
 	c.places++
+	mark = c.extendSummary(mark, text)
 	if mark != cue.NoMark {
 		c.reach(mark, milestone{number, c.places, string(name[:min(len(name), longestName)])})
 	}
@@ -79,6 +85,31 @@ func (c *course) read(number int, line []byte) {
 		found.cues, found.isFrame = cue.Of(text), isFrame(text)
 		c.consider(found, text)
 	}
+}
+
+// forgetScript drops the clues since the last step began, if they only listed its script.
+func (c *course) forgetScript() {
+	step := c.last[cue.Step]
+	if !step.seen() || step.line < c.scriptEnd {
+		return
+	}
+	isListed := func(k clue) bool { return k.line > step.line }
+	for len(c.clues) > 0 && isListed(c.clues[len(c.clues)-1]) {
+		c.clues = c.clues[:len(c.clues)-1]
+	}
+	c.recent, c.scriptEnd = nil, c.lines
+}
+
+// extendSummary counts a line as part of a tool's last word if it follows that under the tool's name, as npm's advice does.
+func (c *course) extendSummary(mark cue.Mark, text []byte) cue.Mark {
+	if mark == cue.NoMark && len(c.summing) > 0 && bytes.HasPrefix(text, c.summing) {
+		return cue.ToolFailed
+	}
+	c.summing = c.summing[:0]
+	if name := text[:bytes.IndexByte(text, ' ')+1]; mark == cue.ToolFailed && ascii.HasPrefix(name, "npm ", "make: ", "yarn ") {
+		c.summing = append(c.summing, name...)
+	}
+	return mark
 }
 
 // noteStepLabel takes a change in the job or the step that `gh run view --log` names as a new step.
@@ -96,7 +127,7 @@ func (c *course) consider(found clue, text []byte) {
 		found.signature = c.splitter.Signature(text)
 		c.keep(found)
 	}
-	if found.mark == cue.NoMark && !found.isFrame {
+	if found.mark == cue.NoMark && !found.isFrame && !found.cues.Has(cue.Success) {
 		c.recent = append(c.recent[max(len(c.recent)-lastWords+1, 0):], found)
 	}
 }
@@ -127,7 +158,8 @@ func (c *course) reach(mark cue.Mark, at milestone) {
 		c.fail(at)
 	case cue.Cleanup:
 		// An action that fails says so in an annotation, and states no exit.
-		if last := c.last[cue.Annotation]; last.seen() && last.place == at.place-1 {
+		const longestAnnotation = 10 // lines
+		if last := c.last[cue.Annotation]; last.seen() && at.place-last.place <= longestAnnotation && c.last[cue.Step].line < last.line {
 			c.fail(last)
 		}
 	case cue.TestBegan:
@@ -206,7 +238,10 @@ func (c *course) outcome() Verdict {
 func (c *course) endsInFailure() bool {
 	const reach = 15
 	since := max(c.places-reach, c.last[cue.ToolPassed].place, c.last[cue.TestPassed].place)
-	return slices.ContainsFunc(c.clues, func(k clue) bool { return k.place > since && k.cues.Has(cue.Label|cue.Grave) })
+	return slices.ContainsFunc(c.clues, func(k clue) bool {
+		sumsUpFailure := k.cues.Has(cue.Echo) && k.cues.Has(cue.Failure)
+		return k.place > since && (k.cues.Has(cue.Label|cue.Grave) || sumsUpFailure)
+	})
 }
 
 // saysSomething reports whether a line has more than spaces, rules and dots.
@@ -219,7 +254,7 @@ func isFrame(text []byte) bool {
 	isIndented := ascii.SkipSpaces(text, 0) > 0
 	text = ascii.TrimIndent(text)
 	isNumbered := len(text) > 1 && text[0] == '#' && (ascii.IsDigit(text[1]) || text[1] == ' ') && bytes.Contains(text, []byte("/"))
-	return isNumbered || isIndented && ascii.HasPrefix(text, "at ", `File "`, "from /", "/") || bytes.Contains(text, []byte(":in `"))
+	return isNumbered || isIndented && ascii.HasPrefix(text, "at ", `File "`, "from /", "/") || ascii.Contains(text, ":in `", "\tat ")
 }
 
 // testRuns tells which test wrote a line, where the runner says when each begins.

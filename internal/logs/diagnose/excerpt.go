@@ -83,7 +83,7 @@ func (p *plan) read(number int, line []byte) {
 		return
 	}
 	text, _ := format.Shown(quote.Masked(p.mask, line))
-	if mark, _ := cue.MarkOf(text); mark != cue.Bookkeeping && len(bytes.TrimSpace(text)) > 0 {
+	if mark, _ := cue.MarkOf(text); !mark.IsForRunner() && len(bytes.TrimSpace(text)) > 0 {
 		p.quoted[number] = quote.Cut(text, maxQuoted)
 	}
 }
@@ -103,7 +103,7 @@ func (p *plan) fill(job *Job) (suspects []Suspect) {
 	for _, number := range slices.Sorted(slices.Values(lines[:min(len(lines), maxExcerpt)])) {
 		job.Excerpt = append(job.Excerpt, ExcerptLine{number, p.quoted[number], p.worth[number]})
 	}
-	for _, s := range p.ranked {
+	for _, s := range spaced(p.ranked) {
 		example := p.example(job.File, s.Line)
 		isRepeat := func(listed Suspect) bool { return listed.Message == example.Message }
 		if example != nil && s.Score >= worthListing && len(suspects) < maxSuspects && !slices.ContainsFunc(suspects, isRepeat) {
@@ -112,6 +112,17 @@ func (p *plan) fill(job *Job) (suspects []Suspect) {
 		}
 	}
 	return suspects
+}
+
+// spaced lowers each suspect that stands close to a likelier one, since that one's excerpt shows it.
+func spaced(ranked []Suspect) []Suspect {
+	const nearby = 6 // lines
+	for i := range ranked {
+		s := &ranked[i]
+		s.weighIf(slices.ContainsFunc(ranked[:i], func(likelier Suspect) bool { return max(s.Line-likelier.Line, likelier.Line-s.Line) <= nearby }), Beside)
+	}
+	slices.SortStableFunc(ranked, byScore)
+	return ranked
 }
 
 func (p *plan) example(file string, line int) *logs.Example {

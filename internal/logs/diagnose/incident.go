@@ -32,6 +32,7 @@ func newIncident(a *logs.Analysis, strands []logs.Strand, jobs map[string]bool) 
 		}
 	}
 	weighShared(in.troubles)
+	weighBrief(a, in.troubles)
 	slices.SortStableFunc(in.troubles, bySeverity)
 	in.blame = findBlame(a, in.troubles)
 	in.gather()
@@ -67,7 +68,8 @@ func (in *incident) gather() {
 	}
 	worst := in.troubles[0]
 	for _, t := range in.troubles {
-		isBefore := t.onset.shortlyBefore(worst.onset, reach(in.a))
+		ranIntoIt := t.Has(Surge) && t.onset.compare(worst.onset) < 0 && t.Until.After(worst.Time)
+		isBefore := ranIntoIt || t.onset.shortlyBefore(worst.onset, reach(in.a))
 		isDuring := worst.onset.compare(t.onset) <= 0 && !t.Time.After(worst.Until.Add(reach(in.a)))
 		if t == worst || t.isSerious() && (isBefore || isDuring) {
 			in.members = append(in.members, t)
@@ -102,7 +104,8 @@ func (in *incident) weighOrder() {
 
 func (in *incident) weighBlame() {
 	for _, t := range in.troubles {
-		if accusers := in.blame[ownerOf(t.Source)]; len(accusers) > 0 && !t.isExcused() && !t.Has(Shared) {
+		isTimely := slices.Contains(in.members, t) || t.severity >= doubtful
+		if accusers := in.blame[ownerOf(t.Source)]; len(accusers) > 0 && isTimely {
 			t.weigh(Named, accusers...)
 		}
 	}
@@ -121,7 +124,7 @@ func (in *incident) suspects() []Suspect {
 	}
 	all = append(all, in.departures()...)
 	leadUp := in.leadUp()
-	all = varied(all, maxSuspects-len(leadUp))
+	all = in.varied(all, maxSuspects-len(leadUp))
 	for _, s := range leadUp {
 		if !slices.ContainsFunc(all, s.isAt) {
 			all = append(all, s)
@@ -136,13 +139,14 @@ func (in *incident) suspects() []Suspect {
 func (s *Suspect) isAt(other Suspect) bool { return s.File == other.File && s.Line == other.Line }
 
 // varied picks the best suspects, and lowers each that repeats a better one's source or message.
-func varied(all []Suspect, most int) (picked []Suspect) {
+func (in *incident) varied(all []Suspect, most int) (picked []Suspect) {
 	slices.SortStableFunc(all, byScore)
 	ofSource, ofPattern := map[string]int{}, map[int]int{}
 	for i := range all {
 		s := &all[i]
-		const repeatsInFull = 3
-		s.weighBy(float64(ofSource[s.Source]+ofPattern[s.Pattern])/repeatsInFull, Repeated)
+		const repeatsInFull = 2
+		s.weighBy(degreeIf(len(in.a.Services) > 1, float64(ofSource[s.Source])/repeatsInFull), SameSource)
+		s.weighBy(float64(ofPattern[s.Pattern])/repeatsInFull, Repeated)
 		ofSource[s.Source]++
 		if s.Pattern != 0 && s.Under == nil {
 			ofPattern[s.Pattern]++

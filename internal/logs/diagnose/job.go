@@ -138,27 +138,44 @@ func (c *course) rank() []Suspect {
 	var ranked []Suspect
 	seen := map[uint64]int{}
 	troubleAt := math.MinInt / 2
-	for _, k := range c.clues {
+	distances := c.distances()
+	for i, k := range c.clues {
 		if c.tests.outcome(k.test) == NoFailure {
 			continue
 		}
 		s := Suspect{Example: logs.Example{Sighting: logs.Sighting{Line: k.line}}}
 		weighWords(&s, k)
-		c.weighPlace(&s, k)
-		if k.mark == cue.TestFailed || k.cues.Has(cue.Label) {
+		c.weighPlace(&s, k, distances[i])
+		if (k.mark == cue.TestFailed || k.cues.Has(cue.Label)) && !s.Has(Echo) {
 			const calm = 30 // lines
 			s.weighIf(k.place-troubleAt > calm, OpensTrouble)
 			troubleAt = k.place
 		}
 		if k.signature != 0 {
 			// The first of a kind is held against it only if the kind is very common.
-			s.weighBy(math.Log2(float64(1+seen[k.signature]))/4+math.Log10(float64(counts[k.signature]))/4, Repeated)
+			commonness := degreeIf(k.mark != cue.TestFailed, math.Log10(float64(counts[k.signature])))
+			s.weighBy((math.Log2(float64(1+seen[k.signature]))+commonness)/4, Repeated)
 			seen[k.signature]++
 		}
 		ranked = append(ranked, s)
 	}
 	slices.SortStableFunc(ranked, byScore)
 	return ranked
+}
+
+// distances counts, for each clue, the calm lines from it to the exit. So the first of many errors is as near as the last.
+func (c *course) distances() []int {
+	// troubledLine is what a line that is a clue counts for.
+	const troubledLine = 0.1
+	end := cmp.Or(c.exit.place, c.places)
+	distances, between := make([]int, len(c.clues)), 0.0
+	for i, k := range slices.Backward(c.clues) {
+		if k.place <= end {
+			distances[i] = end - k.place - int(between*(1-troubledLine))
+			between++
+		}
+	}
+	return distances
 }
 
 func weighWords(s *Suspect, k clue) {
@@ -174,14 +191,15 @@ func weighWords(s *Suspect, k clue) {
 	s.weighIf(k.cues.Has(cue.Location), Located)
 	s.weighIf(k.cues.Has(cue.Warning) && !isAnnounced, OnlyWarns)
 	s.weighIf(k.isFrame, StackFrame)
-	s.weighIf(k.mark == cue.ToolFailed, Echo)
+	s.weighIf(k.mark == cue.ToolFailed || k.mark != cue.TestFailed && k.cues.Has(cue.Echo), Echo)
 }
 
-func (c *course) weighPlace(s *Suspect, k clue) {
+func (c *course) weighPlace(s *Suspect, k clue, distance int) {
 	// nearLines is the distance from the exit at which nearness counts half.
 	const nearLines = 40
 	end := cmp.Or(c.exit.place, c.places)
-	s.weighIf(c.tests.outcome(k.test) == Failure, InFailedTest)
+	isAssertion := k.cues.Has(cue.Location) && !k.cues.Has(cue.Label)
+	s.weighIf(c.tests.outcome(k.test) == Failure && isAssertion, InFailedTest)
 	s.weighIf(k.isLastWords, LastWords)
 	switch {
 	case k.place > end:
@@ -194,6 +212,6 @@ func (c *course) weighPlace(s *Suspect, k clue) {
 		} else {
 			s.Score += weights[InFailingStep] // With no steps, all of it is the one that failed.
 		}
-		s.weighBy(nearLines/float64(nearLines+end-k.place), NearExit)
+		s.weighBy(nearLines/float64(nearLines+distance), NearExit)
 	}
 }

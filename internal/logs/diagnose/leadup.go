@@ -1,7 +1,9 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/cue"
@@ -16,14 +18,17 @@ func (in *incident) leadUp() []Suspect {
 	if start == nil {
 		return nil
 	}
-	found := in.turnsBefore(start.onset)
-	for _, s := range in.noveltiesBefore(start.onset) {
-		if !slices.ContainsFunc(found, s.isAt) {
-			found = append(found, s)
+	found := in.turnsBefore(start)
+	// A full disk or a crash needs no earlier oddity to explain it.
+	if explainsItself := start.Has(GraveWords); !explainsItself {
+		for _, s := range in.noveltiesBefore(start.onset) {
+			if !slices.ContainsFunc(found, s.isAt) {
+				found = append(found, s)
+			}
 		}
 	}
 	slices.SortStableFunc(found, func(x, y Suspect) int { return byTime(y.Sighting, x.Sighting) })
-	slices.SortStableFunc(found, byScore)
+	slices.SortStableFunc(found, func(x, y Suspect) int { return cmp.Or(byScore(x, y), logs.Gravity(y.Level)-logs.Gravity(x.Level)) })
 	return found[:min(len(found), maxLeadUp)]
 }
 
@@ -35,23 +40,24 @@ func (in *incident) start() *trouble {
 	return nil
 }
 
-func (in *incident) turnsBefore(start moment) (found []Suspect) {
+func (in *incident) turnsBefore(start *trouble) (found []Suspect) {
 	for _, turn := range in.turns {
 		for i, opening := range slices.Backward(turn.Openings) {
-			if !momentOf(opening).shortlyBefore(start, reach(in.a)) || !in.isNews(turn, i) {
+			if !momentOf(opening).shortlyBefore(start.onset, reach(in.a)) || !in.isNews(turn, i) {
 				continue
 			}
 			s := suspectOf(in.a, turn, opening)
 			s.Until = s.Time
-			switch kindOfTurn(turn.Cues) {
-			case Stopped:
+			switch kind := kindOfTurn(turn.Cues); {
+			case kind == Stopped && s.Source != start.Source:
 				s.weigh(StoppedBefore)
-			case Changed, Restarted:
+			case kind == Changed, kind == Restarted:
 				s.weigh(ChangeBefore)
 				s.weighIf(i == 0, NewBefore)
 			default:
 				continue
 			}
+			s.weighBy(degreeIf(!s.Time.IsZero(), time.Minute.Seconds()/(time.Minute+start.Time.Sub(s.Time)).Seconds()), CloseBefore)
 			if accusers := in.blame[ownerOf(s.Source)]; len(accusers) > 0 {
 				s.weigh(Named, accusers...)
 			}
@@ -87,7 +93,8 @@ func (in *incident) noveltiesBefore(start moment) (found []Suspect) {
 	}
 	for _, p := range newPatterns(in.a, start) {
 		isMember := func(t *trouble) bool { return t.Pattern == p.ID }
-		if slices.ContainsFunc(in.members, isMember) || in.isAtStartUp(firsts[p.First.File], p.First) {
+		isStartUp := p.Level < logs.Warn && in.isAtStartUp(firsts[p.First.File], p.First)
+		if isStartUp || slices.ContainsFunc(in.members, isMember) {
 			continue
 		}
 		s := Suspect{Example: p.Examples[0], Pattern: p.ID, Level: p.Level, Count: p.Count, Until: p.Last.Time}

@@ -80,6 +80,12 @@ func (s *Suspect) weighBy(degree float64, ground Ground) {
 	}
 }
 
+// retract takes back a reason that was given at its full weight.
+func (s *Suspect) retract(ground Ground) {
+	s.Score -= weights[ground]
+	s.Reasons = slices.DeleteFunc(s.Reasons, func(r Reason) bool { return r.Ground == ground })
+}
+
 // sortReasons puts the weightiest first, and so what speaks against it last.
 func (s *Suspect) sortReasons() {
 	slices.SortStableFunc(s.Reasons, func(x, y Reason) int { return cmp.Compare(weights[y.Ground], weights[x.Ground]) })

@@ -75,7 +75,7 @@ func (t *trouble) weighKind() {
 		t.weigh(ErrorLevel)
 	case t.Level == logs.Warn:
 		t.weigh(WarningLevel)
-		t.weighBy(degreeIf(cues.Has(cue.Trouble), 0.5), FailureWords)
+		t.weighIf(cues.Has(cue.Trouble), FailureWords)
 	case t.Level == logs.Unknown:
 		t.weighIf(cues.Has(cue.Label) || hasTrace, Announced)
 		t.weigh(FailureWords)
@@ -113,7 +113,12 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	t.weighBy(math.Log10(float64(t.Count))/3, Many)
 	isOngoing := t.Count >= several && t.lastsToTheEnd(a)
 	t.weighIf(isOngoing, Ongoing)
-	t.weighIf(isLastWords && !isOngoing, EndsLog)
+	t.weighIf(t.Count >= several && share >= 2*prominentShare, Prominent)
+	// What a service outlived many times did not end it, and a plain error may be among its last lines by chance.
+	if isLastWords && t.strand.Count < several {
+		isFinal := t.strand.After == 0 || t.Has(HasTrace) || t.Has(GraveWords) || t.Level >= logs.Fatal
+		t.weighBy(max(degreeIf(isFinal, 1), 0.4), EndsLog)
+	}
 }
 
 // isAsGraveAs also holds for a line with no level that announces a failure.

@@ -24,6 +24,7 @@ const (
 	Echo          Ground = "echo"
 	StackFrame    Ground = "stack_frame"
 	Repeated      Ground = "repeated"
+	Beside        Ground = "beside"
 	Outlived      Ground = "outlived"
 	AfterExit     Ground = "after_exit"
 )
@@ -35,6 +36,7 @@ const (
 	WarningLevel  Ground = "warning_level"
 	HasTrace      Ground = "has_trace"
 	Many          Ground = "many"
+	Prominent     Ground = "prominent"
 	Surge         Ground = "surge"
 	Persistent    Ground = "persistent"
 	Ongoing       Ground = "ongoing"
@@ -45,11 +47,13 @@ const (
 	StoppedBefore Ground = "stopped_before"
 	NewBefore     Ground = "new_before"
 	ChangeBefore  Ground = "change_before"
+	CloseBefore   Ground = "close_before"
+	Mute          Ground = "mute"
 	BlamesOther   Ground = "blames_other"
 	FollowsOther  Ground = "follows_other"
 	StartUp       Ground = "start_up"
 	Everyday      Ground = "everyday"
-	Passed        Ground = "passed"
+	SameSource    Ground = "same_source"
 	Shared        Ground = "shared"
 )
 
@@ -58,19 +62,20 @@ var weights = map[Ground]int{
 	Announced:    16,
 	FailureWords: 14,
 	DoubtWords:   8,
-	GraveWords:   14,
+	GraveWords:   18,
 	Located:      12,
 	OnlyWarns:    -14,
 
-	FailedTest:    30,
-	InFailedTest:  22,
+	FailedTest:    38,
+	InFailedTest:  34,
 	InFailingStep: 25,
 	NearExit:      25,
-	LastWords:     12,
-	OpensTrouble:  8,
+	LastWords:     6,
+	OpensTrouble:  10,
 	Echo:          -25,
 	StackFrame:    -20,
 	Repeated:      -16,
+	Beside:        -10,
 	Outlived:      -25,
 	AfterExit:     -20,
 
@@ -78,22 +83,25 @@ var weights = map[Ground]int{
 	ErrorLevel:    26,
 	WarningLevel:  12,
 	HasTrace:      8,
-	Many:          16,
+	Many:          20,
+	Prominent:     12,
 	Surge:         24,
-	Persistent:    20,
+	Persistent:    10,
 	Ongoing:       6,
 	EndsLog:       30,
 	FirstToFail:   26,
 	Named:         28,
 	FellSilent:    40,
-	StoppedBefore: 60,
+	StoppedBefore: 50,
 	NewBefore:     20,
-	ChangeBefore:  30,
+	ChangeBefore:  40,
+	CloseBefore:   24,
+	Mute:          24,
 	BlamesOther:   -14,
 	FollowsOther:  -10,
 	StartUp:       -30,
 	Everyday:      -22,
-	Passed:        -10,
+	SameSource:    -16,
 	Shared:        -24,
 }
 
