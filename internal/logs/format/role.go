@@ -47,6 +47,8 @@ func RoleOf(text []byte) Role {
 		return indentedRole(text[indent:])
 	case ascii.IsLetter(text[0]):
 		return unindentedRole(text)
+	case ascii.HasPrefix(text, "---> ", "--- End of "): // A collector may have trimmed .NET's indents.
+		return indentedRole(text)
 	}
 	return Ordinary
 }
