@@ -58,6 +58,10 @@ func reason(n note.Note) Text {
 	case note.AssumedOrder:
 		first := New("2 January 2006", "2006年1月2日").Date(n.Date)
 		return New("the order of day and month is not certain: the first date was read as %s", "日和月的顺序不确定：第一个日期按 %s 读取").With(first)
+	case note.VagueZone:
+		return New("times name their zone as CST, IST or AST, each of which stands for several: assumed %s", "时间的时区写作 CST、IST 或 AST，各自可指多个时区：假定为 %s").With(n.Detail)
+	case note.UnknownScale:
+		return New("%s with a level that is a number on an unknown scale: counted with no level", "有 %s的级别是含义不明的数字：按无级别计数").With(Event.Count(count))
 	case note.AssumedZone:
 		return New("times have no zone: assumed %s", "时间没有时区：假定为 %s").With(n.Detail)
 	}

@@ -16,6 +16,7 @@ type census struct {
 	traces      int
 	timed       int
 	structured  int // events with a time or a level
+	unscaled    int
 	firstBroken int
 }
 
@@ -33,6 +34,9 @@ func (c *census) count(e *Event) {
 	}
 	if e.Trace.Found() {
 		c.traces++
+	}
+	if e.Unscaled {
+		c.unscaled++
 	}
 	if e.Nanos != NoTime {
 		c.timed++
@@ -84,6 +88,9 @@ func (c *census) remark(file *unpack.Account) {
 		file.Remark(note.Note{Code: note.InvalidJSON, Count: int64(broken), Line: c.firstBroken})
 	} else if untimed > 0 && c.timed > 0 {
 		file.Remark(note.Note{Code: note.Untimed, Count: int64(untimed)})
+	}
+	if c.unscaled > 0 {
+		file.Remark(note.Note{Code: note.UnknownScale, Count: int64(c.unscaled)})
 	}
 	if c.commonest() == format.Access {
 		file.Remark(note.Note{Code: note.LevelsFromStatus})

@@ -27,12 +27,16 @@ type clock struct {
 	start, date time.Time
 	previous    stamp.Stamp
 	latest      int64 // the latest of the stamps that were completed
+	// stated is a whole time that the file gives, which may show the start. If it does, isStated is set.
+	stated   stamp.Stamp
+	isStated bool
 
 	offset, offsetFrom, offsetTo int64 // the zone's offset, and the wall times for which it holds
 
 	first, last                        int64
 	kinds                              [stamp.Whole + 1]int
 	timed, zoneless, ambiguous, future int
+	vague                              int
 	order                              stamp.Order // an order other than the usual, if a date needed one
 }
 
@@ -40,6 +44,9 @@ func (c *clock) resolve(t stamp.Stamp) int64 {
 	nanos := t.Nanos
 	if t.Kind != stamp.Whole {
 		nanos = c.complete(t)
+	}
+	if t.VagueZone {
+		c.vague++
 	}
 	if !t.Zoned {
 		c.zoneless++
@@ -91,7 +98,9 @@ func (c *clock) complete(t stamp.Stamp) int64 {
 	bothLackDates := t.Kind == stamp.NoDate && c.previous.Kind == stamp.NoDate
 	switch {
 	case c.date.IsZero():
-		if c.start.IsZero() {
+		if date, found := c.statedDate(t); found {
+			c.start, c.isStated = date, true
+		} else if c.start.IsZero() {
 			c.start = latestDate(t, c.horizon(t.Kind).Add(-timeOfDay))
 		}
 		c.date = c.start
@@ -105,6 +114,22 @@ func (c *clock) complete(t stamp.Stamp) int64 {
 	nanos := c.date.UnixNano() + int64(timeOfDay)
 	c.previous, c.latest = t, max(c.latest, nanos)
 	return nanos
+}
+
+// statedDate completes t from the time that the file states, if the two are close enough to belong together.
+func (c *clock) statedDate(t stamp.Stamp) (_ time.Time, found bool) {
+	if c.stated.Kind != stamp.Whole {
+		return time.Time{}, false
+	}
+	stated, timeOfDay := time.Unix(0, c.stated.Nanos).UTC(), time.Duration(t.Nanos%day)
+	reach := time.Hour
+	if t.Kind == stamp.NoYear {
+		reach = 48 * time.Hour
+	} else if isDateAlone := c.stated.Nanos%day == 0; isDateAlone {
+		return stated, true
+	}
+	date := latestDate(t, stated.Add(reach-timeOfDay))
+	return date, date.Add(timeOfDay).Sub(stated) > -reach
 }
 
 // latestDate returns the last date up to limit that fits t.
@@ -134,7 +159,7 @@ func (c *clock) settle(assumed Dating) (_ Dating, wrong bool) {
 		years, days = -1, 0
 	}
 	start, latest := c.start, time.Unix(0, c.latest).UTC()
-	for !start.IsZero() && latest.After(c.horizon(c.previous.Kind)) {
+	for !start.IsZero() && !c.isStated && latest.After(c.horizon(c.previous.Kind)) {
 		start, latest = start.AddDate(years, 0, days), latest.AddDate(years, 0, days)
 	}
 	return Dating{start, assumed.DateOrder}, !start.Equal(c.start)
@@ -151,16 +176,18 @@ func (c *clock) period() (first, last time.Time) {
 // remark notes what had to be assumed.
 func (c *clock) remark(file *unpack.Account) {
 	first, _ := c.period()
-	if c.kinds[stamp.NoYear] > 0 {
+	if c.kinds[stamp.NoYear] > 0 && !c.isStated {
 		file.Remark(note.Note{Code: note.AssumedYear, Date: c.start})
 	}
-	if c.kinds[stamp.NoDate] > 0 {
+	if c.kinds[stamp.NoDate] > 0 && !c.isStated {
 		file.Remark(note.Note{Code: note.AssumedDate, Date: c.start})
 	}
 	if c.timed > 0 && c.ambiguous == c.timed {
 		file.Remark(note.Note{Code: note.AssumedOrder, Date: first})
 	}
-	if c.zoneless > 0 {
+	if c.vague > 0 {
+		file.Remark(note.Note{Code: note.VagueZone, Detail: ZoneName(c.zone, first)})
+	} else if c.zoneless > 0 {
 		file.Remark(note.Note{Code: note.AssumedZone, Detail: ZoneName(c.zone, first)})
 	}
 }

@@ -51,6 +51,7 @@ func (r *Reader) Read(ctx context.Context, file *unpack.File, zone *time.Locatio
 	}
 	layout := format.Learn(file.Head, dating.DateOrder)
 	a.parser.Use(layout)
+	a.clock.stated = layout.Stated()
 
 	var queue []*batch
 	inFlight := 0

@@ -20,9 +20,10 @@ type header struct {
 	unsure int // fields since then that are neither numbers, brackets nor separators
 	level  Level
 
-	timed      bool
-	namesMonth bool // the time began with a month's name, as in syslog
-	finished   bool
+	timed         bool
+	namesMonth    bool // the time began with a month's name, as in syslog
+	bracketIsOpen bool // the one before the time, as in "[10:00:05 INFO  shop] up"
+	finished      bool
 }
 
 // header finds the time, the level and the message of a line of no known format.
@@ -85,7 +86,8 @@ func (h *header) mayHaveTime() bool { return !h.timed || h.words == 0 && h.level
 // takeTime takes a time at the next field. Only the first of several counts.
 func (p *Parser) takeTime(h *header, l *Line) bool {
 	text, start := h.text, h.at
-	enclosed := text[start] == '[' || text[start] == '(' || text[start] == '<'
+	quoted := start == 0 && (text[0] == '"' || text[0] == '\'')
+	enclosed := text[start] == '[' || text[start] == '(' || text[start] == '<' || quoted
 	if enclosed {
 		start++
 	} else if text[start] == 't' {
@@ -110,8 +112,12 @@ func (p *Parser) takeTime(h *header, l *Line) bool {
 		l.setOwnTime(t)
 		p.seen.timed, p.seen.wordsBeforeTime = true, h.words
 	}
+	bracketIsOpen := text[h.at] == '[' && ascii.HasPrefix(text[end:], " ")
+	if quoted && end < len(text) && text[end] == text[0] {
+		end++
+	}
 	end = skipClosers(text, end)
-	*h = header{text: text, at: end, end: end, level: h.level, timed: true, namesMonth: ascii.IsLetter(text[start])}
+	*h = header{text: text, at: end, end: end, level: h.level, timed: true, namesMonth: ascii.IsLetter(text[start]), bracketIsOpen: bracketIsOpen}
 	return true
 }
 
@@ -144,8 +150,12 @@ func (p *Parser) takeField(h *header, field []byte, made makeup) {
 	isLogger := made.has(dots) && made.has(letters) && (last == ':' || last == ']' && levelled) // app.Main:
 	isColumn := next < len(h.text) && h.text[next] == '|' && h.unsure == 0 && h.anchored()      // billing |
 
+	closesHeader := h.bracketIsOpen && levelled && last == ']' && first != '[' && h.unsure == 0
+
 	belongs := false
 	switch {
+	case closesHeader:
+		belongs, h.bracketIsOpen = true, false
 	case isBracket:
 		belongs = next < len(h.text) && !pattern.IsOutcome(unbracket(field))
 		h.finished = levelled && !belongs

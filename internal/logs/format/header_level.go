@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"strings"
 
 	"nightjar/internal/logs/ascii"
 )
@@ -64,8 +65,7 @@ func letterLevelIn(field, name []byte) (_ levelField, ok bool) {
 // levelNameIn returns the part of a field that may name a level, and the length and mark of a levelField.
 func levelNameIn(field []byte) (name []byte, length int, marked bool) {
 	if c := field[0]; c == '[' || c == '(' || c == '<' { // [warn], [core:error], [main/INFO]
-		name = unbracket(field)
-		return name[bytes.LastIndexAny(name, ":/")+1:], len(field), true
+		return bracketedLevel(unbracket(field)), len(field), true
 	}
 	end := 0
 	for end < len(field) && ascii.IsAlphanumeric(field[end]) {
@@ -79,19 +79,56 @@ func levelNameIn(field []byte) (name []byte, length int, marked bool) {
 	switch {
 	case after == '=' && string(name) == "level": // level=warn
 		return rest, len(field), true
-	case after == '.' && ascii.HasSuffix(rest, ":") && ascii.IsCapitals(rest[:len(rest)-1]): // production.ERROR:
-		return rest[:len(rest)-1], len(field), true
+	case after == '.' && isFacility(name): // daemon.err
+		return bytes.TrimSuffix(rest, []byte(":")), len(field), true
 	case after == ']', after == ':' && len(rest) == 0: // warn], warn:
 		return name, end + 1, true
-	case !ascii.IsCapitals(name):
-	case after == '/' && ascii.HasSuffix(rest, "]"): // INFO/MainProcess]
+	case !ascii.IsCapitals(name) || levelNamed(name) == Unknown:
+		return levelAfterComponent(field), len(field), true
+	case after == '/', after == '-' && ascii.HasSuffix(rest, ":"): // INFO/MainProcess], WARN-pool:
 		return name, len(field), true
 	case after == ':', after == ',': // INFO:root:started
 		return name, end + 1, true
-	case after == '[': // INFO[0003]
+	case after == '[', after == '(': // INFO[0003]
 		return name, end, true
 	}
 	return nil, 0, false
+}
+
+// bracketedLevel returns the level among the text in brackets, as in "core:error", "main/INFO" and "ERROR:sync.cc(12)".
+func bracketedLevel(inner []byte) []byte {
+	if last := inner[bytes.LastIndexAny(inner, ":/")+1:]; levelNamed(last) != Unknown {
+		return last
+	}
+	if first := upToAny(inner, ":/ |"); ascii.IsCapitals(first) && len(first) > 1 && levelNamed(first) != Unknown {
+		return first
+	}
+	if len(inner) == 1 {
+		return inner
+	}
+	return levelAfterComponent(inner)
+}
+
+// levelAfterComponent returns the capitals that end "production.ERROR:", "db/WARN" or "worker[INFO]".
+func levelAfterComponent(field []byte) []byte {
+	field = unbracket(field)
+	start := len(field)
+	for start > 0 && classes[field[start-1]] == upperCase {
+		start--
+	}
+	isJoined := start > 1 && strings.IndexByte(".:/-[ ", field[start-1]) >= 0
+	if !isJoined || ascii.IsCapitals(field[:start-1]) && field[start-1] == '-' { // CHANGE-LOG
+		return nil
+	}
+	return field[start:]
+}
+
+func isFacility(name []byte) bool {
+	switch string(bytes.TrimRight(name, "01234567")) {
+	case "kern", "user", "mail", "daemon", "auth", "authpriv", "syslog", "cron", "local":
+		return true
+	}
+	return false
 }
 
 // namesLevel reports whether a field is a level that cannot be prose, such as ERROR or [warn].

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"nightjar/internal/logs/stamp"
 	"nightjar/internal/logs/unpack"
@@ -19,11 +20,17 @@ type Layout struct {
 	prefixed          bool // "name | " starts every line
 	runner            bool // a CI runner's time starts every line
 	order             stamp.Order
+	stated            stamp.Stamp
 }
+
+// Stated returns the first whole time or date in the head of the file, from
+// which times that lack a year or a date may take it. Its Kind is None if there is none.
+func (l Layout) Stated() stamp.Stamp { return l.stated }
 
 const (
 	maxLiberty       = 6
 	maxSurveyedLines = 500
+	maxPreamble      = 10 // lines above the first event that may give its date
 )
 
 // evidence is what one header showed of a layout.
@@ -39,6 +46,7 @@ func Learn(head []byte, order stamp.Order) Layout {
 	lines := firstLines(head)
 	layout := Layout{prefixed: mostlyPrefixed(lines), runner: isRunners(head), order: order}
 	s := newSurvey(lines, layout)
+	layout.stated = s.stated
 	layout.wordsBeforeTime = s.wordsBeforeTime()
 	layout.syslog = s.overHalf(func(e evidence) bool { return e.tagged }) && s.some(func(e evidence) bool { return e.syslogMark })
 	if s.most(func(e evidence) bool { return e.levelled }) {
@@ -74,6 +82,7 @@ type survey struct {
 	all []evidence
 	// headed counts those that have one: those with a time, unless few have.
 	headed int
+	stated stamp.Stamp
 }
 
 func newSurvey(lines [][]byte, layout Layout) survey {
@@ -82,10 +91,17 @@ func newSurvey(lines [][]byte, layout Layout) survey {
 	var p Parser
 	p.Use(layout)
 	var s survey
-	for _, text := range lines {
+	inPreamble := true
+	for i, text := range lines {
 		var l Line
 		p.seen, p.recall = evidence{}, recall{} // A recalled header leaves no evidence.
 		p.Parse(text, &l)
+		inPreamble = inPreamble && i < maxPreamble && (l.Time.Kind == stamp.None || l.Time.Kind == stamp.Whole)
+		if s.stated.Kind == stamp.None && l.Time.Kind == stamp.Whole {
+			s.stated = l.Time
+		} else if s.stated.Kind == stamp.None && inPreamble {
+			s.stated = p.dateIn(text)
+		}
 		if l.Role == Ordinary && !l.Format.Record || l.Wrapper == Syslog {
 			p.seen.timed = p.seen.timed || l.Dated
 			s.all = append(s.all, p.seen)
@@ -98,6 +114,22 @@ func newSurvey(lines [][]byte, layout Layout) survey {
 	return s
 }
 
+// dateIn finds the date in a line such as "Log file created at: 2025/03/01 10:00:05" or "=== 2025-03-01 ===".
+func (p *Parser) dateIn(text []byte) stamp.Stamp {
+	for i := range min(len(text), maxField) {
+		if startsWord := i == 0 || !classes[text[i-1]].has(letters|digits|dots) || text[i-1] >= utf8.RuneSelf; !startsWord {
+			continue
+		}
+		if t, _ := p.times.Scan(text[i:]); t.Kind == stamp.Whole {
+			return t
+		}
+		if t, n := p.times.Date(text[i:]); n > 0 && !t.Ambiguous {
+			return t
+		}
+	}
+	return stamp.Stamp{}
+}
+
 func (s survey) count(is func(evidence) bool) (n int) {
 	for _, e := range s.all {
 		if is(e) {
@@ -107,9 +139,10 @@ func (s survey) count(is func(evidence) bool) (n int) {
 	return n
 }
 
-func (s survey) most(is func(evidence) bool) bool     { return s.count(is) >= max(3, s.headed*7/10) }
+// These are shares, so that a paste of two lines is read as its whole file would be.
+func (s survey) most(is func(evidence) bool) bool     { return s.count(is)*10 >= max(s.headed, 1)*7 }
 func (s survey) overHalf(is func(evidence) bool) bool { return s.count(is)*2 > s.headed }
-func (s survey) some(is func(evidence) bool) bool     { return s.count(is) > s.headed/10 }
+func (s survey) some(is func(evidence) bool) bool     { return s.count(is)*10 > s.headed }
 
 func (s survey) fieldsBeforeLevel() int {
 	for n := maxLiberty; n > 0; n-- {

@@ -27,6 +27,7 @@ type Line struct {
 	Sealed    bool // it is a record of its own, and continues only a trace
 	Partial   bool // the next line holds more of the body
 	Stderr    bool // CRI splits the records of each channel apart
+	Unscaled  bool // its level is a number, on a scale that is not known
 	Matched   bool // a search wants it
 }
 

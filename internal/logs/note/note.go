@@ -41,6 +41,8 @@ const (
 	AssumedYear      Code = "assumed_year"  // Date is that of the first event.
 	AssumedDate      Code = "assumed_date"  // Date is that of the first event.
 	AssumedOrder     Code = "assumed_order" // Date is that of the first event.
+	VagueZone        Code = "vague_zone"    // Detail names the zone that was assumed.
+	UnknownScale     Code = "unknown_scale" // Count events.
 	AssumedZone      Code = "assumed_zone"  // Detail names the zone.
 )
 

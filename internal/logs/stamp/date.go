@@ -1,8 +1,29 @@
 package stamp
 
-import "time"
+import (
+	"time"
+	"unicode/utf8"
+)
 
-// date reads a date and what parts it from the time of day.
+// dateInAnyOrder reads a date in the given order, or else in one that makes it possible.
+func (s *scanner) dateInAnyOrder(order Order) bool {
+	dated := s.date(order)
+	for other := DayFirst; dated && s.reorderable && !s.valid() && other <= MonthFirst; other++ {
+		*s, order = scanner{b: s.b}, other
+		dated = s.date(order)
+	}
+	s.order, s.days = order, days(s.year, s.month, s.day)
+	return dated
+}
+
+// fullDate reads a date that can be nothing else, even with no time after it.
+func (s *scanner) fullDate(order Order) bool {
+	if len(s.b) < len("1/2/2006") || !starts[s.b[0]] || !s.dateInAnyOrder(order) {
+		return false
+	}
+	return s.kind == Whole && !s.compact && !s.shortYear && s.valid() && !s.digit(s.i)
+}
+
 func (s *scanner) date(order Order) bool {
 	s.kind = Whole
 	if !s.digit(0) {
@@ -15,11 +36,15 @@ func (s *scanner) date(order Order) bool {
 		ok = s.monthThenDay()
 	case n == 8, n == 6:
 		s.year, s.month, s.day, s.compact = first/10000, first/100%100, first%100, true
+	case separator >= utf8.RuneSelf:
+		ok = s.dateInWords(first, n)
 	case n <= 2 && separator != ':' && isLetter(s.at(s.i+1)):
 		s.i++
 		s.day = first
 		ok = s.monthName() && s.yearAfter(separator)
-	case (n <= 2 || n == 4) && (separator == '-' || separator == '/' || separator == '.'):
+	case (n <= 2 || n == 4) && (separator == '-' || separator == '/' || separator == '.'), n == 4 && separator == '_':
+		ok = s.numericDate(first, n, order)
+	case n == 4 && separator == ' ' && isLetter(s.at(s.i+1)): // 2025 Mar  4
 		ok = s.numericDate(first, n, order)
 	default:
 		return false
@@ -27,18 +52,70 @@ func (s *scanner) date(order Order) bool {
 	if s.kind == NoYear {
 		s.year = LeapYear
 	} else if s.year < 100 {
-		s.year = 1970 + (s.year+30)%100
-	}
-	s.skip(',')
-	switch s.at(s.i) {
-	case ' ', 'T', '-', '_', ':', '\t':
-		s.i++
-		if s.at(s.i+1) == ' ' && (s.skip('-') || s.skip('@')) {
-			s.i++
-		}
-		s.skip(' ')
+		s.year, s.shortYear = 1970+(s.year+30)%100, true
 	}
 	return ok
+}
+
+// skipToTime passes what parts a date from the time of day.
+func (s *scanner) skipToTime() {
+	s.skip(',')
+	switch s.at(s.i) {
+	case ' ', 'T', '-', '_', ':', '\t', '|', ';', ']', '@':
+		s.i++
+	}
+	if !s.digit(s.i) {
+		s.skipAny("- ", "@ ", "| ", "at ", "[", " [", ":", " ")
+		s.halfInWords()
+	}
+}
+
+// dateInWords reads 2025年3月4日 and 3月4日, and a weekday after them.
+func (s *scanner) dateInWords(first, firstDigits int) bool {
+	s.month, s.kind = first, NoYear
+	if firstDigits == 4 && s.skipAny("年", "년 ") {
+		s.year, s.kind = first, Whole
+		s.month, _ = s.number(2)
+	}
+	if !s.skipAny("月", "월 ") {
+		return false
+	}
+	s.skip(' ')
+	s.day, _ = s.number(2)
+	hasDay := s.skipAny("日", "일")
+	if s.skipAny(" 星期", "星期", " 周") {
+		s.skipAny("一", "二", "三", "四", "五", "六", "日", "天")
+	}
+	return hasDay
+}
+
+// halfInWords reads the half of the day that Chinese, Japanese and Korean name before the hour.
+func (s *scanner) halfInWords() {
+	if s.skipAny("上午", "午前", "오전") {
+		s.half = morning
+	} else if s.skipAny("下午", "午後", "오후") {
+		s.half = afternoon
+	}
+	if s.half != wholeDay {
+		s.skip(' ')
+	}
+}
+
+// trailingDate reads the date of "10:00:05 2025-03-01", if there is one.
+func (s *scanner) trailingDate(order Order) {
+	if s.at(s.i) != ' ' {
+		return
+	}
+	after := scanner{b: s.b[s.i+1:]}
+	if !after.fullDate(order) {
+		return
+	}
+	end, seconds := s.i+1+after.i, s.seconds
+	if after.skipToTime(); after.hourAndMinute() { // It starts a time of its own.
+		return
+	}
+	s.i, s.minute = end, after.minute
+	s.seconds = seconds
 }
 
 func (s *scanner) numericDate(first, firstDigits int, order Order) bool {
@@ -47,6 +124,7 @@ func (s *scanner) numericDate(first, firstDigits int, order Order) bool {
 	if firstDigits == 4 && s.monthName() {
 		s.year = first
 		s.skip(separator)
+		s.skip(' ')
 		s.day, _ = s.number(2)
 		return true
 	}
@@ -55,7 +133,7 @@ func (s *scanner) numericDate(first, firstDigits int, order Order) bool {
 	if s.skip(separator) {
 		third, thirdDigits = s.number(4)
 	}
-	if s.at(s.i) == '.' { // An IP address.
+	if isAddress := s.at(s.i) == '.' && s.digit(s.i+1); isAddress {
 		return false
 	}
 	s.reorderable = firstDigits <= 2
@@ -78,6 +156,7 @@ func (s *scanner) weekday() {
 	switch string(s.b[:3]) {
 	case "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun":
 		s.i = 3
+		s.skipAny("day", "sday", "nesday", "rsday", "urday")
 		s.skip(',')
 		s.skip(' ')
 	}
@@ -115,6 +194,9 @@ func (s *scanner) monthThenDay() bool {
 	}
 	s.skip(' ')
 	s.day, _ = s.number(2)
+	if isLetter(s.at(s.i)) {
+		s.skipAny("st", "nd", "rd", "th")
+	}
 	s.skip(',')
 	return s.yearAfter(' ')
 }

@@ -1,6 +1,8 @@
 // Package stamp recognises the times that logs carry, without being told their layout.
 package stamp
 
+import "nightjar/internal/logs/ascii"
+
 // Kind says how much of a time was written.
 type Kind uint8
 
@@ -25,6 +27,8 @@ type Stamp struct {
 	Ambiguous bool
 	// Order is the order in which the date was read.
 	Order Order
+	// VagueZone marks a time whose zone has a name that several share, such as CST.
+	VagueZone bool
 }
 
 // Order is the order of the parts of an all-digit date that does not start with a four-digit year.
@@ -47,6 +51,7 @@ type Reader struct {
 	// text of those is remembered with what was made of it.
 	prefix []byte
 	minute minute
+	place  place
 }
 
 // Scan reads the time at the start of b, and returns its length, or 0 if there is none.
@@ -68,10 +73,30 @@ func (r *Reader) Scan(b []byte) (Stamp, int) {
 		return Epoch(b)
 	}
 	s.zone()
+	if s.kind == NoDate {
+		s.trailingDate(r.Order)
+	}
 	if s.kind == NoYear && s.named && !s.trailingYear() || s.digit(s.i) {
 		return Stamp{}, 0
 	}
-	return Stamp{(s.days*86400+int64(s.seconds-s.offset))*1e9 + int64(s.nanos), s.kind, s.zoned, s.ambiguous, s.order}, s.i
+	if s.mayNamePlace() {
+		s.placeZone(&r.place)
+	}
+	return s.stamp(), s.i
+}
+
+// Date reads a date with a four-digit year at the start of b, as its midnight. It returns its length, or 0.
+func (r *Reader) Date(b []byte) (Stamp, int) {
+	s := scanner{b: b}
+	if !s.fullDate(r.Order) {
+		return Stamp{}, 0
+	}
+	return s.stamp(), s.i
+}
+
+func (s *scanner) stamp() Stamp {
+	nanos := (s.days*86400+int64(s.seconds-s.offset))*1e9 + int64(s.nanos)
+	return Stamp{nanos, s.kind, s.zoned, s.ambiguous, s.order, s.vague}
 }
 
 // starts has the bytes with which a time can start.
@@ -83,18 +108,14 @@ var starts = func() (table [256]bool) {
 }()
 
 func (s *scanner) upToMinute(order Order) bool {
-	dated := s.date(order)
-	for other := DayFirst; dated && s.reorderable && !s.valid() && other <= MonthFirst; other++ {
-		*s, order = scanner{b: s.b}, other
-		dated = s.date(order)
+	switch {
+	case s.dateInAnyOrder(order):
+		s.skipToTime()
+	case s.digit(0):
+		*s = scanner{b: s.b, minute: minute{kind: NoDate, year: 1970, month: 1, day: 1, order: order}}
+	default:
+		return false
 	}
-	if !dated {
-		if !s.digit(0) {
-			return false
-		}
-		*s = scanner{b: s.b, minute: minute{kind: NoDate, year: 1970, month: 1, day: 1}}
-	}
-	s.order, s.days = order, days(s.year, s.month, s.day)
 	return s.valid() && s.hourAndMinute()
 }
 
@@ -138,6 +159,8 @@ type minute struct {
 	compact, packed        bool // the date is digits only; so is the time of day
 	named, twoDigits       bool // the month has a name; the minute is padded
 	ambiguous, reorderable bool
+	shortYear              bool
+	half                   half // of the day, if it is named before the hour
 }
 
 type scanner struct {
@@ -145,7 +168,7 @@ type scanner struct {
 	i int
 	minute
 	nanos, offset int
-	zoned         bool
+	zoned, vague  bool
 }
 
 func (s *scanner) at(i int) byte {
@@ -165,6 +188,17 @@ func (s *scanner) skip(c byte) bool {
 	}
 	s.i++
 	return true
+}
+
+// skipAny passes the first of the texts that comes next.
+func (s *scanner) skipAny(texts ...string) bool {
+	for _, text := range texts {
+		if ascii.HasPrefix(s.b[s.i:], text) {
+			s.i += len(text)
+			return true
+		}
+	}
+	return false
 }
 
 // number reads up to limit digits, and says how many there were.
@@ -187,24 +221,33 @@ func (s *scanner) fraction() (nanos, n int) {
 	return nanos, n
 }
 
+// inWords is the separator of a time such as 10时00分05秒.
+const inWords = 0xff
+
 func (s *scanner) hourAndMinute() bool {
 	hour, n := s.number(2)
 	s.separator, s.packed = s.at(s.i), s.compact && n == 2 && s.digit(s.i)
-	if n == 0 || !s.packed && s.separator != ':' && (s.kind != Whole || s.separator != '.' && s.separator != '-') {
+	isLooselyParted := s.kind == Whole && (s.separator == '.' || s.separator == '-' || s.separator == '_')
+	switch {
+	case n == 0:
+		return false
+	case s.packed:
+	case s.separator == ':', isLooselyParted:
+		s.i++
+	case s.kind != NoDate && s.skipAny("时", "時", "点"):
+		s.separator = inWords
+	default:
 		return false
 	}
-	if !s.packed {
-		s.i++
-	}
 	minute, n := s.number(2)
-	s.seconds, s.twoDigits = hour*3600+minute*60, n == 2
+	s.seconds, s.twoDigits = s.half.of(hour*3600+minute*60), n == 2
 	return n > 0 && hour < 24 && minute < 60
 }
 
 // second reads the rest of a time of day. The less date there was, the stricter it is.
 func (s *scanner) second() bool {
 	second, n := 0, 0
-	if s.packed || s.digit(s.i+1) && s.skip(s.separator) {
+	if s.packed || s.digit(s.i+1) && s.skip(s.separator) || s.separator == inWords && s.skipAny("分") {
 		second, n = s.number(2)
 	}
 	switch {
@@ -214,16 +257,52 @@ func (s *scanner) second() bool {
 		return false
 	}
 	s.subsecond()
-	if s.at(s.i) == ' ' && s.at(s.i+2)&^0x20 == 'M' && !isLetter(s.at(s.i+3)) {
-		switch s.at(s.i+1) &^ 0x20 {
-		case 'A':
-			s.i, s.seconds = s.i+3, s.seconds%(12*3600)
-		case 'P':
-			s.i, s.seconds = s.i+3, s.seconds%(12*3600)+12*3600
-		}
+	if s.separator == inWords {
+		s.skipAny("秒")
 	}
-	s.seconds += second
+	s.seconds = s.meridiem().of(s.seconds) + second
 	return s.kind != NoDate || s.at(s.i) != ':' || !s.digit(s.i+1) // Not a hardware address.
+}
+
+// half is a half of the day, on a twelve-hour clock.
+type half uint8
+
+const (
+	wholeDay half = iota
+	morning
+	afternoon
+)
+
+// of returns the seconds since midnight.
+func (h half) of(seconds int) int {
+	const twelveHours = 12 * 3600
+	if h == wholeDay {
+		return seconds
+	}
+	return seconds%twelveHours + int(h-morning)*twelveHours
+}
+
+// meridiem reads AM or PM, which Java parts from the time with a narrow space.
+func (s *scanner) meridiem() half {
+	const narrowSpace = "\u202f"
+	at := s.i
+	if s.at(at) == ' ' {
+		at++
+	} else if s.at(at) == narrowSpace[0] && ascii.HasPrefix(s.b[at:], narrowSpace) {
+		at += len(narrowSpace)
+	}
+	if s.at(at+1)|0x20 != 'm' || isLetter(s.at(at+2)) {
+		return wholeDay
+	}
+	switch s.at(at) | 0x20 {
+	case 'a':
+		s.i = at + len("AM")
+		return morning
+	case 'p':
+		s.i = at + len("PM")
+		return afternoon
+	}
+	return wholeDay
 }
 
 func (s *scanner) subsecond() {
@@ -241,63 +320,6 @@ func (s *scanner) subsecond() {
 			s.nanos /= powers[3-n]
 		}
 	}
-}
-
-// zones has the abbreviations that mean one offset, here in minutes.
-var zones = map[string]int{
-	"UTC": 0, "GMT": 0, "WET": 0, "WEST": 60, "BST": 60, "CET": 60, "CEST": 120, "EET": 120, "EEST": 180,
-	"MSK": 180, "SGT": 480, "HKT": 480, "JST": 540, "KST": 540, "AEST": 600, "AEDT": 660, "NZST": 720, "NZDT": 780,
-	"BRT": -180, "EDT": -240, "EST": -300, "CDT": -300, "MDT": -360, "MST": -420, "PDT": -420, "PST": -480,
-}
-
-func (s *scanner) zone() {
-	if s.skip('Z') {
-		s.zoned = true
-		return
-	}
-	if c := s.at(s.i + 1); c <= '9' {
-		s.numericZone()
-	}
-	if s.at(s.i) != ' ' {
-		return
-	}
-	end := s.i + 1
-	for s.at(end)-'A' < 26 {
-		end++
-	}
-	if n := end - s.i - 1; n < 3 || n > 4 || isLetter(s.at(end)) || s.b[end-1] != 'T' && n == 4 {
-		return
-	}
-	name := s.b[s.i+1 : end]
-	if minutes, known := zones[string(name)]; known {
-		if s.i = end; !s.zoned {
-			s.offset, s.zoned = minutes*60, true
-			s.numericZone() // As in GMT+0200.
-		}
-	} else if string(name) == "CST" || string(name) == "IST" { // Each names several zones.
-		s.i = end
-	}
-}
-
-func (s *scanner) numericZone() {
-	start := s.i
-	spaced := s.skip(' ')
-	if sign := s.at(s.i); sign == '+' || sign == '-' {
-		s.i++
-		hours, n := s.number(2)
-		if s.digit(s.i + 1) {
-			s.skip(':')
-		}
-		minutes, m := s.number(2)
-		whole := m == 2 || m == 0 && (!spaced || s.at(s.i) == ' ')
-		if n == 2 && whole && hours <= 14 && minutes%15 == 0 && minutes < 60 && !s.digit(s.i) {
-			if s.offset, s.zoned = hours*3600+minutes*60, true; sign == '-' {
-				s.offset = -s.offset
-			}
-			return
-		}
-	}
-	s.i = start
 }
 
 // Glog reads the "0102 15:04:05.000000" of glog and klog, or the same with a year.
