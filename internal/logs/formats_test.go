@@ -6,6 +6,7 @@ import (
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/query"
+	"nightjar/internal/logs/unpack"
 	"nightjar/internal/report"
 )
 
@@ -91,7 +92,8 @@ func TestTextAroundAnArrayIsKept(t *testing.T) {
 func TestDurationsAreReadInMilliseconds(t *testing.T) {
 	for line, want := range map[string]float64{
 		"INFO done in 1m30s": 90_000, "INFO took 1,250 ms": 1250, "INFO latency=250µs": 0.25, "INFO rt=0.5": 500,
-		`{"msg":"a","duration_ms":1.25e3}`: 1250, `{"msg":"a","http":{"elapsed":"2s"}}`: 2000,
+		`INFO "GET /servers HTTP/1.1" status: 200 len: 1893 time: 0.2500000`: 250,
+		`{"msg":"a","duration_ms":1.25e3}`:                                   1250, `{"msg":"a","http":{"elapsed":"2s"}}`: 2000,
 	} {
 		equal(t, analyze(t, line).Findings.Latency.Max, want)
 	}
@@ -124,4 +126,44 @@ func TestProseIsNotALog(t *testing.T) {
 	prose := strings.Repeat("We met at noon.\nThe error was ours, and we said so.\n", 10)
 	equal(t, analyze(t, prose+"2025-03-01 10:00:05 INFO as quoted\n").Findings.IsLog(), false)
 	equal(t, analyze(t, javaTrace).Findings.IsLog(), true)
+}
+
+func TestAPasteIsReadAsALongFileIs(t *testing.T) {
+	for _, paste := range []string{
+		joined("03-01 10:00:05.100  812  812 I Shop    : opened", "03-01 10:00:06.100  812  812 E Shop    : queue is full"),
+		joined("01-Mar-2025 10:00:05.100 general: info: opened", "01-Mar-2025 10:00:06.100 resolver: error: queue is full"),
+		joined("2025-03-01 10:00:05 info opened", "2025-03-01 10:00:06 error queue is full"),
+	} {
+		short := analyze(t, paste)
+		equal(t, outline(t, short), outline(t, analyze(t, strings.Repeat(paste, 50)))[:2])
+		equal(t, short.Findings.Levels, logs.Levels{Info: 1, Error: 1})
+	}
+}
+
+func TestADateThatTheFileStatesIsUsed(t *testing.T) {
+	for content, want := range map[string]string{
+		joined("Log file created at: 2021/03/13 10:00:00", "E0313 10:00:05.000000 1 a.go:1] no route"): "2021-03-13T10:00:05",
+		joined("=== Log opened 2021-03-13 ===", "10:00:05 ERROR no route"):                             "2021-03-13T10:00:05",
+		joined("2021-03-13 23:59:58 INFO started", "00:00:05 ERROR no route"):                          "2021-03-14T00:00:05",
+	} {
+		log := analyze(t, content)
+		equal(t, outline(t, log)[1], "2+1 "+want+" error no route")
+		if said := strings.Join(notes(log.Findings.Files[0]), "; "); strings.Contains(said, "assumed to start") {
+			t.Errorf("the date is called a guess: %s", said)
+		}
+	}
+	unrelated := analyze(t, joined("Built on 2021-01-13 08:00:00", "Mar  1 10:00:05 web app[1]: up"))
+	mentions(t, report.Summary(unrelated.Findings), "assumed to start in 2025")
+}
+
+func TestWhatCannotBeKnownIsSaid(t *testing.T) {
+	mentions(t, report.Summary(analyze(t, "2025-03-01 10:00:05 CST INFO up").Findings), "each of which stands for several: assumed UTC")
+	mentions(t, report.Summary(analyze(t, `{"ts":1740823205,"level":1,"message":"up"}`).Findings), "1 event with a level that is a number on an unknown scale")
+}
+
+func TestColumnsThatChangeHoldInLaterChunks(t *testing.T) {
+	rows := 2 * unpack.ChunkSize / 30
+	log := analyze(t, "#Fields: date time cs-uri-stem sc-status\n"+strings.Repeat("2025-03-01 10:00:05 /cart 200\n", rows)+
+		"#Fields: date time sc-status cs-uri-stem\n"+strings.Repeat("2025-03-01 10:00:06 503 /cart\n", rows))
+	equal(t, log.Findings.Statuses, map[int]int{200: rows, 503: rows})
 }

@@ -16,6 +16,7 @@ type census struct {
 	traces      int
 	timed       int
 	structured  int // events with a time or a level
+	answered    int // events with a status
 	unscaled    int
 	firstBroken int
 }
@@ -34,6 +35,9 @@ func (c *census) count(e *Event) {
 	}
 	if e.Trace.Found() {
 		c.traces++
+	}
+	if e.Status != 0 {
+		c.answered++
 	}
 	if e.Unscaled {
 		c.unscaled++
@@ -92,7 +96,7 @@ func (c *census) remark(file *unpack.Account) {
 	if c.unscaled > 0 {
 		file.Remark(note.Note{Code: note.UnknownScale, Count: int64(c.unscaled)})
 	}
-	if c.commonest() == format.Access {
+	if c.commonest().Requests && c.answered > 0 {
 		file.Remark(note.Note{Code: note.LevelsFromStatus})
 	}
 }

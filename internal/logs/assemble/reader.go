@@ -57,7 +57,7 @@ func (r *Reader) Read(ctx context.Context, file *unpack.File, zone *time.Locatio
 	inFlight := 0
 	for file.More() || len(queue) > 0 {
 		if hasRoom := len(queue) < 4*runtime.GOMAXPROCS(0) && inFlight < maxInFlight; file.More() && hasRoom {
-			b := r.start(file, layout, a.export != nil)
+			b := r.start(file, &layout, a.export != nil)
 			queue = append(queue, b)
 			inFlight += len(b.data)
 			continue
@@ -99,8 +99,8 @@ type batch struct {
 	done       chan error
 }
 
-// start reads the next chunk and has it parsed in the background.
-func (r *Reader) start(file *unpack.File, layout format.Layout, cleanOnly bool) *batch {
+// start reads the next chunk and has it parsed in the background. It moves the layout on past that chunk.
+func (r *Reader) start(file *unpack.File, layout *format.Layout, cleanOnly bool) *batch {
 	var b *batch
 	if last := len(r.spare) - 1; last >= 0 {
 		b, r.spare = r.spare[last], r.spare[:last]
@@ -109,7 +109,8 @@ func (r *Reader) start(file *unpack.File, layout format.Layout, cleanOnly bool) 
 	}
 	b.data = file.Next(b.data)
 	b.rest, b.cleanOnly = b.data, cleanOnly
-	b.parser.Use(layout)
+	b.parser.Use(*layout)
+	*layout = layout.After(b.data)
 	go b.parse()
 	return b
 }

@@ -2,21 +2,25 @@ package format
 
 import (
 	"bytes"
-	"strconv"
 
 	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/pattern"
 	"nightjar/internal/logs/stamp"
 )
 
-// Access reads the common and combined formats of nginx and Apache, with any additions:
+// Access reads the common and combined formats of nginx, Apache and Traefik, with
+// any additions, and the same parts in another order:
 //
 //	10.0.0.1 - - [01/Mar/2025:10:00:05 +0000] "GET /cart HTTP/1.1" 502 12 "-" "curl/8" 0.250
+//	2025-03-01T10:00:05+00:00|10.0.0.1|shop.example|502|GET /cart HTTP/1.1|0.250
 var Access = &Format{
 	Name:      "access log",
-	Recognize: func(text []byte) bool { return requestStart(text) > 0 },
-	Parse:     parseAccess,
-	Field:     accessField,
+	Recognize: func(text []byte) bool { return requestStart(text) > 0 || ascii.Contains(text, protocol) },
+	Parse: func(p *Parser, text []byte, l *Line) bool {
+		return parseCommonAccess(p, text, l) || parseCustomAccess(p, text, l)
+	},
+	Field:    accessField,
+	Requests: true,
 }
 
 // requestStart returns the place of a line's first quote if a time could end before it, or else 0.
@@ -31,38 +35,30 @@ func requestStart(text []byte) int {
 	return at
 }
 
-// request is what follows the time.
-type request struct {
-	method, path []byte
-	status       uint16
-	rest         []byte // size, referrer, agent and any additions
+// cutRequest reads a quoted request and its status. The rest is its size, referrer, agent and any additions.
+func cutRequest(text []byte) (asked []byte, status uint16, rest []byte) {
+	asked, rest = cutQuoted(text)
+	code, rest, _ := bytes.Cut(ascii.TrimIndent(rest), []byte(" "))
+	return asked, pattern.Status(code), rest
 }
 
-func cutRequest(text []byte) (r request) {
-	asked, rest := cutQuoted(text)
-	status, rest, _ := bytes.Cut(ascii.TrimIndent(rest), []byte(" "))
-	r.status, r.rest = pattern.Status(status), rest
-	r.method, r.path, _ = bytes.Cut(asked, []byte(" "))
-	r.path, _, _ = bytes.Cut(r.path, []byte(" "))
-	return r
-}
-
-func parseAccess(p *Parser, text []byte, l *Line) bool {
+func parseCommonAccess(p *Parser, text []byte, l *Line) bool {
 	start := requestStart(text)
-	r := cutRequest(text[start:])
-	if r.status == 0 {
+	if start == 0 {
+		return false
+	}
+	asked, status, rest := cutRequest(text[start:])
+	if status == 0 {
 		return false
 	}
 	t, found := p.accessTime(text[:start-1])
 	if !found {
 		return false
 	}
-	l.setOwnTime(t)
-	l.setHeader(levelOfStatus(int(r.status)), p.requestMessage(r.method, r.path, r.status))
-	l.Status, l.Sealed = r.status, true
-	if !l.Timed {
-		l.Millis, l.Timed = requestTime(r.rest)
-	}
+	r := request{time: t, path: asked}
+	r.Status = status
+	r.Millis, r.Timed = requestTime(rest)
+	p.takeRequest(&r, text, l)
 	return true
 }
 
@@ -99,57 +95,78 @@ func (p *Parser) accessTime(prefix []byte) (first stamp.Stamp, found bool) {
 	return first, false
 }
 
-// requestTime finds a duration among the additions: rt=0.25, or nginx's bare $request_time.
+// requestTime finds the first duration among some additions.
 func requestTime(rest []byte) (millis float64, found bool) {
-	const second = 1000
 	for len(rest) > 0 && !found {
-		if rest[0] == '"' {
-			_, rest = cutQuoted(rest)
-			rest = ascii.TrimIndent(rest)
-			continue
-		}
-		key, value, after := nextPair(rest)
-		word := rest[:len(rest)-len(after)]
-		if len(key) == 0 && bytes.Count(word, []byte(".")) == 1 {
-			millis, found = pattern.Millis(word, second)
-		} else if len(key) > 0 {
+		var key, value []byte
+		switch rest[0] {
+		case ' ', '\t', '|':
+			rest = rest[1:]
+		case '"':
+			value, rest = cutQuoted(rest)
+			if hasMillis := len(value) > 4 && value[len(value)-4] == '.'; hasMillis { // unlike $gzip_ratio
+				millis, found = bareDuration(value)
+			}
+		default:
+			word := rest[:cellEnd(rest)]
+			if bytes.IndexByte(word, '=') <= 0 {
+				millis, found = bareDuration(word)
+				rest = rest[len(word):]
+				continue
+			}
+			key, value, rest = nextPair(rest)
 			if unit, isLatency := pattern.LatencyKey(key); isLatency {
 				millis, found = pattern.Millis(value, unit)
 			}
 		}
-		rest = after
 	}
 	return millis, found
 }
 
-// requestMessage composes the message of a request, without its query.
-func (p *Parser) requestMessage(method, path []byte, status uint16) []byte {
-	path, _, _ = bytes.Cut(path, []byte("?"))
-	start := len(p.arena)
-	if len(method) > 0 {
-		p.arena = append(p.arena, method...)
-		p.arena = append(p.arena, ' ')
+func cellEnd(text []byte) int {
+	end := 0
+	for end < len(text) && !isBreak(text[end]) {
+		end++
 	}
-	p.arena = append(p.arena, path...)
-	p.appendStatus(status)
-	return p.arena[start:]
+	return end
 }
 
-func (p *Parser) appendStatus(status uint16) {
-	p.arena = append(p.arena, " status="...)
-	p.arena = strconv.AppendUint(p.arena, uint64(status), 10)
+// bareDuration reads nginx's 0.250, which is in seconds, and Traefik's 250ms.
+// A whole number may be anything, and a large one with decimals is an epoch.
+func bareDuration(word []byte) (millis float64, found bool) {
+	if len(word) > 2 && word[0] == '[' {
+		word = word[1:]
+	}
+	if len(word) == 0 || !ascii.IsDigit(word[0]) {
+		return 0, false
+	}
+	whole, decimals, _ := bytes.Cut(word, []byte("."))
+	isSeconds := len(whole) <= len("99999") && ascii.IsDigits(whole) && ascii.IsDigits(bytes.TrimRight(decimals, ",]"))
+	switch {
+	case isSeconds:
+		return pattern.Millis(word, pattern.Second)
+	case word[len(word)-1] == 's':
+		return pattern.Millis(word, 0)
+	}
+	return 0, false
 }
 
 func accessField(l *Line, name string) []byte {
-	if name == "client" {
-		client, _, _ := bytes.Cut(l.Body, []byte(" "))
-		return client
-	}
-	start := bytes.IndexByte(l.Body, '"')
-	if start < 0 {
+	start := requestStart(l.Body)
+	switch {
+	case name == "client":
+		return accessClient(l.Body)
+	case start == 0:
+		return nil
+	case name == "user": // 10.0.0.1 - ann [
+		_, rest, _ := bytes.Cut(l.Body[:start], []byte(" - "))
+		if user, _, found := bytes.Cut(rest, []byte(" [")); found {
+			return unlessDash(user)
+		}
 		return nil
 	}
-	size, rest, _ := bytes.Cut(cutRequest(l.Body[start:]).rest, []byte(" "))
+	_, _, rest := cutRequest(l.Body[start:])
+	size, rest, _ := bytes.Cut(rest, []byte(" "))
 	switch quotes := bytes.Split(rest, []byte(`"`)); {
 	case name == "bytes":
 		return size
@@ -157,6 +174,27 @@ func accessField(l *Line, name string) []byte {
 		return quotes[1]
 	case name == "agent" && len(quotes) > 3:
 		return quotes[3]
+	}
+	return nil
+}
+
+// accessClient is the first address before the request. Failing that, it is the host that starts the line, or a later address.
+func accessClient(text []byte) []byte {
+	if start := requestStart(text); start > 0 && ascii.Contains(text[:start], " - ") {
+		if address := firstAddress(text[:start]); address != nil {
+			return address
+		}
+		return upToAny(text, " ,")
+	}
+	return firstAddress(text)
+}
+
+func firstAddress(text []byte) []byte {
+	isBetween := func(r rune) bool { return r == ' ' || r == '\t' || r == '|' || r == ',' || r == '"' || r == '=' }
+	for word := range bytes.FieldsFuncSeq(text, isBetween) {
+		if isAddress(word) {
+			return withoutPort(word)
+		}
 	}
 	return nil
 }

@@ -15,6 +15,9 @@ type Export interface {
 // ExportOf returns the framing that the head of a file shows, or nil for a file of lines.
 // It must be called before the file is read, since it decides how its lines are numbered.
 func ExportOf(file *unpack.File) Export {
+	if declaresColumns(file.Head) {
+		return nil
+	}
 	if depth, found := recordDepth(file.Head); found {
 		file.Rewrite(unfolder(file.Account, depth))
 		return &jsonExport{depth: depth}

@@ -15,18 +15,29 @@ func (l *Line) Field(name string) []byte {
 			return value
 		}
 	}
+	ofRequest, isPart := l.requestField(name)
+	if isPart && l.Format.Requests { // A pair of that name would be in its query.
+		return ofRequest
+	}
 	if value := pairValue(l.Body, name); value != nil {
 		return value
 	}
-	switch method, path := requestIn(l.Message); {
-	case name == "status" && l.Status != 0:
-		return strconv.AppendUint(nil, uint64(l.Status), 10)
-	case name == "method":
-		return method
-	case name == "path":
-		return path
+	return ofRequest
+}
+
+func (l *Line) requestField(name string) (value []byte, isPart bool) {
+	switch method, path := requestIn(l.Message); name {
+	case "status":
+		if l.Status != 0 {
+			value = strconv.AppendUint(nil, uint64(l.Status), 10)
+		}
+		return value, true
+	case "method":
+		return method, true
+	case "path":
+		return path, true
 	}
-	return nil
+	return nil, false
 }
 
 // requestIn reads a message such as "GET /cart?id=7 took 3 ms".

@@ -20,11 +20,16 @@ type Format struct {
 	// Record marks a format of keys and values. Such a line may follow a bare
 	// time, and its escapes may hide its text from a search.
 	Record bool
+	// Requests marks a format whose levels come from status codes.
+	Requests bool
 }
 
 // All returns the formats in the order in which a line is offered to them.
 func All() []*Format {
-	return []*Format{JSON, Logfmt, Klog, Access, Redis, Python, PHP, Postgres}
+	return []*Format{
+		JSON, Auditd, Logfmt, Klog, Envoy, HAProxy, LoadBalancer, Gin, UWSGI, Access, W3C,
+		Redis, Python, PHP, Postgres, Lambda, Actions, WebLogic, Erlang, Cisco,
+	}
 }
 
 // These stand for lines that no format took.

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"nightjar/internal/logs/ascii"
+	"nightjar/internal/logs/stamp"
 )
 
 // JSON reads JSON Lines in the usual dialects:
@@ -28,7 +29,7 @@ func parseJSON(p *Parser, text []byte, l *Line) bool {
 		}
 		return false
 	}
-	r := record{times: &p.times}
+	r := record{text: text, times: &p.times}
 	r.object(text, 0)
 	if isDataInMessage := l.Dated && r.values[messageSlot] == nil && r.level == Unknown; isDataInMessage {
 		return false
@@ -41,7 +42,7 @@ func parseJSON(p *Parser, text []byte, l *Line) bool {
 }
 
 // innerKeys name what stands for a slot whose value is an object, as in {"err": {"message": "refused"}}.
-var innerKeys = [slots]string{levelSlot: "name", errorSlot: "message", timeSlot: "repr", serviceSlot: "name"}
+var innerKeys = [slots]string{levelSlot: "name", errorSlot: "message", timeSlot: "repr", serviceSlot: "name", clientSlot: "ip", userSlot: "name"}
 
 // object offers the fields of a valid JSON object, and of the objects in it.
 func (r *record) object(text []byte, depth int) {
@@ -66,6 +67,13 @@ func jsonField(l *Line, name string) []byte {
 	start := bytes.IndexByte(l.Body, '{')
 	if start < 0 {
 		return nil
+	}
+	if slot, isCommon := commonFields[name]; isCommon {
+		r := record{times: new(stamp.Reader)}
+		r.object(l.Body[start:], 0)
+		if value := r.commonField(slot); value != nil {
+			return value
+		}
 	}
 	for _, path := range [][]string{{name}, strings.Split(name, ".")} {
 		if value, _, _, err := jsonparser.Get(l.Body[start:], path...); err == nil {

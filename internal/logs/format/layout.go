@@ -19,6 +19,8 @@ type Layout struct {
 	syslog            bool // a host and "program:" follow the time, even without a process id
 	prefixed          bool // "name | " starts every line
 	runner            bool // a CI runner's time starts every line
+	declared          bool // directives name its columns
+	directives        directives
 	order             stamp.Order
 	stated            stamp.Stamp
 }
@@ -44,7 +46,7 @@ type evidence struct {
 // Learn parses the head of a file with every liberty, and keeps those that it needs.
 func Learn(head []byte, order stamp.Order) Layout {
 	lines := firstLines(head)
-	layout := Layout{prefixed: mostlyPrefixed(lines), runner: isRunners(head), order: order}
+	layout := Layout{prefixed: mostlyPrefixed(lines), runner: isRunners(head), declared: declaresColumns(head), order: order}
 	s := newSurvey(lines, layout)
 	layout.stated = s.stated
 	layout.wordsBeforeTime = s.wordsBeforeTime()

@@ -67,26 +67,32 @@ func levelLettered(letter byte) Level {
 	return Level(strings.IndexByte("VDIWEF", letter) + 1)
 }
 
-// levelNumbered reads a syslog severity (0 to 7), a Bunyan or Pino level (10
-// to 60), or a Monolog or Cloud Logging one (100 to 800).
-func levelNumbered(n int) Level {
-	switch {
-	case n < 0 || n > 800:
-		return Unknown
-	case n < 8:
-		return [...]Level{Fatal, Fatal, Fatal, Error, Warn, Info, Info, Debug}[n]
-	case n < 100:
-		return Level(min(n/10, int(Fatal)))
-	}
-	return Level(min(n/100+1, int(Fatal)))
+// levelOfSyslog reads a severity from 0, an emergency, to 7.
+func levelOfSyslog(n int) Level {
+	return levelAt(n, Fatal, Fatal, Fatal, Error, Warn, Info, Info, Debug)
 }
 
-// levelOfStatus gives a level to a request whose record has none.
-func levelOfStatus(status int) Level {
+// levelOfWindows reads the level of a Windows event. Audits, which are always logged, have 0.
+func levelOfWindows(n int) Level { return levelAt(n, Info, Fatal, Error, Warn, Info, Debug) }
+
+// levelInSteps reads a scale on which Trace is one step, Debug two, and so on.
+func levelInSteps(n, step int) Level {
+	return levelAt(n/step, Unknown, Trace, Debug, Info, Warn, Error, Fatal)
+}
+
+func levelAt(n int, scale ...Level) Level {
+	if n >= len(scale) {
+		return Unknown
+	}
+	return scale[n]
+}
+
+// levelOfStatus gives a level to a request whose record has none. One that got no answer has status 0.
+func levelOfStatus(status uint16) Level {
 	switch {
 	case status >= 500:
 		return Error
-	case status >= 400:
+	case status >= 400, status == 0:
 		return Warn
 	}
 	return Info

@@ -16,6 +16,7 @@ type Line struct {
 	Service []byte // the service that a field names
 	Stack   []byte // a trace held in a field
 	Format  *Format
+	columns *columns // if its format has them
 	pattern.Measures
 	// Signature is shared by messages that differ only in their values. Zero means not yet known.
 	Signature uint64

@@ -8,7 +8,7 @@ import (
 // Logfmt reads lines of keys and values:
 //
 //	ts=2025-03-01T10:00:05Z level=warn msg="disk low" free=3
-var Logfmt = &Format{Name: "logfmt", Recognize: startsWithPair, Parse: parseLogfmt, Record: true}
+var Logfmt = &Format{Name: "logfmt", Recognize: startsWithPair, Parse: parseLogfmt, Field: logfmtField, Record: true}
 
 func startsWithPair(text []byte) bool {
 	if !ascii.IsLetter(text[0]) {
@@ -23,20 +23,36 @@ func startsWithPair(text []byte) bool {
 }
 
 func parseLogfmt(p *Parser, text []byte, l *Line) bool {
-	r := record{times: &p.times}
-	onlyPairs := true
-	for rest := text; len(rest) > 0; {
-		var key, value []byte
-		key, value, rest = nextPair(rest)
-		onlyPairs = onlyPairs && key != nil
-		r.offer(key, value, 0, true)
-	}
+	r := record{text: text, times: &p.times}
+	onlyPairs := r.pairs(text)
 	hasHeader := r.level != Unknown || r.time.Kind != stamp.None
 	if r.values[messageSlot] == nil && (!onlyPairs || !hasHeader) {
 		return false
 	}
 	p.takeRecord(&r, text, l)
 	return true
+}
+
+// pairs offers the pairs of a line, and reports whether it has nothing else.
+func (r *record) pairs(text []byte) (onlyPairs bool) {
+	onlyPairs = true
+	for len(text) > 0 {
+		var key, value []byte
+		key, value, text = nextPair(text)
+		onlyPairs = onlyPairs && key != nil
+		r.offer(key, value, 0, true)
+	}
+	return onlyPairs
+}
+
+func logfmtField(l *Line, name string) []byte {
+	slot, isCommon := commonFields[name]
+	if !isCommon {
+		return nil
+	}
+	r := record{times: new(stamp.Reader)}
+	r.pairs(l.Body)
+	return r.commonField(slot)
 }
 
 // nextPair reads key=value or key="value". The key is nil for any other word.

@@ -19,10 +19,12 @@ type Parser struct {
 	layout   Layout
 	splitter pattern.Splitter
 	// arena holds the unescaped and composed text of the lines parsed since it was emptied.
-	arena  []byte
-	depth  int
-	seen   evidence
-	recall recall
+	arena   []byte
+	depth   int
+	seen    evidence
+	recall  recall
+	columns *columns // as the layout declares them
+	cells   [][]byte
 	// A wrapper's times and its body's each have a reader, which is fastest on one layout.
 	times, outerTimes stamp.Reader
 }
@@ -43,6 +45,9 @@ func (p *Parser) Release() { p.arena = nil }
 // Parse fills in l from a cleaned line.
 func (p *Parser) Parse(raw []byte, l *Line) {
 	*l = Line{Raw: raw}
+	if p.layout.declared && p.parseDeclared(raw, l) {
+		return
+	}
 	body := p.unwrap(raw, l)
 	p.ParseBody(body, l)
 	// Within a dated message, a CR is data.
@@ -125,6 +130,15 @@ func (p *Parser) nestedRecord(l *Line) {
 		}
 	}
 	p.depth--
+}
+
+// joined composes a message.
+func (p *Parser) joined(parts ...[]byte) []byte {
+	start := len(p.arena)
+	for _, part := range parts {
+		p.arena = append(p.arena, part...)
+	}
+	return p.arena[start:]
 }
 
 // unescape returns a JSON string's text, or the string as it is if it has a bad escape.

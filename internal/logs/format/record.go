@@ -21,11 +21,18 @@ type record struct {
 	pattern.Measures
 	// verdict is an outcome given for a key, as in success=false.
 	verdictKey, verdict []byte
-	times               *stamp.Reader
+	// bareDuration is a number whose unit only the dialect can tell.
+	bareDuration []byte
+	unscaled     bool // a level is a number on no known scale
+	text         fields
+	times        *stamp.Reader
 }
 
 // doubtfulRank is that of a level which may be a shipper's default, such as journald's priority.
 const doubtfulRank = 3
+
+// guessedRank is that of a time under a key that no dialect is known to use.
+const guessedRank = 100
 
 // hasSureLevel reports whether the record's level outranks one in its message.
 func (r *record) hasSureLevel() bool { return r.level != Unknown && r.ranks[levelSlot] != doubtfulRank }
@@ -39,6 +46,9 @@ func (r *record) offer(key, value []byte, depth int, quoted bool) {
 	rank += 2 * depth
 	if slot == levelSlot && ascii.IsDigit(value[0]) {
 		rank++ // Dialects number their levels differently, so a name is safer.
+	}
+	if slot == otherSlot && r.ranks[timeSlot] == 0 && r.isWholeTime(value) && mayNameTime(key) {
+		slot, rank = timeSlot, guessedRank
 	}
 	isBest := slot != otherSlot && (r.ranks[slot] == 0 || rank < r.ranks[slot])
 	isPayload := slot == serviceSlot && depth > 0 // It is more likely one that was called.
@@ -57,7 +67,15 @@ func (r *record) offer(key, value []byte, depth int, quoted bool) {
 		if unit, ok := pattern.LatencyKey(key); ok {
 			r.Millis, r.Timed = pattern.Millis(withoutExponent(value), unit)
 		}
+		if !r.Timed && (string(key) == "duration" || string(key) == "Duration") {
+			r.bareDuration = value
+		}
 	}
+}
+
+func (r *record) isWholeTime(value []byte) bool {
+	t, _ := r.times.Scan(value)
+	return t.Kind == stamp.Whole
 }
 
 // withoutExponent writes out a number such as 1.7e9.
@@ -85,7 +103,7 @@ func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
 		}
 		return n > 0
 	case levelSlot:
-		level := levelOfField(key, value)
+		level := r.levelOf(key, value)
 		if level != Unknown {
 			r.level = level
 		}
@@ -94,14 +112,16 @@ func (r *record) accepts(slot slot, key, value []byte, quoted bool) bool {
 	return quoted
 }
 
-func levelOfField(key, value []byte) Level {
+func (r *record) levelOf(key, value []byte) Level {
 	isNumber := len(value) <= 3 && ascii.IsDigits(value)
-	mayBeStatus := key[0]|0x20 == 's' // "s", "status" and "severity" have other scales, or none.
-	isSyslogSeverity := string(key) == "severity" && len(value) == 1
 	isMongoDebug := len(value) == 2 && value[0] == 'D' && ascii.IsDigit(value[1])
 	switch {
-	case isNumber && (!mayBeStatus || isSyslogSeverity):
-		return levelNumbered(ascii.Number(value))
+	case isNumber && (len(key) == 1 || bytes.EqualFold(key, []byte("status"))):
+		return Unknown
+	case isNumber:
+		level := r.text.levelOf(key, ascii.Number(value))
+		r.unscaled = r.unscaled || level == Unknown && string(key) != "priority" // Jobs have priorities too.
+		return level
 	case len(value) == 1 || isMongoDebug:
 		return levelLettered(value[0])
 	}
@@ -110,8 +130,12 @@ func levelOfField(key, value []byte) Level {
 
 // takeRecord fills in a line from the record that text holds.
 func (p *Parser) takeRecord(r *record, text []byte, l *Line) {
-	if r.time.Kind != stamp.None {
+	yieldsToWrapper := r.ranks[timeSlot] == guessedRank && l.Time.Kind != stamp.None
+	if r.time.Kind != stamp.None && !yieldsToWrapper {
 		l.setOwnTime(r.time)
+	}
+	if !r.Timed {
+		r.settleDuration()
 	}
 	l.Measures, l.Service, l.Role, l.Sealed = r.Measures, r.values[serviceSlot], Ordinary, true
 	p.compose(r, l)
@@ -122,9 +146,53 @@ func (p *Parser) takeRecord(r *record, text []byte, l *Line) {
 	if r.hasSureLevel() || l.Level == Unknown {
 		l.Level = r.level
 	}
-	if l.Level == Unknown && r.isRequest() {
-		l.Level = levelOfStatus(int(r.Status))
+	// Traefik gives every request the level info, and no message.
+	if r.isRequest() && (l.Level == Unknown || l.Level == Info && r.values[messageSlot] == nil) {
+		l.Level = levelOfStatus(r.Status)
 	}
+	l.Unscaled = r.unscaled && l.Level == Unknown
+}
+
+// settleDuration finds a duration that only the whole record gives.
+func (r *record) settleDuration() {
+	switch {
+	case r.bareDuration != nil:
+		r.Millis, r.Timed = pattern.Millis(withoutExponent(r.bareDuration), r.text.durationUnit())
+	case r.Status != 0 && r.ranks[timeSlot] > 1:
+		r.Millis, r.Timed = cloudflareDuration(r)
+	}
+}
+
+// cloudflareDuration is the time between a request's start and end, or else to its first byte.
+// Times as text are in whole seconds, which is too coarse.
+func cloudflareDuration(r *record) (millis float64, found bool) {
+	if end, kind, _, _ := jsonparser.Get(r.text, "EdgeEndTimestamp"); kind == jsonparser.Number && len(end) > len("1740823205") {
+		t, n := stamp.Epoch(end)
+		return float64(t.Nanos-r.time.Nanos) * pattern.Nanosecond, n > 0 && t.Nanos >= r.time.Nanos
+	}
+	for _, key := range [...]string{"EdgeTimeToFirstByteMs", "OriginResponseDurationMs"} {
+		if value, _, _, err := jsonparser.Get(r.text, key); err == nil {
+			return pattern.Millis(value, pattern.Millisecond)
+		}
+	}
+	return 0, false
+}
+
+// commonField returns a request's method, path, client or the like, under whichever key it stands.
+func (r *record) commonField(slot slot) []byte {
+	method, path := methodAndPath(r.values[methodSlot], r.values[pathSlot])
+	switch slot {
+	case methodSlot:
+		return method
+	case pathSlot:
+		if r.Status == 0 && method == nil { // It may be a file's.
+			return r.values[pathSlot]
+		}
+		return path
+	case clientSlot:
+		return withoutPort(r.values[clientSlot])
+	}
+	return r.values[slot]
 }
 
 func (r *record) isRequest() bool { return r.Status != 0 && r.values[pathSlot] != nil }
@@ -135,7 +203,7 @@ func (p *Parser) compose(r *record, l *Line) {
 	first, _, multiline := bytes.Cut(message, []byte("\n"))
 	first = unpack.Clean(first)
 	switch {
-	case len(first) == 0 && r.isRequest():
+	case r.isRequest() && saysNothing(first):
 		l.Message = p.requestMessage(r.values[methodSlot], p.unescape(r.values[pathSlot]), r.Status)
 		return
 	case len(first) == 0 && r.values[errorSlot] == nil:
@@ -153,6 +221,11 @@ func (p *Parser) compose(r *record, l *Line) {
 		l.Role = Ordinary
 	}
 	l.Message = p.withOutcome(l.Message, r)
+}
+
+// saysNothing is true of no message, and of the one that Caddy or Pino gives every request.
+func saysNothing(message []byte) bool {
+	return len(message) == 0 || string(message) == "handled request" || string(message) == "request completed"
 }
 
 // withOutcome adds a record's error, verdict and failing status to its message, so that failures group apart.

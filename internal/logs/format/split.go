@@ -128,3 +128,13 @@ func cutQuoted(text []byte) (value, rest []byte) {
 	}
 	return text[1:], nil
 }
+
+// between returns what stands between the first opener and the next closer, and what follows. Both are nil if either is missing.
+func between(text []byte, opener, closer string) (inner, rest []byte) {
+	_, rest, _ = bytes.Cut(text, []byte(opener))
+	inner, rest, found := bytes.Cut(rest, []byte(closer))
+	if !found {
+		return nil, nil
+	}
+	return inner, rest
+}

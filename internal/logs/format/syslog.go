@@ -48,7 +48,7 @@ func (p *Parser) priority(text []byte, l *Line) bool {
 	if len(number) > 3 || !ascii.IsDigits(number) || len(rest) == 0 {
 		return false
 	}
-	l.Level, l.Sealed, l.Wrapper = levelNumbered(ascii.Number(number)%8), true, Syslog
+	l.Level, l.Sealed, l.Wrapper = levelOfSyslog(ascii.Number(number)%8), true, Syslog
 	if when, isRFC5424 := bytes.CutPrefix(rest, []byte("1 ")); isRFC5424 {
 		t, _ := p.outerTimes.Scan(when)
 		l.setTime(t)

@@ -11,6 +11,14 @@ type Measures struct {
 	Status uint16
 }
 
+// Units of time, in milliseconds.
+const (
+	Nanosecond  = 1e-6
+	Microsecond = 1e-3
+	Millisecond = 1
+	Second      = 1e3
+)
+
 // mayBeMeasure has the first letters of the keys below, to pass over most words at once.
 var mayBeMeasure = func() (table [256]bool) {
 	for _, c := range "cdehilrstCDEHILRST" {
@@ -21,17 +29,28 @@ var mayBeMeasure = func() (table [256]bool) {
 
 // measure takes note of the number at the start of rest if key says what it
 // is. It reports whether that number is an outcome: a server's failure.
-func (m *Measures) measure(key, rest []byte, length int) bool {
+func (m *Measures) measure(key []byte, separator byte, rest []byte, length int) bool {
 	if length == 3 && m.Status == 0 && IsStatusKey(key) {
 		m.Status = Status(rest[:3])
 		return m.Status >= 500
 	}
-	if !m.Timed {
-		if unit, ok := LatencyKey(key); ok {
-			m.Millis, m.Timed = Millis(rest, unit)
-		}
+	if m.Timed {
+		return false
+	}
+	unit, isLatency := LatencyKey(key)
+	if m.Status != 0 && string(key) == "time" && separator == ':' && isSmallDecimal(rest[:length]) {
+		unit = Second // OpenStack: "status: 200 len: 1893 time: 0.2477829"
+	}
+	if isLatency {
+		m.Millis, m.Timed = Millis(rest, unit)
 	}
 	return false
+}
+
+// isSmallDecimal is true of 0.25, and of neither a whole number nor an epoch.
+func isSmallDecimal(word []byte) bool {
+	point := bytes.IndexByte(word, '.')
+	return point > 0 && point <= len("99999") && bytes.LastIndexByte(word, '.') == point
 }
 
 // IsStatusKey reports whether a field of this name holds an HTTP status code.
@@ -41,7 +60,8 @@ func IsStatusKey(key []byte) bool {
 	}
 	var room lowered
 	switch string(room.of(key)) {
-	case "status", "status_code", "statuscode", "http_status", "http.status", "http.status_code", "response_code", "sc-status", "downstreamstatus":
+	case "status", "status_code", "statuscode", "http_status", "http.status", "http.status_code", "response_code", "sc-status", "downstreamstatus",
+		"edgeresponsestatus", "elb_status_code", "http.response.status_code", "http_status_code", "httpstatus", "response_status", "responsecode", "responsestatus":
 		return true
 	}
 	return false
@@ -66,16 +86,16 @@ func LatencyKey(key []byte) (unit float64, ok bool) {
 	if cut := bytes.LastIndexByte(name, '_'); cut > 0 && unitOf(name[cut+1:]) > 0 {
 		name, unit = name[:cut], unitOf(name[cut+1:])
 	} else if n := len(name) - 2; n > 0 && name[n] == 'm' && name[n+1] == 's' {
-		name, unit = name[:n], 1
+		name, unit = name[:n], Millisecond
 	}
 	switch string(name) {
 	case "request_time", "rt": // nginx counts in seconds.
 		if unit == 0 {
-			unit = 1000
+			unit = Second
 		}
-	case "responsetime", "time-taken": // Pino and IIS count in milliseconds.
-		unit = 1
-	case "duration", "dur", "latency", "elapsed", "took", "response_time", "time", "in", "cost":
+	case "responsetime", "time-taken", "elapsedmilliseconds": // Pino, IIS and ASP.NET
+		unit = Millisecond
+	case "duration", "dur", "latency", "elapsed", "took", "response_time", "time", "in", "cost", "request_duration", "time_taken":
 	default:
 		return 0, false
 	}
@@ -124,17 +144,17 @@ func groupsThousands(b []byte) bool {
 func unitOf(name []byte) float64 {
 	switch string(name) {
 	case "ns", "nanos":
-		return 1e-6
+		return Nanosecond
 	case "us", "µs", "μs", "micros":
-		return 1e-3
-	case "ms", "msec", "millis", "milliseconds":
-		return 1
+		return Microsecond
+	case "ms", "msec", "msecs", "millis", "milliseconds":
+		return Millisecond
 	case "s", "sec", "secs", "second", "seconds":
-		return 1e3
+		return Second
 	case "m", "min":
-		return 60e3
+		return 60 * Second
 	case "h":
-		return 3600e3
+		return 3600 * Second
 	}
 	return 0
 }

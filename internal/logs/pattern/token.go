@@ -87,7 +87,7 @@ func (s *Splitter) split(message []byte) []token {
 		switch word := text[start:end]; {
 		case seen&digit != 0:
 			if !lastValue && mayBeMeasure[text.at(lastStart)] && lastEnd-lastStart > 1 && text.class(start) == digit {
-				value = !s.measure(text[lastStart:lastEnd], text[start:length], len(word))
+				value = !s.measure(text[lastStart:lastEnd], text.at(lastEnd), text[start:length], len(word))
 			} else if len(word) == 3 && start >= 10 && text.at(start-2) == '"' && string(text[start-10:start-5]) == "HTTP/" {
 				s.Status = Status(word) // "GET / HTTP/1.1" 503
 				value = s.Status < 500

@@ -6,7 +6,7 @@ import (
 )
 
 // lowered is room for a word in lower case. Longer words are in no list.
-type lowered [24]byte
+type lowered [32]byte
 
 func (l *lowered) of(word []byte) []byte {
 	if len(word) > len(l) {
