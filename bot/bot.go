@@ -41,6 +41,8 @@ type Config struct {
 	WebhookSecret string
 	// Allowed holds the ids of users, the owner first, and of groups. With no user, see PairingLink.
 	Allowed []int64
+	// NoDrafts shows an answer in the making as an edited message, which never blocks the send button.
+	NoDrafts bool
 
 	// Runner configures the runner of the bot's sessions.
 	Runner runner.Config
@@ -128,7 +130,7 @@ func (b *Bot) Serve(ctx context.Context) error {
 
 	// Two roles, so that a process that is shutting down can give up polling at
 	// once and still send.
-	sender := &outbox.Sender{Role: b.role("sender"), Telegram: b.telegram, Open: b.config.Files.OpenArtifact, Allows: b.allows}
+	sender := &outbox.Sender{Role: b.role("sender"), Telegram: b.telegram, Open: b.config.Files.OpenArtifact, Allows: b.allows, NoDrafts: b.config.NoDrafts}
 	duties.Go(func() error { sender.Role.Serve(sending, sender.Serve); return nil })
 	duties.Go(func() error { b.role("poller").Serve(ctx, b.listen); return nil })
 	duties.Go(func() error {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"html"
 	"strings"
@@ -15,8 +16,12 @@ import (
 	"nightjar/storage"
 )
 
-// previewDelay spares a quick answer the extra calls.
-const previewDelay = 300 * time.Millisecond
+const (
+	// previewDelay spares a quick answer the extra calls.
+	previewDelay = 300 * time.Millisecond
+	// progressDelay spares quick tools a message that would only flicker.
+	progressDelay = 1500 * time.Millisecond
+)
 
 // Live returns a listener that shows each run in its chat, for as long as this
 // process works on it: as typing, a line of progress, and the answer so far.
@@ -53,6 +58,8 @@ type view struct {
 	mu     sync.Mutex
 	answer strings.Builder
 	status i18n.Text
+	// working is when the first tool began.
+	working time.Time
 }
 
 func newView(records storage.Records, run agent.Run) *view {
@@ -61,7 +68,7 @@ func newView(records storage.Records, run agent.Run) *view {
 	var show func()
 	show = func() {
 		if ctx.Err() == nil {
-			preview := outbox.Preview{To: v.origin.Address, Run: id, HTML: v.html()}
+			preview := v.preview(id)
 			_ = storage.Do(ctx, records, func(tx *storage.Tx) { outbox.Show(tx, preview) }) // Best effort.
 			time.AfterFunc(outbox.PreviewEvery, show)
 		}
@@ -81,6 +88,7 @@ func (v *view) follow(event agent.Event) {
 	case agent.EventToolStart:
 		v.answer.Reset()
 		v.status = notices.Using.With(agent.Clip(event.Call.Name, 70))
+		v.working = cmp.Or(v.working, event.Time)
 	case agent.EventToolProgress:
 		v.status = notices.Reading.With(event.Progress.File, event.Progress.Percent)
 	case agent.EventToolEnd:
@@ -88,12 +96,13 @@ func (v *view) follow(event agent.Event) {
 	}
 }
 
-func (v *view) html() string {
+func (v *view) preview(runID string) outbox.Preview {
 	v.mu.Lock()
-	answer, status := v.answer.String(), v.status.In(v.origin.Language)
+	answer, status, working := v.answer.String(), v.status.In(v.origin.Language), v.working
 	v.mu.Unlock()
-	if part := markup.Preview(answer); part.HTML != "" || status == "" {
-		return part.HTML
+	part := markup.Preview(answer)
+	if part.HTML == "" && status != "" && time.Since(working) >= progressDelay {
+		part.HTML = "<i>" + html.EscapeString(status) + "</i>"
 	}
-	return "<i>" + html.EscapeString(status) + "</i>"
+	return outbox.Preview{To: v.origin.Address, Run: runID, HTML: part.HTML, Answer: part.Plain}
 }

@@ -76,9 +76,8 @@ func TestAnInterruptedReadRunsAgainUntilTheFifthAttempt(t *testing.T) {
 	w.chat.Upload("big.gz", endless(), "read this")
 	w.chat.Say("and then this")
 	for range 5 {
-		w.chat.AwaitDraft("Reading big.gz")
+		process.Await("msg=tool_start")
 		process.Kill()
-		w.chat.SkipDrafts()
 		process = w.serve()
 	}
 	w.has(w.chat.Await("couldn't finish").Text, "interrupted 5 times", "\nRun ")

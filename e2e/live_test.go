@@ -35,6 +35,47 @@ func TestADraftShowsTheAnswerSoFarAndItsButtonStops(t *testing.T) {
 	})
 }
 
+func TestAUserOnAndroidCanTypeWhileAToolRunsAndOnceARunEnds(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	calling := make(chan struct{})
+	w.model.Script(modeltest.Saying("Let me read it.", modeltest.After(calling, modeltest.Tool("analyze_log", `{"path":"big.gz"}`))))
+	w.chat.Upload("big.gz", endless(), "read")
+	w.chat.AwaitDraft("Let me read it.")
+	equal(w, "can send during a draft", w.chat.CanSend(), false)
+	close(calling)
+	progress := w.chat.AwaitProgress("")
+	equal(w, "can send during a tool", w.chat.CanSend(), true)
+	w.chat.Say("stop")
+	w.chat.Await("Stopped")
+	w.chat.AwaitChange(progress, func(now tg.Message) bool { return now.Deleted })
+	w.lacks(fmt.Sprint(w.chat.Drafts()), "Reading", "Running")
+
+	pieces := make(chan string, 1)
+	pieces <- "It is [nowhere.log:3]"
+	w.model.Script(modeltest.Pieces(pieces), modeltest.Fail(402, "{}", 0))
+	w.chat.Upload("nowhere.log", incident(), "where?")
+	w.chat.AwaitDraft("It is")
+	close(pieces)
+	w.chat.Await("out of credit")
+	equal(w, "can send after an ending that is not the draft", w.chat.CanSend(), true)
+}
+
+func TestWithDraftsOffAnAnswerGrowsInAMessage(t *testing.T) {
+	w := embedded(t)
+	w.env["NIGHTJAR_DRAFTS"] = "false"
+	w.serve()
+	pieces := make(chan string, 1)
+	pieces <- "The pool"
+	w.model.Script(modeltest.Pieces(pieces))
+	w.chat.Say("stream")
+	preview := w.chat.Await("The pool")
+	close(pieces)
+	w.chat.AwaitChange(preview, func(now tg.Message) bool { return now.Deleted })
+	equal(w, "answer", w.chat.Next().Text, "The pool")
+	equal(w, "drafts", len(w.chat.Drafts()), 0)
+}
+
 func TestAGroupsPreviewIsQuietAndOutlivesNoRun(t *testing.T) {
 	w := embedded(t)
 	group := w.group()
@@ -94,7 +135,7 @@ func TestTypingIsRefreshedDuringAToolAndFollowsNoEnding(t *testing.T) {
 
 	w.model.Script(modeltest.Tool("analyze_log", `{"path":"big.gz"}`))
 	w.chat.Upload("big.gz", endless(), "read")
-	w.has(w.chat.AwaitDraft("Reading big.gz, ").Text, "%")
+	w.has(w.chat.AwaitProgress("Reading big.gz, ").Text, "%")
 	w.chat.AwaitAction()
 	w.chat.AwaitAction()
 	for ending, chat := range chats {

@@ -81,7 +81,7 @@ func TestTenLargeUploadsDelayNoChatAndNoStop(t *testing.T) {
 		chats[user].Upload("big.gz", endless(), "read")
 		w.model.Next()
 		if user == 0 {
-			chats[0].AwaitDraft("Reading big.gz")
+			chats[0].AwaitProgress("Reading big.gz")
 		}
 	}
 	w.model.Script(modeltest.Tool("read_file", `{"path":"small.txt"}`), modeltest.Text("Here."))
@@ -91,8 +91,8 @@ func TestTenLargeUploadsDelayNoChatAndNoStop(t *testing.T) {
 	for i := range chats {
 		chat := chats[len(chats)-1-i]
 		if chat != chats[0] {
-			chat.AwaitDraft("Running analyze_log")
-			w.lacks(fmt.Sprint(chat.Drafts()), "Reading")
+			chat.AwaitProgress("Running analyze_log")
+			w.lacks(fmt.Sprint(chat.Progress()), "Reading")
 		}
 		chat.Say("/stop")
 		chat.Await("Stopped")

@@ -138,7 +138,7 @@ func (a *App) newBot(ctx context.Context, runs runner.Config, holder string) (*b
 	c := a.Config
 	telegram, err := bot.New(ctx, bot.Config{
 		Token: c.TelegramToken, APIURL: urlText(c.TelegramAPIURL), WebhookURL: c.WebhookURL, WebhookSecret: c.WebhookSecret, Allowed: c.Allowed,
-		Runner: runs, Holder: holder, Models: c.Models, Meter: a.meter(), Traces: a.traces(),
+		NoDrafts: !c.Drafts, Runner: runs, Holder: holder, Models: c.Models, Meter: a.meter(), Traces: a.traces(),
 		Files: a.Files, MaxUpload: c.MaxUpload, PublicURL: c.PublicURL, Presign: a.presign,
 	})
 	if errors.Is(err, bot.ErrToken) {

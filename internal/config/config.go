@@ -25,6 +25,7 @@ type Config struct {
 	Allowed       []int64
 	WebhookURL    *url.URL
 	WebhookSecret string
+	Drafts        bool
 
 	Main, Fallback, Vision, Transcriber Provider
 	// Models names those that are served where the main one is, that one first.
@@ -95,6 +96,7 @@ func (s *source) config() Config {
 		WebhookURL: s.webURL("TELEGRAM_WEBHOOK_URL"),
 		WebhookSecret: read(s, "TELEGRAM_WEBHOOK_SECRET", "", "use up to 256 letters, digits, - and _",
 			func(text string) (string, bool) { return text, secretPattern.MatchString(text) }),
+		Drafts: s.flagOr("NIGHTJAR_DRAFTS", true),
 
 		Policy:          s.policy("NIGHTJAR_TOOL_POLICY"),
 		FetchPrivate:    s.flag("NIGHTJAR_FETCH_PRIVATE"),

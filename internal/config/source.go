@@ -111,8 +111,10 @@ func (s *source) count(name string, fallback, least int) int {
 	})
 }
 
-func (s *source) flag(name string) bool {
-	return read(s, name, false, "write true or false", func(text string) (on, ok bool) {
+func (s *source) flag(name string) bool { return s.flagOr(name, false) }
+
+func (s *source) flagOr(name string, fallback bool) bool {
+	return read(s, name, fallback, "write true or false", func(text string) (on, ok bool) {
 		text = strings.ToLower(text)
 		on = slices.Contains([]string{"true", "yes", "on", "1"}, text)
 		return on, on || slices.Contains([]string{"false", "no", "off", "0"}, text)

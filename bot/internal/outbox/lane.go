@@ -72,18 +72,18 @@ func (l *lane) drain(ctx context.Context) error {
 		}
 		var wait time.Duration
 		if entry.ID != l.sent {
+			l.yieldDraft(settling, *entry)
 			if wait = l.deliver(settling, *entry, state.Failures); wait == 0 {
 				l.sent = entry.ID
-				if delete(l.shown, entry.Ends); l.drafting(entry.To) {
-					clear(l.shown) // Any message takes the place of a draft.
-				}
+				delete(l.shown, entry.Ends)
+				l.displaceDrafts()
 			}
 		}
 		if more, err = l.settle(settling, entry.ID, wait); err != nil {
 			return err
 		}
 		if l.sent = ""; wait == 0 {
-			l.removePreview(settling, *entry)
+			l.removePreview(settling, entry.To, entry.Ends)
 		}
 	}
 	return nil

@@ -3,9 +3,6 @@ package outbox
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"hash/crc32"
-	"strconv"
 	"time"
 
 	api "github.com/go-telegram/bot"
@@ -17,8 +14,8 @@ import (
 
 const (
 	previewTopic = "preview"
-	// previews is keyed by run id. It names the message that stands in for a
-	// draft, so that whoever sends the run's ending can delete it.
+	// previews is keyed by run id. It names the message that shows a run's
+	// preview, so that whoever sends the run's ending can delete it.
 	previews storage.Table[previewMessage] = "preview"
 
 	// PreviewEvery is how often a run should be shown. With typing, that stays
@@ -39,6 +36,8 @@ type Preview struct {
 	To   Address `json:"to"`
 	Run  string  `json:"run"`
 	HTML string  `json:"html,omitempty"`
+	// Answer is the HTML's plain text if that is the answer so far, and empty for a line of progress.
+	Answer string `json:"answer,omitempty"`
 }
 
 // Show asks the sender to show a preview. It is best effort, and gives way to messages.
@@ -47,20 +46,17 @@ func Show(tx *storage.Tx, preview Preview) {
 	tx.Publish(previewTopic, string(encoded))
 }
 
-// DraftID is the id of all of a run's drafts. It is never zero.
-func DraftID(runID string) int { return int(crc32.ChecksumIEEE([]byte(runID))>>1 | 1) }
-
 // shown is what a run's preview last showed, and when.
 type shown struct {
 	html          string
 	typed, posted time.Time
+	// draft is the text of a draft that may still be on the screen.
+	draft string
 }
-
-func (l *lane) drafting(to Address) bool { return to.Chat > 0 && !l.draftsRefused }
 
 // preview checks the run first. Its ending leaves by this same lane, so no preview can follow that.
 func (l *lane) preview(ctx context.Context, p Preview) {
-	last, drafting := l.shown[p.Run], l.drafting(p.To)
+	last, drafting := l.shown[p.Run], l.drafts(p)
 	typing, posting := time.Since(last.typed) >= typingEvery, p.HTML != last.html && p.HTML != ""
 	switch {
 	case drafting:
@@ -91,15 +87,16 @@ func (l *lane) preview(ctx context.Context, p Preview) {
 	switch {
 	case err != nil || !posting:
 	case drafting && l.limits.glimpses.Allow():
-		_, err = l.Telegram.SendMessageDraft(call, &api.SendMessageDraftParams{
-			ChatID: p.To.Chat, MessageThreadID: p.To.Thread, DraftID: strconv.Itoa(DraftID(p.Run)),
-			Text: p.HTML, ParseMode: models.ParseModeHTML, CanStop: true,
-		})
-		if l.draftsRefused = errors.Is(err, api.ErrorBadRequest) || errors.Is(err, api.ErrorNotFound); err == nil {
-			last.html, last.posted = p.HTML, time.Now()
+		if err = l.sendDraft(call, p); err == nil {
+			last.html, last.posted, last.draft = p.HTML, time.Now(), p.Answer
 		}
 	case !drafting && l.pace.Tokens() >= 2 && l.limits.total.Allow() && l.pace.Allow(): // A turn is left for the answer.
-		last.html, last.posted = p.HTML, time.Now()
+		if last.draft != "" { // Only a new message ends a draft.
+			l.emptyDraft(ctx, p.To, p.Run)
+			l.removePreview(ctx, p.To, p.Run)
+			message = previewMessage{}
+		}
+		last.html, last.posted, last.draft = p.HTML, time.Now(), ""
 		err = l.post(ctx, p, message)
 	}
 	l.shown[p.Run] = last
@@ -108,7 +105,7 @@ func (l *lane) preview(ctx context.Context, p Preview) {
 	}
 }
 
-// post sends or edits the message that stands in for a draft. It is not hurried,
+// post sends or edits the message that shows a preview. It is not hurried,
 // since a message whose id was never learnt could not be deleted.
 func (l *lane) post(ctx context.Context, p Preview, message previewMessage) error {
 	id, err := l.sendText(ctx, Entry{To: p.To, HTML: p.HTML, Edit: message.ID, Silent: true})
@@ -118,18 +115,18 @@ func (l *lane) post(ctx context.Context, p Preview, message previewMessage) erro
 	return l.do(ctx, func(tx *storage.Tx) { previews.Put(tx, p.Run, previewMessage{id}, entryLife) })
 }
 
-// removePreview deletes the message that stood in for a run's draft, if there is one.
-func (l *lane) removePreview(ctx context.Context, entry Entry) {
+// removePreview deletes the message that showed a run's preview, if there is one.
+func (l *lane) removePreview(ctx context.Context, to Address, runID string) {
 	var message previewMessage
 	var found bool
-	if entry.Ends == "" || l.do(ctx, func(tx *storage.Tx) {
-		if message, found = previews.Get(tx, entry.Ends); found {
-			previews.Delete(tx, entry.Ends)
+	if runID == "" || l.do(ctx, func(tx *storage.Tx) {
+		if message, found = previews.Get(tx, runID); found {
+			previews.Delete(tx, runID)
 		}
 	}) != nil || !found {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
-	_, _ = l.Telegram.DeleteMessage(ctx, &api.DeleteMessageParams{ChatID: entry.To.Chat, MessageID: message.ID})
+	_, _ = l.Telegram.DeleteMessage(ctx, &api.DeleteMessageParams{ChatID: to.Chat, MessageID: message.ID})
 }

@@ -41,6 +41,8 @@ type Sender struct {
 	Open func(context.Context, agent.Artifact) (storage.Blob, error)
 	// Allows reports whether a chat still has access. One that has lost it gets no previews.
 	Allows func(tx *storage.Tx, chat int64) bool
+	// NoDrafts has private chats shown an answer as groups are, in a message that is edited.
+	NoDrafts bool
 }
 
 // Serve sends until ctx ends. Each chat has its own goroutine, so a wait in one

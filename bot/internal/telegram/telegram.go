@@ -18,6 +18,7 @@ import (
 	"time"
 
 	api "github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
 )
 
 const (
@@ -82,9 +83,7 @@ func (c *Client) Poll(ctx context.Context, offset int64, kinds []string) ([]json
 
 // Download opens a file that was sent to the bot. Its errors hold no token.
 func (c *Client) Download(ctx context.Context, fileID string) (io.ReadCloser, error) {
-	lookup, cancel := context.WithTimeout(ctx, CallTimeout)
-	defer cancel()
-	file, err := c.GetFile(lookup, &api.GetFileParams{FileID: fileID})
+	file, err := c.locate(ctx, fileID)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +103,16 @@ func (c *Client) Download(ctx context.Context, fileID string) (io.ReadCloser, er
 		return nil, fmt.Errorf("HTTP %d", response.StatusCode)
 	}
 	return response.Body, nil
+}
+
+// locate asks where a file is. A local server answers only once it has fetched all of it, so ctx alone bounds that.
+func (c *Client) locate(ctx context.Context, fileID string) (*models.File, error) {
+	if c.baseURL == officialURL {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, CallTimeout)
+		defer cancel()
+	}
+	return c.GetFile(ctx, &api.GetFileParams{FileID: fileID})
 }
 
 // do keeps the URL, which holds the token, out of its errors.

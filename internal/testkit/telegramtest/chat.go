@@ -24,6 +24,12 @@ type Message struct {
 	Deleted  bool
 }
 
+// progress reports whether the message is a line of progress: silent, and all in italics.
+// Whether one is sent depends on the machine's speed, so only AwaitProgress and Progress see them.
+func (m Message) progress() bool {
+	return m.Silent && m.Entities == 1 && strings.HasPrefix(m.Raw, "<i>") && strings.HasSuffix(m.Raw, "</i>")
+}
+
 // post is a message of the bot's through time. Each text that it has had is a version.
 type post struct {
 	versions []Message
@@ -41,6 +47,7 @@ type room struct {
 	posts       []*post // an id is firstSentID plus the position
 	drafts      []Draft
 	draftsRead  map[int]bool // by position
+	liveDraft   *Draft       // as Android keeps it
 	actions     int
 	actionsRead int
 	closed      *Fault // what the bot is told if it can no longer write here
@@ -151,12 +158,23 @@ func (c *Chat) Next() Message {
 // Await waits for the bot's first unread message whose Text contains substring, and marks only that one read.
 // A new text makes a message unread again. Of its unread texts the newest that matches is returned,
 // so one that was soon replaced or deleted is still found.
-func (c *Chat) Await(substring string) (found Message) {
+func (c *Chat) Await(substring string) Message {
+	c.s.t.Helper()
+	return c.awaitText(substring, false)
+}
+
+// AwaitProgress is Await for a line of progress.
+func (c *Chat) AwaitProgress(substring string) Message {
+	c.s.t.Helper()
+	return c.awaitText(substring, true)
+}
+
+func (c *Chat) awaitText(substring string, progress bool) (found Message) {
 	c.s.t.Helper()
 	c.await(fmt.Sprintf("a message with %q", substring), func() bool {
 		for _, p := range c.room.posts {
 			for i, m := range slices.Backward(p.versions[p.read:]) {
-				if c.sees(m.ThreadID) && strings.Contains(m.Text, substring) {
+				if c.sees(m.ThreadID) && m.progress() == progress && strings.Contains(m.Text, substring) {
 					found, p.read = m, p.read+i+1
 					return true
 				}
@@ -193,7 +211,14 @@ func (c *Chat) AwaitChange(m Message, done func(now Message) bool) (now Message)
 }
 
 // Messages returns all that the bot has sent here as it now stands: read or not, deleted or not.
-func (c *Chat) Messages() (messages []Message) {
+func (c *Chat) Messages() []Message { return slices.DeleteFunc(c.posted(), Message.progress) }
+
+// Progress is Messages for lines of progress.
+func (c *Chat) Progress() []Message {
+	return slices.DeleteFunc(c.posted(), func(m Message) bool { return !m.progress() })
+}
+
+func (c *Chat) posted() (messages []Message) {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
 	for _, p := range c.room.posts {

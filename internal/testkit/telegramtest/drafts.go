@@ -42,13 +42,12 @@ func (c *Chat) AwaitDraft(substring string) (found Draft) {
 	return found
 }
 
-// SkipDrafts marks all drafts so far read.
-func (c *Chat) SkipDrafts() {
-	c.s.change(func() {
-		for i := range c.room.drafts {
-			c.room.draftsRead[i] = true
-		}
-	})
+// CanSend reports whether a user on Android could send a message. There, a draft
+// disables the button until a message arrives that starts with the draft's text.
+func (c *Chat) CanSend() bool {
+	c.s.mu.Lock()
+	defer c.s.mu.Unlock()
+	return c.room.liveDraft == nil
 }
 
 // StopDraft presses a draft's stop button, and returns the update's id.
@@ -85,5 +84,6 @@ func (s *Server) sendMessageDraft(r *request) (string, *Fault) {
 		}
 	}
 	room.drafts = append(room.drafts, Draft{int(r.number("draft_id")), m.Text, m.Raw, r.threadID(), r.params["can_stop"] == "true"})
+	room.liveDraft = new(room.drafts[len(room.drafts)-1])
 	return "true", nil
 }

@@ -37,8 +37,10 @@ func (s *Server) edit(r *request) (string, *Fault) {
 	}
 	sameText := m.Text == old.Text && (m.Entities+old.Entities == 0 || strings.TrimSpace(m.Raw) == strings.TrimSpace(old.Raw))
 	if sameText && slices.Equal(m.Buttons, old.Buttons) {
-		return "", badRequest("message is not modified: specified new message content and reply markup are exactly the same " +
+		refusal = badRequest("message is not modified: specified new message content and reply markup are exactly the same " +
 			"as a current content and reply markup of the message")
+		refusal.expected = m.progress() // A process that resumes a run cannot know what it shows.
+		return "", refusal
 	}
 	m.Edits++
 	if sameText {

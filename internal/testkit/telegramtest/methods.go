@@ -74,6 +74,9 @@ func (s *Server) deliver(r *request, m Message) (string, *Fault) {
 		}
 	}
 	m.ID, m.ThreadID, m.Silent = firstSentID+len(room.posts), r.threadID(), r.params["disable_notification"] == "true"
+	if draft := room.liveDraft; draft != nil && strings.HasPrefix(m.Text, draft.Text) {
+		room.liveDraft = nil
+	}
 	room.posts = append(room.posts, &post{versions: []Message{m}})
 	return "{" + s.describeSent(room, m) + "}", nil
 }
