@@ -40,7 +40,7 @@ linters:
             - pkg: nightjar/
               desc: the log engine imports nothing else of ours
         log-flow:
-          files: ["**/internal/logs/unpack/**", "**/internal/logs/format/**", "**/internal/logs/assemble/**", "!$test"]
+          files: ["**/internal/logs/unpack/**", "**/internal/logs/format/**", "**/internal/logs/export/**", "**/internal/logs/assemble/**", "!$test"]
           deny:
             - pkg: nightjar/internal/logs$
               desc: a log flows one way, from bytes to events to findings

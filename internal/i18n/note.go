@@ -47,6 +47,12 @@ func reason(n note.Note) Text {
 		return New("JSON records that share a line are numbered as if each began a new one", "同一行中的多条 JSON 记录按各占一行编号")
 	case note.InvalidJSON:
 		return New("%s of invalid JSON kept as text, the first at line %s", "有 %s不是有效的 JSON，已按文本处理，最早在第 %s 行").With(Line.Count(count), Number(n.Line))
+	case note.BrokenRecords:
+		return New("%s cut short or malformed, the first at line %s; the others are not affected", "有 %s不完整或格式有误，最早在第 %s 行；其他记录不受影响").
+			With(Record.Count(count), Number(n.Line))
+	case note.AssumedNumber:
+		return New("the decimal mark is not certain: %s at line %s was read as %s; to be sure, save the numbers without thousands marks",
+			"小数点不确定：第 %[2]s 行的 %[1]s 按 %[3]s 读取；保存时去掉千位分隔符即可确定").With(n.Detail, Number(n.Line), n.Read)
 	case note.Untimed:
 		return New("%s with no readable time: counted, but not on the timeline", "有 %s没有可读的时间：已计数，但不在时间线上").With(Event.Count(count))
 	case note.LevelsFromStatus:

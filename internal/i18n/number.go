@@ -27,6 +27,7 @@ var (
 	Line    = Noun(New("line", "行"))
 	Event   = Noun(New("event", "条事件"))
 	Message = Noun(New("message", "条消息"))
+	Record  = Noun(New("record", "条记录"))
 )
 
 // Count writes n of the noun.

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"nightjar/internal/logs/assemble"
-	"nightjar/internal/logs/format"
+	"nightjar/internal/logs/export"
 	"nightjar/internal/logs/unpack"
 )
 
@@ -18,10 +19,7 @@ import (
 // as a note.ErrDamaged, and a source with no text as a note.ErrNotText.
 func Lines(ctx context.Context, source Source, opts Options, fn func(file string, number int, text []byte) bool) error {
 	files, err := unpack.Walk(ctx, []Source{source}, opts.unpacking(), func(file *unpack.File) error {
-		format.ExportOf(file) // It may start new lines.
-		var chunk []byte
-		for file.More() {
-			chunk = file.Next(chunk)
+		for chunk := range chunksOf(file) {
 			for text := range bytes.Lines(chunk) {
 				file.Lines++
 				if !fn(file.Name, file.Lines, unpack.Clean(text)) {
@@ -43,4 +41,24 @@ func Lines(ctx context.Context, source Source, opts Options, fn func(file string
 		}
 	}
 	return nil
+}
+
+// chunksOf yields runs of whole lines. An export may start new ones.
+func chunksOf(file *unpack.File) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		if e := export.Of(file); e != nil {
+			var pieces []export.Piece
+			for e.More() {
+				if pieces = e.Next(pieces[:0], 1); !yield(pieces[0].Text) {
+					return
+				}
+			}
+		}
+		var chunk []byte
+		for file.More() {
+			if chunk = file.AppendLines(chunk[:0]); !yield(chunk) {
+				return
+			}
+		}
+	}
 }

@@ -3,6 +3,7 @@ package assemble
 import (
 	"bytes"
 
+	"nightjar/internal/logs/export"
 	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/stamp"
 	"nightjar/internal/logs/unpack"
@@ -22,7 +23,7 @@ const minUndated = 4
 type assembler struct {
 	file   *unpack.File
 	parser format.Parser
-	export format.Export
+	export *export.Export
 	clock  clock
 	census census
 	match  func([]byte) bool
@@ -45,19 +46,11 @@ type waiting struct {
 }
 
 func (a *assembler) add(l *format.Line) {
-	if a.export == nil && a.pieces.isBrokenOffBy(l) {
+	if a.pieces.isBrokenOffBy(l) {
 		a.joinPieces()
 	}
 	a.file.Lines++
 	switch {
-	case a.export != nil:
-		record, open := a.export.Add(l.Raw, a.file.Lines)
-		if open || len(record) > 0 {
-			a.pieces.add(l, record)
-		}
-		if !open {
-			a.joinPieces()
-		}
 	case l.Partial || a.pieces.lines > 0:
 		a.pieces.add(l, l.Body)
 		if !l.Partial || len(a.pieces.body) > unpack.MaxLine {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"nightjar/internal/logs/export"
 	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/unpack"
 )
@@ -32,6 +33,8 @@ type Reader struct {
 // Summary is what a whole file showed.
 type Summary struct {
 	Format string `json:"format,omitempty"`
+	// Columns are the headers of a table.
+	Columns []string `json:"columns,omitempty"`
 	// Log is false for text that has too few times, levels or traces to be a log.
 	Log    bool      `json:"log"`
 	Events int       `json:"events"`
@@ -46,7 +49,7 @@ type Summary struct {
 // goroutine, until it returns false. Zone is assumed for times that name none.
 func (r *Reader) Read(ctx context.Context, file *unpack.File, zone *time.Location, dating Dating, emit func(*Event) bool) (Summary, error) {
 	a := assembler{
-		file: file, export: format.ExportOf(file), match: r.Match, emit: emit,
+		file: file, export: export.Of(file), match: r.Match, emit: emit,
 		clock: clock{zone: zone, written: file.ModTime, start: dating.Start},
 	}
 	layout := format.Learn(file.Head, dating.DateOrder)
@@ -55,16 +58,20 @@ func (r *Reader) Read(ctx context.Context, file *unpack.File, zone *time.Locatio
 
 	var queue []*batch
 	inFlight := 0
-	for file.More() || len(queue) > 0 {
-		if hasRoom := len(queue) < 4*runtime.GOMAXPROCS(0) && inFlight < maxInFlight; file.More() && hasRoom {
-			b := r.start(file, &layout, a.export != nil)
+	more := file.More
+	if a.export != nil {
+		more = a.export.More
+	}
+	for more() || len(queue) > 0 {
+		if hasRoom := len(queue) < 4*runtime.GOMAXPROCS(0) && inFlight < maxInFlight; more() && hasRoom {
+			b := r.start(file, &layout, a.export)
 			queue = append(queue, b)
-			inFlight += len(b.data)
+			inFlight += b.size
 			continue
 		}
 		b := queue[0]
 		queue = slices.Delete(queue, 0, 1)
-		inFlight -= len(b.data)
+		inFlight -= b.size
 		if err := r.collect(ctx, b, &a); err != nil {
 			return Summary{}, err
 		}
@@ -81,7 +88,11 @@ func (a *assembler) summarize(assumed Dating) Summary {
 	a.census.remark(a.file.Account)
 	s := Summary{Format: a.census.formatName(), Log: a.census.isLog(), Events: a.census.events}
 	if a.export != nil {
-		s.Format = a.export.Name()
+		s.Format = a.export.Name
+		a.file.Notes = append(a.file.Notes, a.export.Notes()...)
+	}
+	if a.export != nil && a.export.Table != nil {
+		s.Columns, s.Log = a.export.Table.Columns, s.Log && a.export.Table.IsLog
 	}
 	s.First, s.Last = a.clock.period()
 	s.Dating, s.Misdated = a.clock.settle(assumed)
@@ -95,22 +106,27 @@ type batch struct {
 	lines      []format.Line
 	parser     format.Parser
 	match      func([]byte) bool
-	cleanOnly  bool // the lines of an export are parsed once they are joined
 	done       chan error
+	size       int
+	exported
 }
 
 // start reads the next chunk and has it parsed in the background. It moves the layout on past that chunk.
-func (r *Reader) start(file *unpack.File, layout *format.Layout, cleanOnly bool) *batch {
+func (r *Reader) start(file *unpack.File, layout *format.Layout, from *export.Export) *batch {
 	var b *batch
 	if last := len(r.spare) - 1; last >= 0 {
 		b, r.spare = r.spare[last], r.spare[:last]
 	} else {
 		b = &batch{match: r.Match, done: make(chan error, 1)}
 	}
-	b.data = file.Next(b.data)
-	b.rest, b.cleanOnly = b.data, cleanOnly
 	b.parser.Use(*layout)
-	*layout = layout.After(b.data)
+	if b.export = from; from != nil {
+		b.size = b.fill()
+	} else {
+		b.data = file.AppendLines(b.data[:0])
+		b.rest, b.size = b.data, len(b.data)
+		*layout = layout.After(b.data)
+	}
 	go b.parse()
 	return b
 }
@@ -126,6 +142,9 @@ func (b *batch) parse() {
 	}()
 	b.lines = b.lines[:0]
 	b.parser.Recycle()
+	if b.export != nil {
+		b.parsePieces()
+	}
 	for len(b.rest) > 0 && len(b.lines) < maxBatchLines {
 		end := bytes.IndexByte(b.rest, '\n') + 1
 		if end == 0 {
@@ -135,11 +154,7 @@ func (b *batch) parse() {
 		b.rest = b.rest[end:]
 		b.lines = slices.Grow(b.lines, 1)[:len(b.lines)+1]
 		l := &b.lines[len(b.lines)-1]
-		if b.cleanOnly {
-			*l = format.Line{Raw: raw, Format: format.Text}
-		} else {
-			b.parser.Parse(raw, l)
-		}
+		b.parser.Parse(raw, l)
 		l.Matched = b.match != nil && b.matches(l)
 	}
 }
@@ -164,7 +179,11 @@ func (r *Reader) collect(ctx context.Context, b *batch, a *assembler) error {
 			}
 		}
 		for i := range b.lines {
-			a.add(&b.lines[i])
+			if b.export != nil {
+				a.addPiece(&b.pieces[i], &b.lines[i])
+			} else {
+				a.add(&b.lines[i])
+			}
 			if a.enough {
 				return ErrEnough
 			}
@@ -175,7 +194,7 @@ func (r *Reader) collect(ctx context.Context, b *batch, a *assembler) error {
 		}
 		go b.parse()
 	}
-	if isSwollen := cap(b.data) > 4*unpack.ChunkSize; !isSwollen {
+	if isSwollen := max(cap(b.data), b.size) > 4*unpack.ChunkSize; !isSwollen {
 		r.spare = append(r.spare, b)
 	}
 	return ctx.Err()

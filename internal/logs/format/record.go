@@ -140,6 +140,9 @@ func (p *Parser) takeRecord(r *record, text []byte, l *Line) {
 	l.Measures, l.Service, l.Role, l.Sealed = r.Measures, r.values[serviceSlot], Ordinary, true
 	p.compose(r, l)
 	l.Body = text
+	if l.Service == nil { // The message was a record that names none.
+		l.Service = r.values[serviceSlot]
+	}
 	if l.Role != Ordinary && l.Role != Blank {
 		l.Body = l.Stack // Shippers make a record of each line of a trace.
 	}

@@ -35,8 +35,10 @@ const (
 const (
 	Empty            Code = "empty"
 	SharedLines      Code = "shared_lines"
-	InvalidJSON      Code = "invalid_json" // Count lines, the first at Line.
-	Untimed          Code = "untimed"      // Count events.
+	InvalidJSON      Code = "invalid_json"   // Count lines, the first at Line.
+	BrokenRecords    Code = "broken_records" // Count records, the first at Line.
+	AssumedNumber    Code = "assumed_number" // Detail, at Line, was read as Read.
+	Untimed          Code = "untimed"        // Count events.
 	LevelsFromStatus Code = "levels_from_status"
 	AssumedYear      Code = "assumed_year"  // Date is that of the first event.
 	AssumedDate      Code = "assumed_date"  // Date is that of the first event.
@@ -53,6 +55,7 @@ type Note struct {
 	Line   int       `json:"line,omitempty"`
 	Date   time.Time `json:"date,omitzero"`
 	Detail string    `json:"detail,omitempty"`
+	Read   string    `json:"read,omitempty"`
 }
 
 // The kinds of Note, for errors.Is.

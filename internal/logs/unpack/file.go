@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// ChunkSize is about how much Next returns.
+	// ChunkSize is about how much is read at a time.
 	ChunkSize = 128 << 10
 	// MaxLine is what is kept of a line. The rest is dropped, and that is noted.
 	MaxLine = 8 << 20
@@ -40,33 +40,31 @@ func newFile(account *Account, index int, modTime time.Time, text *bufio.Reader)
 	f := &File{Account: account, Index: index, ModTime: modTime, Head: bytes.Clone(head), text: text}
 	if endsLinesWithCR := bytes.Count(head, []byte("\r")) > 1 && bytes.IndexByte(head, '\n') < 0; endsLinesWithCR {
 		f.Head = crToLF(head)
-		f.Rewrite(func(out *bytes.Buffer, part []byte, _ bool) { out.Write(crToLF(part)) })
+		f.text = rewritten(text, func(out *bytes.Buffer, part []byte, _ bool) { out.Write(crToLF(part)) })
 	}
 	return f
 }
 
 func crToLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) }
 
-// Rewrite has the file's text pass through rewrite. It must be called before Next.
-func (f *File) Rewrite(rewrite Rewriter) { f.text = rewritten(f.text, rewrite) }
-
-// More reports whether Next has anything more to return.
+// More reports whether there is anything more to read.
 func (f *File) More() bool { return f.err == nil }
 
-// Next returns the next run of whole lines, in buf if it fits.
-func (f *File) Next(buf []byte) []byte {
-	buf = append(buf[:0], f.rest...)
+// AppendLines appends the next run of whole lines. It must not be mixed with AppendBytes.
+func (f *File) AppendLines(buf []byte) []byte {
+	limit := len(buf) + MaxLine
+	buf = append(buf, f.rest...)
 	f.rest = f.rest[:0]
 	wasCut := false
 	for {
 		fresh := len(buf)
-		buf = f.fill(buf)
-		if end := firstLineEnd(buf, fresh); end > MaxLine {
+		buf = f.AppendBytes(buf)
+		if end := firstLineEnd(buf, fresh); end > limit {
 			if !wasCut {
 				f.longLines++
 			}
-			buf = slices.Delete(buf, MaxLine, end)
-			fresh, wasCut = MaxLine, true
+			buf = slices.Delete(buf, limit, end)
+			fresh, wasCut = limit, true
 		}
 		if f.err != nil {
 			return buf
@@ -79,8 +77,8 @@ func (f *File) Next(buf []byte) []byte {
 	}
 }
 
-// fill appends ChunkSize bytes to buf, or as many as are left.
-func (f *File) fill(buf []byte) []byte {
+// AppendBytes appends ChunkSize bytes to buf, or as many as are left.
+func (f *File) AppendBytes(buf []byte) []byte {
 	full := len(buf) + ChunkSize
 	buf = slices.Grow(buf, ChunkSize)
 	for len(buf) < full && f.err == nil {
