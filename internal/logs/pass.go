@@ -35,7 +35,7 @@ func (p *pass) read(ctx context.Context, sources []Source, handle func(e *assemb
 		p.file = file
 		c.Summary, err = p.reader.Read(ctx, file, p.opts.zoneOf(file.Name), c.Dating, func(e *assemble.Event) bool {
 			c.Levels.Add(e.Level, 1)
-			return handle(e, p.miner.Add(ctx, e.Signature, e.Message, uint8(e.Level), e.Level >= Warn))
+			return handle(e, p.shapeOf(ctx, e))
 		})
 		if !c.First.IsZero() {
 			c.First, c.Last = c.First.In(p.opts.Location()), c.Last.In(p.opts.Location())
@@ -49,4 +49,11 @@ func (p *pass) read(ctx context.Context, sources []Source, handle func(e *assemb
 		files[i].Account = *account
 	}
 	return files, err
+}
+
+func (p *pass) shapeOf(ctx context.Context, e *assemble.Event) int {
+	if e.Query != 0 {
+		return p.miner.AddQuery(ctx, e.Signature, e.Message, e.Query, uint8(e.Level))
+	}
+	return p.miner.Add(ctx, e.Signature, e.Message, uint8(e.Level), e.Level >= Warn)
 }

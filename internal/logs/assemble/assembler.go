@@ -26,6 +26,7 @@ type assembler struct {
 	export *export.Export
 	clock  clock
 	census census
+	rails  format.RailsRequests
 	match  func([]byte) bool
 	emit   func(*Event) bool
 	enough bool // emit wants no more
@@ -79,8 +80,8 @@ func (a *assembler) joinPieces() {
 // An event spans the lines that interrupt it, as it does blank ones.
 func (a *assembler) route(l *format.Line, at span) {
 	e := &a.event
-	if a.open && e.Format.Continues != nil && bytes.Equal(l.Stream, e.Stream) && e.Format.Continues(l) {
-		l.Role = format.Supplement
+	if a.open && e.Format.Continues != nil && l.Role != format.Blank && bytes.Equal(l.Stream, e.Stream) {
+		l.Joins = l.Joins || e.Format.Continues(e.text(), l)
 	}
 	interrupts := l.Stream != nil && e.Stream != nil && a.open && e.mayGoOn() && !bytes.Equal(l.Stream, e.Stream)
 	if !interrupts && len(a.aside) == 0 {
@@ -171,6 +172,13 @@ func (a *assembler) flush() {
 	}
 	a.open = false
 	e := &a.event
+	if len(e.bodies) > 0 && e.Format.Complete != nil {
+		a.parser.Release()
+		e.Format.Complete(&a.parser, e.bodies, &e.Line)
+	}
+	if e.Format == format.Ruby {
+		a.rails.Follow(&e.Line)
+	}
 	e.complete()
 	if e.Signature == 0 {
 		a.parser.Sign(&e.Line)

@@ -8,6 +8,7 @@ import (
 
 	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/format"
+	"nightjar/internal/logs/stamp"
 )
 
 const (
@@ -33,6 +34,8 @@ type Event struct {
 	HitNumber int
 
 	loose int
+	// bodies is the text of all its lines without their wrappers, if it has several and its format reads them.
+	bodies []byte
 	// isLoneDate is true of a dated line among plain ones, such as a build's. Those after it are not its own.
 	isLoneDate bool
 }
@@ -44,6 +47,7 @@ type span struct{ from, to int }
 func (e *Event) begin(l *format.Line, at span) {
 	e.Line, e.Number, e.Lines = *l, at.from, at.to-at.from+1
 	e.More, e.Hit, e.HitNumber, e.loose = e.More[:0], e.Hit[:0], 0, 0
+	e.bodies = e.bodies[:0]
 	e.Trace.reset()
 	if l.Role != format.Ordinary {
 		e.Trace.begin(l.Body, l.Role, at.from)
@@ -56,6 +60,9 @@ func (e *Event) extend(l *format.Line, at span, passedOver []byte) {
 		e.More = append(e.More, passedOver...)
 		e.More = append(e.More, '\n')
 		e.More = append(e.More, l.Raw...)
+	}
+	if e.Format.Continues != nil && len(e.bodies) < MaxText {
+		e.keepBody(l.Body)
 	}
 	if messageIsBelow := e.Lines == 1 && len(e.Message) == 0; messageIsBelow {
 		e.reword(bytes.Clone(bytes.TrimSpace(l.Body)))
@@ -74,12 +81,37 @@ func (e *Event) extend(l *format.Line, at span, passedOver []byte) {
 	e.Trace.add(l.Body, l.Role, at.from)
 }
 
+func (e *Event) keepBody(body []byte) {
+	if len(e.bodies) == 0 {
+		e.bodies = append(e.bodies, e.Body...)
+	}
+	e.bodies = append(e.bodies, '\n')
+	e.bodies = append(e.bodies, body...)
+}
+
+// text is what a format's Continues judges by.
+func (e *Event) text() []byte {
+	if len(e.bodies) == 0 {
+		return e.Body
+	}
+	return e.bodies
+}
+
 func (e *Event) reword(message []byte) { e.Message, e.Signature = message, 0 }
 
 // continuedBy reports whether l belongs to e.
 func (e *Event) continuedBy(l *format.Line) bool {
+	if l.Joins {
+		return true
+	}
+	if !bytes.Equal(l.Stream, e.Stream) {
+		return e.takesBare(l)
+	}
+	if !l.Dated && e.Trace.claims(l) {
+		return true
+	}
 	hasHeader := l.Dated || l.Level != format.Unknown && !l.Sealed && !e.awaitsLevel(l)
-	if l.Role == format.Ordinary && hasHeader || !bytes.Equal(l.Stream, e.Stream) {
+	if l.Role == format.Ordinary && hasHeader {
 		return false
 	}
 	switch t := &e.Trace; l.Role {
@@ -93,10 +125,24 @@ func (e *Event) continuedBy(l *format.Line) bool {
 		return t.open || e.mayAnnounce() || isLogged
 	case format.Traceback:
 		return t.last == format.Chained || e.mayAnnounce()
-	case format.Uncaught, format.Panic:
+	case format.Uncaught: // Ruby prints an error's causes as it does the error. A repeat of that is another crash.
+		return e.Role == format.Uncaught && t.Language == "ruby" && format.IsRubyCrash(l.Body) && !bytes.Equal(l.Body, e.Body)
+	case format.Panic:
 		return false
 	}
 	return e.takesLoose(l)
+}
+
+// takesBare reports whether l is a further line of a message to syslog, which only the first has a header for.
+func (e *Event) takesBare(l *format.Line) bool {
+	isBare := l.Wrapper == format.Unwrapped && l.Time.Kind == stamp.None && !l.Sealed
+	return e.Wrapper == format.Syslog && isBare && e.loose < maxLoose && !e.hasHeaderLike(l) && !ascii.HasPrefix(l.Body, "-- ") // journalctl's own
+}
+
+// hasHeaderLike reports whether l starts as e does, and so is what is left of the next event.
+func (e *Event) hasHeaderLike(l *format.Line) bool {
+	const enough = len("2025-")
+	return l.Role == format.Ordinary && len(l.Raw) > 1 && bytes.HasPrefix(e.Raw, l.Raw[:min(len(l.Raw), enough)])
 }
 
 // mayAnnounce reports whether e could introduce a trace. An error that nothing
@@ -128,7 +174,7 @@ func (e *Event) takesLoose(l *format.Line) bool {
 	if e.Trace.continuedBy(l.Body) {
 		return true
 	}
-	return e.Dated && !e.isLoneDate && !e.Sealed && !l.Sealed && e.Trace.frames == 0 && e.loose < maxLoose
+	return e.Dated && !e.isLoneDate && !e.Sealed && !l.Sealed && e.Trace.frames == 0 && e.loose < maxLoose && !e.hasHeaderLike(l)
 }
 
 // awaitsLevel reports whether l gives the level and message that java.util.logging
@@ -170,7 +216,11 @@ func (e *Event) complete() {
 	if len(e.Trace.Cause) == 0 {
 		e.Trace.setCause(e.Message, e.Number)
 	}
-	if hasNoMessage := e.Role == format.Traceback || e.Format == format.Text && e.Role == format.Ordinary; hasNoMessage {
+	if e.Trace.Language == "php" {
+		e.Trace.locatePHPError()
+	}
+	isRustPanic := e.Role == format.Panic && e.Trace.Language == "rust"
+	if hasNoMessage := e.Role == format.Traceback || e.Format == format.Text && e.Role == format.Ordinary || isRustPanic; hasNoMessage {
 		e.reword(e.Trace.Cause)
 	}
 }

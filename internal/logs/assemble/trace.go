@@ -9,17 +9,18 @@ import (
 
 // Trace follows the lines of an event, to find its stack trace and the root cause.
 type Trace struct {
-	// Language is java, python, go, node or dotnet.
+	// Language is java, python, go, node, dotnet, rust, ruby or php.
 	Language string
 	// Cause is the deepest error, and Frame is where it was raised.
 	Cause, Frame         []byte
 	CauseLine, FrameLine int
 
-	frames    int
-	last      format.Role
-	open      bool // a Python traceback waits for its error
-	rooted    bool // Python gives the root cause first, so later errors do not replace it
-	inRuntime bool // the last Go function was the runtime's own
+	frames        int
+	last          format.Role
+	open          bool // a Python traceback waits for its error
+	rooted        bool // Python gives the root cause first, so later errors do not replace it
+	awaitsMessage bool // Rust gives it below the place of a panic
+	inRuntime     bool // the last Go function was the runtime's own
 }
 
 // causeReach is how far into a line the name of an error is looked for.
@@ -44,9 +45,19 @@ func (t *Trace) add(text []byte, role format.Role, number int) {
 	if inner, inGroup := bytes.CutPrefix(text, []byte("| ")); inGroup && (t.open || t.Language == "python") { // The margin of an exception group.
 		text, role = ascii.TrimIndent(inner), format.RoleOf(inner)
 	}
+	if ascii.HasPrefix(text, "[") && role != format.Ordinary && role != format.CausedBy {
+		text = format.WithoutTags(text)
+	}
 	switch {
 	case role == format.Blank:
 		return
+	case role == format.Panic && format.IsRustPanic(text):
+		t.addRustPanic(text, number)
+	case t.awaitsMessage:
+		t.addRustMessage(text, number)
+	case t.Language == "rust":
+	case role == format.Uncaught && format.IsRubyCrash(text):
+		t.addRubyError(text, number)
 	case t.open && ascii.HasPrefix(text, "ExceptionGroup: ", "BaseExceptionGroup: "): // The causes are its members.
 		t.open, role = false, format.Indented
 	case role == format.Frame:
@@ -80,8 +91,9 @@ func (t *Trace) setCause(text []byte, number int) {
 	if !ascii.HasPrefix(text, "panic: ") {
 		text = fromException(text)
 	}
-	text = bytes.TrimPrefix(text, []byte("Caused by: "))
-	text = bytes.TrimPrefix(text, []byte("[cause]: "))
+	for _, label := range [...]string{"Caused by: ", "[cause]: ", "Uncaught "} {
+		text = bytes.TrimPrefix(text, []byte(label))
+	}
 	t.Cause, t.CauseLine = append(t.Cause[:0], text...), number
 }
 
@@ -105,7 +117,7 @@ func (t *Trace) addFrame(text []byte, number int) {
 	if !isInnermost {
 		return
 	}
-	text = bytes.TrimPrefix(text, []byte("at "))
+	text = bytes.TrimPrefix(bytes.TrimPrefix(text, []byte("at ")), []byte("from "))
 	if t.Language == "go" {
 		text, _, _ = bytes.Cut(text, []byte(" "))
 	}
@@ -117,6 +129,10 @@ func languageOf(frame []byte) string {
 	switch {
 	case ascii.HasPrefix(frame, "File "):
 		return "python"
+	case format.IsRubyFrame(frame):
+		return "ruby"
+	case format.IsPHPFrame(frame):
+		return "php"
 	case !ascii.HasPrefix(frame, "at "):
 		return "go"
 	case ascii.Contains(frame, ".java:", ".kt:", ".scala:", ".groovy:", ".clj:", "(Native Method)", "(Unknown Source)"):
@@ -127,6 +143,19 @@ func languageOf(frame []byte) string {
 		return "dotnet"
 	}
 	return "" // Prose that starts with "at".
+}
+
+// claims reports whether a line belongs to the trace, even if it seems to have a level or to start another.
+func (t *Trace) claims(l *format.Line) bool {
+	switch t.Language {
+	case "rust":
+		return t.claimsForRust(l)
+	case "ruby":
+		return t.claimsForRuby(l)
+	case "php":
+		return ascii.HasPrefix(l.Body, "Next ", `"}`)
+	}
+	return false
 }
 
 // continuedBy reports whether an unindented line without a header belongs to the trace.

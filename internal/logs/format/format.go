@@ -12,9 +12,12 @@ type Format struct {
 	// Parse fills in a line. If the text is of another format after all, it
 	// changes nothing and returns false.
 	Parse func(p *Parser, text []byte, l *Line) bool
-	// Continues, if set, reports whether a line with a header of its own adds to
-	// the event before it, which is of this format.
-	Continues func(next *Line) bool
+	// Continues, if set, reports whether a line adds to an event of this format, whatever
+	// else it looks like. Text is the event's so far, without wrappers. If the line does,
+	// Continues gives it its Role, and may take the format's marks off its Body.
+	Continues func(text []byte, next *Line) bool
+	// Complete, if set, reads an event of several lines again, from the text of all.
+	Complete func(p *Parser, text []byte, l *Line)
 	// Field, if set, returns the value of a field that only this format knows how to find, or nil.
 	Field func(l *Line, name string) []byte
 	// Record marks a format of keys and values. Such a line may follow a bare
@@ -27,8 +30,8 @@ type Format struct {
 // All returns the formats in the order in which a line is offered to them.
 func All() []*Format {
 	return []*Format{
-		JSON, Auditd, Logfmt, Klog, Envoy, HAProxy, LoadBalancer, Gin, UWSGI, Access, W3C,
-		Redis, Python, PHP, Postgres, Lambda, Actions, WebLogic, Erlang, Cisco,
+		JSON, Elasticsearch, Auditd, Logfmt, Klog, Envoy, HAProxy, LoadBalancer, Gin, UWSGI, Access, W3C,
+		Redis, Python, PHP, PostgresCSV, Postgres, SlowQueries, Ruby, Lambda, Actions, WebLogic, Erlang, Cisco,
 	}
 }
 

@@ -24,12 +24,14 @@ type Line struct {
 	Level     Level
 	Wrapper   Wrapper
 	Role      Role
-	Dated     bool // the body has a time of its own
-	Sealed    bool // it is a record of its own, and continues only a trace
-	Partial   bool // the next line holds more of the body
-	Stderr    bool // CRI splits the records of each channel apart
-	Unscaled  bool // its level is a number, on a scale that is not known
-	Matched   bool // a search wants it
+	Query     pattern.Dialect // set if the message is SQL
+	Joins     bool            // its format says that it continues the event before it
+	Dated     bool            // the body has a time of its own
+	Sealed    bool            // it is a record of its own, and continues only a trace
+	Partial   bool            // the next line holds more of the body
+	Stderr    bool            // CRI splits the records of each channel apart
+	Unscaled  bool            // its level is a number, on a scale that is not known
+	Matched   bool            // a search wants it
 }
 
 // Clone copies a line out of its chunk.
@@ -60,4 +62,20 @@ func (l *Line) setHeader(level Level, message []byte) {
 	if level != Unknown {
 		l.Level = level
 	}
+}
+
+// setQuery makes a line's message a query. No number in that is a status or a duration.
+func (p *Parser) setQuery(d pattern.Dialect, query []byte, l *Line) {
+	start := len(p.arena)
+	p.arena = d.AppendOneLine(p.arena, query)
+	l.Message, l.Query, l.Status = p.arena[start:], d, 0
+	l.Signature = d.Signature(l.Message)
+}
+
+// supplementsIf is the answer of a Continues whose lines play no part in a trace.
+func (l *Line) supplementsIf(continues bool) bool {
+	if continues {
+		l.Role = Supplement
+	}
+	return continues
 }

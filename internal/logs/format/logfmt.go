@@ -25,7 +25,7 @@ func startsWithPair(text []byte) bool {
 func parseLogfmt(p *Parser, text []byte, l *Line) bool {
 	r := record{text: text, times: &p.times}
 	onlyPairs := r.pairs(text)
-	hasHeader := r.level != Unknown || r.time.Kind != stamp.None
+	hasHeader := r.level != Unknown || r.time.Kind != stamp.None || r.isRequest()
 	if r.values[messageSlot] == nil && (!onlyPairs || !hasHeader) {
 		return false
 	}

@@ -64,7 +64,7 @@ func (p *Parser) ParseBody(body []byte, l *Line) {
 		return
 	}
 	p.content(body, l)
-	if l.Role == Ordinary || l.Role.MayBegin() {
+	if l.Query == 0 && (l.Role == Ordinary || l.Role.MayBegin()) {
 		p.Sign(l)
 	}
 }
@@ -130,6 +130,17 @@ func (p *Parser) nestedRecord(l *Line) {
 		}
 	}
 	p.depth--
+}
+
+// takeLines takes a message of several lines, whose first has been parsed. The rest may be a trace.
+func (p *Parser) takeLines(message []byte, l *Line) {
+	if l.Format.Complete != nil {
+		l.Format.Complete(p, message, l)
+	}
+	if l.Stack == nil && l.Query == 0 {
+		l.Stack = message
+	}
+	l.Role = Ordinary
 }
 
 // joined composes a message.

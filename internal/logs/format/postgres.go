@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"nightjar/internal/logs/ascii"
+	"nightjar/internal/logs/pattern"
 )
 
 // Postgres reads PostgreSQL's log, with any log_line_prefix that starts with a time.
@@ -15,10 +16,8 @@ var Postgres = &Format{
 	Name:      "PostgreSQL",
 	Recognize: func(text []byte) bool { return len(text) > 10 && postgresHeaderEnd(text) > 0 },
 	Parse:     parsePostgres,
-	Continues: func(next *Line) bool {
-		end := postgresHeaderEnd(next.Body)
-		return end > 0 && isSupplement(postgresSeverity(next.Body[:end]))
-	},
+	Continues: continuesPostgres,
+	Complete:  completePostgres,
 }
 
 const postgresMark = ":  "
@@ -52,7 +51,52 @@ func parsePostgres(p *Parser, text []byte, l *Line) bool {
 	}
 	l.setOwnTime(t)
 	l.setHeader(level, ascii.TrimIndent(text[end+len(postgresMark):]))
+	p.takeStatement(l.Message, l)
 	return true
+}
+
+// continuesPostgres takes a DETAIL and the like, and the further lines of a message, each of which follows a tab.
+func continuesPostgres(_ []byte, next *Line) bool {
+	end := postgresHeaderEnd(next.Body)
+	isDetail := end > 0 && isSupplement(postgresSeverity(next.Body[:end]))
+	return next.supplementsIf(isDetail || ascii.HasPrefix(next.Body, "\t"))
+}
+
+// completePostgres reads a statement of several lines, which ends where a DETAIL begins.
+func completePostgres(p *Parser, text []byte, l *Line) {
+	end := 0
+	for line := range bytes.Lines(text) {
+		if end > 0 && !ascii.HasPrefix(line, "\t") {
+			break
+		}
+		end += len(line)
+	}
+	if _, message, found := bytes.Cut(text[:end], []byte(postgresMark)); found {
+		p.takeStatement(message, l)
+	}
+}
+
+// takeStatement makes the query the message, if a message is one of these:
+//
+//	duration: 1.500 ms  statement: SELECT 1
+//	duration: 1.500 ms  execute <unnamed>: SELECT $1
+//	statement: SELECT 1
+func (p *Parser) takeStatement(message []byte, l *Line) {
+	var took []byte
+	if rest, isTimed := bytes.CutPrefix(message, []byte("duration: ")); isTimed {
+		took, message, _ = bytes.Cut(rest, []byte("  "))
+	}
+	step, query, found := bytes.Cut(message, []byte(":"))
+	switch {
+	case !found:
+		return
+	case took != nil && ascii.HasPrefix(step, "parse ", "bind "): // They count apart from its runs.
+		query = p.joined(upToAny(step, " "), []byte(":"), query)
+	case string(step) != "statement" && !ascii.HasPrefix(step, "execute "):
+		return
+	}
+	p.setQuery(pattern.Postgres, query, l)
+	l.Millis, l.Timed = pattern.Millis(took, 0)
 }
 
 // isPostgresPrefix rules out a line that has a level or a syslog tag of its own, and quotes PostgreSQL.

@@ -217,13 +217,18 @@ func (p *Parser) compose(r *record, l *Line) {
 		l.Message = first
 	}
 	l.Stack = p.unescape(r.values[stackSlot])
-	if multiline && l.Stack == nil || l.Role != Ordinary {
+	if l.Role != Ordinary {
 		l.Stack = message
 	}
-	if multiline {
-		l.Role = Ordinary
+	if ascii.HasPrefix(message, "duration: ") { // PostgreSQL's jsonlog
+		p.takeStatement(message, l)
 	}
-	l.Message = p.withOutcome(l.Message, r)
+	if multiline {
+		p.takeLines(message, l)
+	}
+	if l.Query == 0 {
+		l.Message = p.withOutcome(l.Message, r)
+	}
 }
 
 // saysNothing is true of no message, and of the one that Caddy or Pino gives every request.

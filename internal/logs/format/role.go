@@ -15,8 +15,8 @@ const (
 	Blank
 	Indented
 	Frame      // a call, in any language
-	Supplement // it has a header, but its format says that it continues an event
-	CausedBy   // Java, .NET or Node names a deeper error
+	Supplement // it continues an event, and plays no part in a trace
+	CausedBy   // a deeper error is named
 	Chained    // Python announces the next error
 	Goroutine
 	Exception // a type of error, and perhaps its message
@@ -43,12 +43,24 @@ func RoleOf(text []byte) Role {
 	switch {
 	case indent == len(text):
 		return Blank
+	case text[len(text)-1] == '\'' && IsRubyFrame(text[indent:]):
+		return Frame
 	case indent > 0:
 		return indentedRole(text[indent:])
+	case ascii.HasSuffix(text, "):") && railsException.Match(WithoutTags(text)):
+		return Exception
+	case !ascii.IsDigit(text[0]) && IsRubyCrash(text):
+		return Uncaught
 	case ascii.IsLetter(text[0]):
 		return unindentedRole(text)
 	case ascii.HasPrefix(text, "---> ", "--- End of "): // A collector may have trimmed .NET's indents.
 		return indentedRole(text)
+	case IsPHPFrame(text):
+		return Frame
+	case ascii.HasPrefix(text, "[previous exception] "): // Monolog
+		return CausedBy
+	case string(text) == "[stacktrace]":
+		return Supplement
 	}
 	return Ordinary
 }
@@ -79,8 +91,10 @@ func unindentedRole(text []byte) Role {
 		return Traceback
 	case ascii.HasPrefix(text, "Exception in thread ", "Unhandled exception", "Unhandled Exception"):
 		return Uncaught
-	case ascii.HasPrefix(text, "panic: ", "fatal error: "):
+	case ascii.HasPrefix(text, "panic: ", "fatal error: "), IsRustPanic(text):
 		return Panic
+	case string(text) == "Stack trace:":
+		return Supplement
 	case IsException(text):
 		return Exception
 	}
@@ -97,7 +111,7 @@ func isGoLocation(text []byte) bool {
 // ends or gives a message, as "java.io.IOException: closed" does.
 func IsException(text []byte) bool {
 	end := 0
-	for end < len(text) && (ascii.IsAlphanumeric(text[end]) || text[end] == '.' || text[end] == '$' || text[end] == '_') {
+	for end < len(text) && (ascii.IsAlphanumeric(text[end]) || text[end] == '.' || text[end] == '$' || text[end] == '_' || text[end] == '\\') {
 		end++
 	}
 	name, rest := text[:end], text[end:]

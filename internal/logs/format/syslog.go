@@ -3,9 +3,15 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	"nightjar/internal/logs/ascii"
 )
+
+// syslogNewline is a line break as rsyslog writes it.
+const syslogNewline = "#012"
+
+var syslogEscapes = strings.NewReplacer(syslogNewline, "\n", SyslogTab, "\t", "#015", "")
 
 // isSyslogTag reports whether field is the "program[pid]:" that ends a syslog header.
 func (p *Parser) isSyslogTag(h *header, field []byte) bool {
@@ -35,7 +41,12 @@ func (p *Parser) unwrapSyslog(tag, rest []byte, l *Line) {
 	l.Wrapper, l.Stream, l.Body = Syslog, tag, bytes.TrimPrefix(rest, []byte(" "))
 	l.Sealed, l.Dated = true, false
 	outer := p.seen
-	p.nested(l.Body, l)
+	body := l.Body
+	first, _, hasMore := bytes.Cut(body, []byte(syslogNewline))
+	p.nested(first, l)
+	if hasMore {
+		p.takeLines([]byte(syslogEscapes.Replace(string(body))), l)
+	}
 	p.seen = outer
 }
 

@@ -139,7 +139,8 @@ func gather(groups []*group, key func(*group) uint64, join func([]*group)) []*gr
 // mergeAlike merges the groups that earlier merges have made the same.
 func mergeAlike(groups []*group) []*group {
 	return gather(groups, func(g *group) uint64 {
-		if g.settle(); g.text == Other {
+		g.settle()
+		if g.text == Other || g.dialect != 0 {
 			return 0
 		}
 		return g.hash

@@ -51,31 +51,55 @@ func (m *Miner) Add(ctx context.Context, signature uint64, message []byte, class
 		return shape
 	}
 	tokens := m.splitter.split(message)
-	if shape, ok = m.fit(message, tokens, class); !ok {
-		shape = m.create(ctx, message, tokens, class, urgent)
+	shape, fits := m.fit(message, tokens, class)
+	isNew := !fits && !m.isFull(urgent)
+	if isNew {
+		shape = m.create(ctx, newForm(message, tokens, class))
+	} else if !fits {
+		shape = m.other(class)
 	}
-	if len(m.known) < maxKnown || shape == len(m.shapes)-1 && !ok && m.shapes[shape].text != Other {
+	if isNew || len(m.known) < maxKnown {
 		m.known[signature] = shape
 	}
 	return shape
 }
 
-func (m *Miner) create(ctx context.Context, message []byte, tokens []token, class uint8, urgent bool) int {
-	shape := len(m.shapes)
-	if used := max(shape, m.bytes/shapeBytes); used >= MaxShapes || used >= MaxShapes*4/5 && !urgent {
-		if other, ok := m.others[class]; ok {
-			return other
-		}
-		m.others[class] = shape
-		m.shapes = append(m.shapes, form{text: Other, class: class})
-		return shape
+// AddQuery is Add for a query, whose signature is its dialect's.
+func (m *Miner) AddQuery(ctx context.Context, signature uint64, query []byte, d Dialect, class uint8) int {
+	signature += uint64(class)
+	shape, ok := m.known[signature]
+	switch {
+	case ok:
+	case m.isFull(false):
+		shape = m.other(class)
+	default:
+		shape = m.create(ctx, d.form(query, class))
+		m.known[signature] = shape
 	}
-	m.shapes = append(m.shapes, newForm(message, tokens, class))
-	m.bytes += len(m.shapes[shape].text)
+	return shape
+}
+
+func (m *Miner) isFull(urgent bool) bool {
+	used := max(len(m.shapes), m.bytes/shapeBytes)
+	return used >= MaxShapes || used >= MaxShapes*4/5 && !urgent
+}
+
+// other returns the shape of a class's messages past the cap.
+func (m *Miner) other(class uint8) int {
+	if _, ok := m.others[class]; !ok {
+		m.others[class] = len(m.shapes)
+		m.shapes = append(m.shapes, form{text: Other, class: class})
+	}
+	return m.others[class]
+}
+
+func (m *Miner) create(ctx context.Context, f form) int {
+	m.shapes = append(m.shapes, f)
+	m.bytes += len(f.text)
 	if len(m.shapes)%learnEvery == 0 {
 		m.learn(ctx)
 	}
-	return shape
+	return len(m.shapes) - 1
 }
 
 // learn notes where the shapes seen so far have words for values.
@@ -131,7 +155,11 @@ func maskedHash(message []byte, tokens []token, class uint8, mask []int) (uint64
 // it was first seen in. Its grouping stays the same.
 func (m *Miner) Reword(shape int, message []byte) {
 	old := m.shapes[shape]
-	if f := newForm(message, m.splitter.split(message), old.class); f.text != old.text && old.text != Other {
+	f := newForm(message, m.splitter.split(message), old.class)
+	if old.dialect != 0 {
+		f = old.dialect.form(message, old.class)
+	}
+	if f.text != old.text && old.text != Other {
 		m.reworded[shape] = f
 	}
 }
@@ -159,6 +187,8 @@ type form struct {
 	text   string
 	tokens []token
 	class  uint8
+	// dialect is set for a query, whose text is its template and which has no tokens.
+	dialect Dialect
 }
 
 func newForm(message []byte, tokens []token, class uint8) form {
@@ -186,7 +216,7 @@ func (f form) template() string {
 	for _, t := range f.tokens {
 		if t.value {
 			start, end := balance(f.text, from, int(t.start), int(t.end))
-			b.WriteString(f.text[from:start] + "<*>")
+			b.WriteString(f.text[from:start] + valueMark)
 			from = end
 		}
 	}

@@ -58,7 +58,7 @@ func (s *scanner) numericZone(afterUTC bool) {
 		}
 		minutes, m := s.number(2)
 		hasHours := n == 2 || n == 1 && afterUTC && !spaced
-		hasMinutes := m == 2 || m == 0 && (!spaced || s.at(s.i) == ' ')
+		hasMinutes := m == 2 || m == 0 && (!spaced || s.at(s.i) == ' ' || s.i == len(s.b))
 		if hasHours && hasMinutes && hours <= 14 && minutes%15 == 0 && minutes < 60 && !s.digit(s.i) {
 			s.offset, s.zoned = hours*3600+minutes*60, true
 			if sign == '-' {
