@@ -87,13 +87,15 @@ services:
     command:
       - sh
       - -c
-      - exec caddy reverse-proxy --from "$${NIGHTJAR_DOMAIN:?set it in .env to the domain of this host}" --to nightjar:8080
+      - test "$${NIGHTJAR_DOMAIN:?set it in .env to the domain of this host}" && exec caddy run --config /etc/caddy/Caddyfile
     environment:
       NIGHTJAR_DOMAIN: ${NIGHTJAR_DOMAIN:-}
+      NIGHTJAR_UPSTREAM: nightjar:8080
     ports:
       - "80:80"
       - "443:443"
     volumes:
+      - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - caddy:/data
     depends_on:
       - nightjar
