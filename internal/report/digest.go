@@ -141,14 +141,21 @@ func (w *writer) often(count int, level logs.Level, from, until time.Time) strin
 	if level != logs.Unknown {
 		parts = append(parts, level.String())
 	}
-	first, last := w.clock(from), w.clock(until)
-	if first != "" {
-		parts = append(parts, first)
-	}
-	if count > 1 && last != first {
-		parts = append(parts, "to", last)
+	if !from.IsZero() {
+		parts = append(parts, w.period(from, until))
 	}
 	return strings.Join(parts, " ")
+}
+
+// period gives its date once, and one time if it lies within a second.
+func (w *writer) period(from, until time.Time) string {
+	switch {
+	case until.Unix() <= from.Unix():
+		return w.clock(from)
+	case from.Format(time.DateOnly) == until.Format(time.DateOnly):
+		return w.clock(from) + " to " + until.Format(time.TimeOnly)
+	}
+	return w.clock(from) + " to " + w.clock(until)
 }
 
 // clock leaves out the date if the log lies within one day.

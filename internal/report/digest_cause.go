@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func (w *writer) cite(e logs.Example, remark string, width int) string {
 	if remark != "" {
 		remark += ": "
 	}
-	return e.Citation() + " " + remark + quote.Shorten(strings.TrimSpace(e.Message), width)
+	return e.Citation() + " " + remark + quote.Abridge(strings.TrimSpace(e.Message), width)
 }
 
 // extent says when a service's suspect came, and how often.
@@ -98,7 +99,7 @@ func (w *writer) chain() {
 	if len(w.Chain) < 2 {
 		return
 	}
-	from, most := 0, 2*w.size.items
+	from, most := 0, w.size.suspects+w.size.items
 	if len(w.Suspects) > 0 {
 		cause := slices.IndexFunc(w.Chain, func(l diagnose.Link) bool { return !l.Time.Before(w.Suspects[0].Time) })
 		from = max(min(cause-most/3, len(w.Chain)-most), 0)
@@ -118,8 +119,8 @@ func (w *writer) chain() {
 
 func (w *writer) link(link diagnose.Link) string {
 	parts := []string{w.clock(link.Time)}
-	if isCited := link.Line > 0 && strings.Contains(link.File, link.Source); len(w.Services) > 1 && !isCited {
-		parts = append(parts, link.Source)
+	if len(w.Services) > 1 {
+		parts = append(parts, path.Base(link.Source))
 	}
 	parts = append(parts, i18n.Turn(link).String())
 	if link.Count > 1 {

@@ -95,7 +95,7 @@ func (w *writer) sources() (entries []func() string) {
 	for _, s := range slices.SortedStableFunc(slices.Values(w.Services), byConcern) {
 		parts := []string{i18n.Levels(s.Levels).String()}
 		if !s.First.Time.IsZero() {
-			parts = append(parts, w.clock(s.First.Time)+" to "+w.clock(s.Last.Time))
+			parts = append(parts, w.period(s.First.Time, s.Last.Time))
 		}
 		entries = append(entries, fixed("%s: %s", s.Name, strings.Join(append(parts, w.measures(s)...), "; ")))
 	}
@@ -138,7 +138,7 @@ func (w *writer) statuses(counts map[int]int) string {
 
 func (w *writer) episodes() (entries []func() string) {
 	for _, b := range w.RankedBursts() {
-		text := fmt.Sprintf("%s to %s: %s %s where %s are usual", w.clock(b.Start), w.clock(b.End), i18n.Number(b.Count), b.Of, i18n.Number(b.Usual))
+		text := fmt.Sprintf("%s: %s %s where %s are usual", w.period(b.Start, b.End), i18n.Number(b.Count), b.Of, i18n.Number(b.Usual))
 		if w.detailed {
 			text += "; mostly " + ids(b.Patterns[:min(len(b.Patterns), 3)])
 			if len(b.Before) > 0 {
@@ -148,7 +148,7 @@ func (w *writer) episodes() (entries []func() string) {
 		entries = append(entries, fixed("%s", text))
 	}
 	for i, s := range w.Silences {
-		entry := fixed("%s to %s: nothing logged for %s", w.clock(s.Start), w.clock(s.End), i18n.Duration(s.Length()))
+		entry := fixed("%s: nothing logged for %s", w.period(s.Start, s.End), i18n.Duration(s.Length()))
 		entries = slices.Insert(entries, min(2*i+1, len(entries)), entry)
 	}
 	return entries

@@ -17,9 +17,9 @@ func (w *writer) inventory() {
 	w.section("Errors", w.patterns(func(p logs.Pattern) bool { return p.Level >= logs.Error }))
 	w.section("Warnings", w.patterns(func(p logs.Pattern) bool { return p.Level == logs.Warn }))
 	if w.detailed || w.Levels.Failures()+w.Levels.Warn == 0 {
-		w.section("Started late", w.patterns(func(p logs.Pattern) bool { return p.Late }))
-		w.section("Other patterns, by count", w.patterns(func(p logs.Pattern) bool { return !p.Rare }))
-		w.section("Rare", w.patterns(func(p logs.Pattern) bool { return p.Rare }))
+		w.section("Started late", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && p.Late }))
+		w.section("Other patterns, by count", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && !p.Rare }))
+		w.section("Rare", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && p.Rare }))
 	}
 }
 

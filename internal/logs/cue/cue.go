@@ -162,7 +162,8 @@ func isLocation(word, rest []byte) bool {
 
 func isErrorName(word []byte) bool {
 	isBare := string(word) == "Error" || string(word) == "Exception"
-	return !isBare && ascii.HasSuffix(word, "Error", "Exception", "Failure") && ascii.IsLetter(word[0])
+	name := word[bytes.LastIndexByte(word, '.')+1:]
+	return !isBare && ascii.HasSuffix(name, "Error", "Exception", "Failure") && ascii.IsCapitals(name[:1])
 }
 
 // hasCross reports whether a test runner has marked the line as failed.

@@ -73,7 +73,7 @@ var leading = []rule{
 	starts(TestPassed, `--- (?:PASS|SKIP): (\S+)`, "--- "),
 	starts(TestPassed, `✓|✔|√|PASS |ok \d`, "✓", "✔", "√", "PASS ", "ok "),
 	starts(TestFailed, `--- FAIL: (\S+)`, "--- FAIL"),
-	starts(ToolFailed, `FAIL(?:\t.*)?$|FAILED \((?:failures|errors)=|FAILURES!|FAILURE: Build failed|ninja: build stopped`, "FAIL", "ninja: "),
+	starts(ToolFailed, `FAIL(?:\t.*)?$|FAILED \((?:failures|errors)=|FAILED TESTS?(?: SUMMARY)?:?$|FAILURES!|FAILURE: Build failed|ninja: build stopped`, "FAIL", "ninja: "),
 	starts(TestFailed, `(?:FAILED|FAIL:?|not ok \d+(?: -)?|rspec|[✗✘✕]) +(\S.*)|● (\S.* › .*)|_{3,} (\S.*\S) _{3,}$`, "FAIL", "not ok ", "rspec ./", "✗", "✘", "✕", "● ", "___"),
 	starts(TestFailed, `test (\S+) \.\.\. FAILED`, "test "),
 	starts(TestPassed, `test (\S+) \.\.\. ok`, "test "),

@@ -8,6 +8,7 @@ import (
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/ascii"
+	"nightjar/internal/logs/note"
 )
 
 // replicaSuffix is what sets the copies of one program apart: -1, _2, or -5d8f9c7b6-x2k4p.
@@ -137,6 +138,7 @@ func weighShared(troubles []*trouble) {
 // weighBrief judges the sources of a line or two. One is telling if its program logged nothing else. If
 // it did, that the line ends its source says nothing.
 func weighBrief(a *logs.Analysis, troubles []*trouble) {
+	othersAreBusy := a.Events >= 20*several
 	events := map[string]int{}
 	for _, service := range a.Services {
 		events[ownerOf(service.Name)] += service.Levels.Total()
@@ -144,11 +146,22 @@ func weighBrief(a *logs.Analysis, troubles []*trouble) {
 	for _, t := range troubles {
 		switch {
 		case !t.Has(EndsLog) || t.service.Levels.Total() >= several || len(events) == 1:
-		case events[ownerOf(t.Source)] < several:
+		case events[ownerOf(t.Source)] < several && othersAreBusy:
 			t.weigh(Mute)
 		case t.Time.IsZero() && !t.Has(HasTrace):
 			t.retract(EndsLog)
 		}
 		t.severity = t.Score
+	}
+}
+
+// weighStatuses lowers what an access log shows: that requests failed, but not why.
+func weighStatuses(a *logs.Analysis, troubles []*trouble) {
+	isAccessLog := map[string]bool{}
+	for _, f := range a.Files {
+		isAccessLog[f.Name] = f.HasNote(note.LevelsFromStatus)
+	}
+	for _, t := range troubles {
+		t.weighIf(isAccessLog[t.File] && len(t.service.Statuses) > 0 && strings.Contains(t.Message, "status="), OnlyStatus)
 	}
 }

@@ -31,6 +31,7 @@ type clue struct {
 	// test is a place in course.tests, from 1, if the line is that test's output.
 	test        int
 	isFrame     bool
+	isAssertion bool
 	isLastWords bool
 }
 
@@ -82,8 +83,10 @@ func (c *course) read(number int, line []byte) {
 	found := clue{line: number, place: c.places, mark: mark, test: c.tests.current}
 	switch mark {
 	case cue.NoMark, cue.TestFailed, cue.ToolFailed, cue.Annotation:
-		found.cues, found.isFrame = cue.Of(text), isFrame(text)
-		c.consider(found, text)
+		found.cues, found.isFrame, found.isAssertion = cue.Of(text), isFrame(text), isAssertion(text)
+		if saysPassed := ascii.HasSuffix(bytes.TrimSpace(text), " OK", " ok"); !saysPassed {
+			c.consider(found, text)
+		}
 	}
 }
 
@@ -255,6 +258,13 @@ func isFrame(text []byte) bool {
 	text = ascii.TrimIndent(text)
 	isNumbered := len(text) > 1 && text[0] == '#' && (ascii.IsDigit(text[1]) || text[1] == ' ') && bytes.Contains(text, []byte("/"))
 	return isNumbered || isIndented && ascii.HasPrefix(text, "at ", `File "`, "from /", "/") || ascii.Contains(text, ":in `", "\tat ")
+}
+
+// isAssertion recognises a test's own complaint, which is indented and starts with its place.
+func isAssertion(text []byte) bool {
+	indent := ascii.SkipSpaces(text, 0)
+	place, _, _ := bytes.Cut(text[indent:], []byte(" "))
+	return indent > 0 && cue.Of(place).Has(cue.Location)
 }
 
 // testRuns tells which test wrote a line, where the runner says when each begins.

@@ -35,6 +35,7 @@ func newIncident(a *logs.Analysis, strands []logs.Strand, jobs map[string]bool) 
 	weighBrief(a, in.troubles)
 	slices.SortStableFunc(in.troubles, bySeverity)
 	in.blame = findBlame(a, in.troubles)
+	weighStatuses(a, in.troubles)
 	in.gather()
 	in.weighOrder()
 	in.weighBlame()
@@ -94,9 +95,18 @@ func (in *incident) weighOrder() {
 		return
 	}
 	first := begun[0]
-	first.weigh(FirstToFail)
+	// A failure often takes a few lines to tell, and the gravest says most. An access log
+	// dates a request by its start, or to the second, and so may seem to be ahead of what failed it.
+	const oneBreath = 3 * time.Second
 	for _, t := range begun[1:] {
-		if t.Source != first.Source {
+		saysMore := t.Source == first.Source && t.Level > first.Level || first.Has(OnlyStatus) && !t.Has(OnlyStatus)
+		if saysMore && t.Time.Sub(begun[0].Time) <= oneBreath {
+			first = t
+		}
+	}
+	first.weigh(FirstToFail)
+	for _, t := range begun {
+		if t.Source != first.Source && t.Time.Sub(first.Time) > oneBreath {
 			t.weigh(FollowsOther, first.Source)
 		}
 	}

@@ -138,9 +138,9 @@ func (c *course) rank() []Suspect {
 	var ranked []Suspect
 	seen := map[uint64]int{}
 	troubleAt := math.MinInt / 2
-	distances := c.distances()
+	distances, firstTest := c.distances(), c.firstFailedTest()
 	for i, k := range c.clues {
-		if c.tests.outcome(k.test) == NoFailure {
+		if c.isOfPassedTest(k) {
 			continue
 		}
 		s := Suspect{Example: logs.Example{Sighting: logs.Sighting{Line: k.line}}}
@@ -151,6 +151,7 @@ func (c *course) rank() []Suspect {
 			s.weighIf(k.place-troubleAt > calm, OpensTrouble)
 			troubleAt = k.place
 		}
+		s.weighIf(k.line == firstTest.line, FirstFailedTest)
 		if k.signature != 0 {
 			// The first of a kind is held against it only if the kind is very common.
 			commonness := degreeIf(k.mark != cue.TestFailed, math.Log10(float64(counts[k.signature])))
@@ -161,6 +162,23 @@ func (c *course) rank() []Suspect {
 	}
 	slices.SortStableFunc(ranked, byScore)
 	return ranked
+}
+
+// isOfPassedTest also holds if the runner named other tests as failed and not this one, unless it crashed.
+func (c *course) isOfPassedTest(k clue) bool {
+	outcome := c.tests.outcome(k.test)
+	isUnnamed := k.test != 0 && outcome == Unclear && len(c.failedTests) > 0
+	return outcome == NoFailure || isUnnamed && !k.cues.Has(cue.Grave)
+}
+
+// firstFailedTest returns that of the step that failed, if it has one.
+func (c *course) firstFailedTest() milestone {
+	for _, test := range leafTests(c.failedTests) {
+		if test.line > c.lastPass.line {
+			return test
+		}
+	}
+	return milestone{}
 }
 
 // distances counts, for each clue, the calm lines from it to the exit. So the first of many errors is as near as the last.
@@ -198,8 +216,7 @@ func (c *course) weighPlace(s *Suspect, k clue, distance int) {
 	// nearLines is the distance from the exit at which nearness counts half.
 	const nearLines = 40
 	end := cmp.Or(c.exit.place, c.places)
-	isAssertion := k.cues.Has(cue.Location) && !k.cues.Has(cue.Label)
-	s.weighIf(c.tests.outcome(k.test) == Failure && isAssertion, InFailedTest)
+	s.weighIf(c.tests.outcome(k.test) == Failure && k.isAssertion, InFailedTest)
 	s.weighIf(k.isLastWords, LastWords)
 	switch {
 	case k.place > end:

@@ -81,6 +81,7 @@ func (t *trouble) weighKind() {
 		t.weigh(FailureWords)
 	default:
 		t.weigh(FailureWords)
+		t.weighIf(!hasTrace && !cues.Has(cue.Grave), OnlyInfo)
 	}
 	t.weighIf(hasTrace, HasTrace)
 	t.weighIf(cues.Has(cue.Grave), GraveWords)
@@ -98,11 +99,12 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	share := float64(t.strand.Count) / float64(events)
 	isLastWords := t.strand.After <= lastEvents && t.isAsGraveAs(logs.Error)
 	isSteady := t.strand.Count >= several && !rise.isSurge
+	isBrief := !t.Time.IsZero() && t.Until.Sub(t.Time) < min(time.Minute, a.Last.Sub(a.First)/10)
 	switch {
 	case t.isStartUp() && !isLastWords:
 		t.weigh(StartUp)
 		return
-	case rise.isSurge:
+	case rise.isSurge, isSteady && isBrief:
 		t.weigh(Surge)
 	case isSteady && share < prominentShare:
 		t.weigh(Everyday)

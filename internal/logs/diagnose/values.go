@@ -64,7 +64,8 @@ func commonestValues(s *logs.Strand, template string) (places []Values) {
 		for _, text := range texts[:min(len(texts), maxValues)] {
 			place.Top = append(place.Top, Value{text, int(math.Round(count[text]))})
 		}
-		standsOut := len(texts) > 1 && place.Top[0].Count >= max(several, s.Count/7)
+		even := float64(s.Count) / float64(len(texts))
+		standsOut := len(texts) > 1 && place.Top[0].Count >= max(several, s.Count/7, int(even+4*math.Sqrt(even)))
 		if standsOut && len(places) < maxPlaces {
 			places = append(places, place)
 		}

@@ -15,18 +15,19 @@ const (
 
 // The grounds in where a job's line stands.
 const (
-	FailedTest    Ground = "failed_test"
-	InFailedTest  Ground = "in_failed_test"
-	InFailingStep Ground = "in_failing_step"
-	NearExit      Ground = "near_exit"
-	LastWords     Ground = "last_words"
-	OpensTrouble  Ground = "opens_trouble"
-	Echo          Ground = "echo"
-	StackFrame    Ground = "stack_frame"
-	Repeated      Ground = "repeated"
-	Beside        Ground = "beside"
-	Outlived      Ground = "outlived"
-	AfterExit     Ground = "after_exit"
+	FailedTest      Ground = "failed_test"
+	FirstFailedTest Ground = "first_failed_test"
+	InFailedTest    Ground = "in_failed_test"
+	InFailingStep   Ground = "in_failing_step"
+	NearExit        Ground = "near_exit"
+	LastWords       Ground = "last_words"
+	OpensTrouble    Ground = "opens_trouble"
+	Echo            Ground = "echo"
+	StackFrame      Ground = "stack_frame"
+	Repeated        Ground = "repeated"
+	Beside          Ground = "beside"
+	Outlived        Ground = "outlived"
+	AfterExit       Ground = "after_exit"
 )
 
 // The grounds in how a service's events are spread.
@@ -34,6 +35,8 @@ const (
 	FatalLevel    Ground = "fatal_level"
 	ErrorLevel    Ground = "error_level"
 	WarningLevel  Ground = "warning_level"
+	OnlyInfo      Ground = "only_info"
+	OnlyStatus    Ground = "only_status"
 	HasTrace      Ground = "has_trace"
 	Many          Ground = "many"
 	Prominent     Ground = "prominent"
@@ -66,22 +69,25 @@ var weights = map[Ground]int{
 	Located:      12,
 	OnlyWarns:    -14,
 
-	FailedTest:    38,
-	InFailedTest:  34,
-	InFailingStep: 25,
-	NearExit:      25,
-	LastWords:     6,
-	OpensTrouble:  10,
-	Echo:          -25,
-	StackFrame:    -20,
-	Repeated:      -16,
-	Beside:        -10,
-	Outlived:      -25,
-	AfterExit:     -20,
+	FailedTest:      38,
+	FirstFailedTest: 12,
+	InFailedTest:    50,
+	InFailingStep:   25,
+	NearExit:        25,
+	LastWords:       6,
+	OpensTrouble:    10,
+	Echo:            -25,
+	StackFrame:      -20,
+	Repeated:        -16,
+	Beside:          -10,
+	Outlived:        -25,
+	AfterExit:       -20,
 
 	FatalLevel:    36,
 	ErrorLevel:    26,
 	WarningLevel:  12,
+	OnlyInfo:      -14,
+	OnlyStatus:    -12,
 	HasTrace:      8,
 	Many:          20,
 	Prominent:     12,
@@ -97,7 +103,7 @@ var weights = map[Ground]int{
 	ChangeBefore:  40,
 	CloseBefore:   24,
 	Mute:          24,
-	BlamesOther:   -14,
+	BlamesOther:   -8,
 	FollowsOther:  -10,
 	StartUp:       -30,
 	Everyday:      -22,

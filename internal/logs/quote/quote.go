@@ -57,3 +57,13 @@ func RuneStart[T string | []byte](text T, at int) int {
 func LeftOut(lines int) string {
 	return fmt.Sprintf("… %s left out", english.Plural(lines, "line", ""))
 }
+
+// Abridge is Shorten, but leaves out the middle: a wrapped error gives its root cause last.
+func Abridge(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	const gap = " … "
+	half := max(limit-len(gap), 0) / 2
+	return text[:RuneStart(text, half)] + gap + text[RuneStart(text, len(text)-half):]
+}
