@@ -80,6 +80,7 @@ var grounds = map[diagnose.Ground]Text{
 	diagnose.WarningLevel:  New("logged as a warning", "级别为 warn"),
 	diagnose.OnlyInfo:      New("but only logged as info", "但级别只是 info"),
 	diagnose.OnlyStatus:    New("but a status code does not say why", "但状态码不说明原因"),
+	diagnose.Overshadowed:  New("but an error of the same moment says more", "但同一时刻的错误更能说明问题"),
 	diagnose.HasTrace:      New("has a stack trace", "带有堆栈"),
 	diagnose.Many:          New("comes often", "次数多"),
 	diagnose.Surge:         New("rose suddenly", "突然增多"),

@@ -60,7 +60,9 @@ func (in *incident) verdict() Verdict {
 }
 
 // reach is how long a cause may come before its effect.
-func reach(a *logs.Analysis) time.Duration { return max(10*time.Minute, 3*a.Timeline.Step()) }
+func reach(a *logs.Analysis) time.Duration {
+	return min(max(10*time.Minute, 3*a.Timeline.Step()), 30*time.Minute)
+}
 
 // gather finds the members: the serious troubles that began shortly before the most severe, or while it lasted.
 func (in *incident) gather() {
@@ -88,28 +90,39 @@ func (t *trouble) isSerious() bool {
 	return t.severity >= doubtful || t.Has(Surge) || t.Has(GraveWords) || t.Level >= logs.Fatal || isRepeatedError
 }
 
+// oneBreath is the time within which the order of two lines says nothing.
+const oneBreath = 3 * time.Second
+
 // weighOrder favours what failed first. A trouble that was there all along has no start to compare.
 func (in *incident) weighOrder() {
-	begun := slices.DeleteFunc(slices.Clone(in.members), func(t *trouble) bool { return t.Has(Persistent) })
+	var begun []*trouble
+	for _, t := range in.members {
+		if slices.ContainsFunc(in.members, t.isOvershadowedBy) {
+			t.weigh(Overshadowed)
+		} else if !t.Has(Persistent) {
+			begun = append(begun, t)
+		}
+	}
 	if len(begun) < 2 {
 		return
 	}
 	first := begun[0]
-	// A failure often takes a few lines to tell, and the gravest says most. An access log
-	// dates a request by its start, or to the second, and so may seem to be ahead of what failed it.
-	const oneBreath = 3 * time.Second
-	for _, t := range begun[1:] {
-		saysMore := t.Source == first.Source && t.Level > first.Level || first.Has(OnlyStatus) && !t.Has(OnlyStatus)
-		if saysMore && t.Time.Sub(begun[0].Time) <= oneBreath {
-			first = t
-		}
-	}
 	first.weigh(FirstToFail)
 	for _, t := range begun {
 		if t.Source != first.Source && t.Time.Sub(first.Time) > oneBreath {
 			t.weigh(FollowsOther, first.Source)
 		}
 	}
+}
+
+// isOvershadowedBy reports whether an error began with it that says more. A retry is logged as a warning before
+// the error that ends it. An access log dates a request by its start, and so seems to be ahead of what failed it.
+func (t *trouble) isOvershadowedBy(other *trouble) bool {
+	beganTogether := !t.Time.IsZero() && t.Time.Sub(other.Time).Abs() <= oneBreath
+	if !beganTogether || other.Level < logs.Error || other.Has(OnlyStatus) {
+		return false
+	}
+	return t.Has(OnlyStatus) || t.Source == other.Source && t.Level == logs.Warn && !t.Has(GraveWords)
 }
 
 func (in *incident) weighBlame() {

@@ -115,7 +115,7 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	t.weighBy(math.Log10(float64(t.Count))/3, Many)
 	isOngoing := t.Count >= several && t.lastsToTheEnd(a)
 	t.weighIf(isOngoing, Ongoing)
-	t.weighIf(t.Count >= several && share >= 2*prominentShare, Prominent)
+	t.weighBy(degreeIf(t.Count >= several, share/(4*prominentShare)), Prominent)
 	// What a service outlived many times did not end it, and a plain error may be among its last lines by chance.
 	if isLastWords && t.strand.Count < several {
 		isFinal := t.strand.After == 0 || t.Has(HasTrace) || t.Has(GraveWords) || t.Level >= logs.Fatal

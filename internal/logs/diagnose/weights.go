@@ -37,6 +37,7 @@ const (
 	WarningLevel  Ground = "warning_level"
 	OnlyInfo      Ground = "only_info"
 	OnlyStatus    Ground = "only_status"
+	Overshadowed  Ground = "overshadowed"
 	HasTrace      Ground = "has_trace"
 	Many          Ground = "many"
 	Prominent     Ground = "prominent"
@@ -88,6 +89,7 @@ var weights = map[Ground]int{
 	WarningLevel:  12,
 	OnlyInfo:      -14,
 	OnlyStatus:    -12,
+	Overshadowed:  -30,
 	HasTrace:      8,
 	Many:          20,
 	Prominent:     12,
