@@ -173,7 +173,7 @@ func TestTheNextRunKnowsWhyAReadFailed(t *testing.T) {
 		w.serve()
 
 		request := w.converse("why?", "It is a picture.")
-		w.has(request.Last().Content, "read_file: failed", "dump.bin", "not text but image/png")
+		w.has(request.Last().Content, "read_file: failed", "dump.bin", "not text but a picture")
 		equal(w, "history", said(request), "user: read it\n[Attached: \"dump.bin\"]\nassistant: That did not work.\nuser: why?")
 	})
 }

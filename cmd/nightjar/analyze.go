@@ -19,6 +19,7 @@ import (
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/unpack"
 	"nightjar/internal/mask"
 	"nightjar/internal/report"
 )
@@ -33,6 +34,8 @@ type analyzeCmd struct {
 	Events bool     `xor:"format" help:"Print a JSON object for each event."`
 	Digest bool     `xor:"format" help:"Print the digest that the model is given."`
 	Zone   []string `sep:"none" placeholder:"[FILE=]NAME" help:"The zone to assume for times that name none, and to show times in: UTC (the default), Local, or a name such as Europe/Berlin. FILE=NAME assumes it for one file, and can be repeated."`
+
+	Encoding unpack.Encoding `placeholder:"NAME" help:"The encoding of files that are not UTF-8, such as windows-1252, gbk or utf-16le."`
 }
 
 func (c analyzeCmd) Run(ctx context.Context) error {
@@ -47,7 +50,7 @@ func (c analyzeCmd) Run(ctx context.Context) error {
 	if log.Options.MaxUnpacked, err = config.MaxUnpacked(); err != nil {
 		return err
 	}
-	in := inputs{report: c.Out, limit: log.Options.MaxUnpacked}
+	in := inputs{report: c.Out, limit: log.Options.MaxUnpacked, encoding: c.Encoding}
 	defer in.remove()
 	for _, path := range c.Files {
 		if err := in.add(ctx, path); err != nil {

@@ -16,10 +16,11 @@ import (
 
 // inputs gathers the sources that the command line names.
 type inputs struct {
-	report  string
-	limit   int64
-	sources []logs.Source // named by their paths
-	copies  []string
+	report   string
+	limit    int64
+	encoding unpack.Encoding
+	sources  []logs.Source // named by their paths
+	copies   []string
 }
 
 func (in *inputs) add(ctx context.Context, path string) error {
@@ -59,7 +60,7 @@ func (in *inputs) isReport(path string) bool {
 
 func (in *inputs) addFile(path, name string) error {
 	source, err := unpack.FromPath(path)
-	source.Name = name
+	source.Name, source.Encoding = name, in.encoding
 	isRepeat := slices.ContainsFunc(in.sources, func(s logs.Source) bool { return s.Name == name })
 	if err == nil && !isRepeat {
 		in.sources = append(in.sources, source)

@@ -1,6 +1,7 @@
 package i18n
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -30,11 +31,30 @@ func reason(n note.Note) Text {
 	case note.TooManyMembers:
 		return New("past a limit: it has more than %s members", "超出上限：其中的文件超过 %s 个").With(Number(count))
 	case note.Binary:
-		return New("binary or encrypted data, or UTF-16 without a byte order mark", "是二进制或加密数据，或是没有字节序标记的 UTF-16")
+		return New("binary or encrypted data, or UTF-16 without a byte order mark, which is read if its encoding is named as utf-16le",
+			"是二进制或加密数据，或是没有字节序标记的 UTF-16（指明编码 utf-16le 即可读取）")
 	case note.NotText:
-		return New("not text but %s", "不是文本，而是 %s").With(n.Detail)
+		return notText(n.Detail)
 	case note.NotOpening:
 		return New("cannot be unpacked: %s", "无法解压：%s").With(n.Detail)
+	case note.Encrypted:
+		return New("it needs a password; send it unpacked, or packed without one", "需要密码；请解压后发送，或不加密码重新压缩")
+	case note.UnknownMethod:
+		return New("it was zipped by a rare method, such as Deflate64 or LZMA; send it as .gz or .7z", "zip 使用了少见的压缩方法（如 Deflate64 或 LZMA）；请改用 .gz 或 .7z 发送")
+	case note.SplitArchive:
+		return New("it is one part of a split archive; send the archive as one file", "这是分卷压缩包的一部分；请压缩成单个文件后发送")
+	case note.LargeWindow:
+		return New("past a limit: it was packed with a dictionary or window of more than %s; pack it with the usual settings",
+			"超出上限：压缩时使用的字典或窗口超过 %s；请用默认设置重新压缩").With(humanize.IBytes(uint64(n.Count)))
+	case note.LargeWorkbook:
+		return New("past a limit: the workbook holds more than %s of text; save the sheet as CSV", "超出上限：工作簿中的文本超过 %s；请把工作表另存为 CSV").
+			With(humanize.IBytes(uint64(n.Count)))
+	case note.NoIndex:
+		return New("the zip has lost its end: what it still holds was read, and more files may be missing", "zip 的结尾已丢失：剩余的内容已读取，但可能还缺少其他文件")
+	case note.Garbled:
+		return New("%s not in %s, the first at line %s, so some letters show as �; name the file's encoding, such as gbk or windows-1252, to read them",
+			"有 %s不是 %s 编码，最早在第 %s 行，部分文字显示为 �；指明文件的编码（如 gbk 或 big5）即可正确读取").
+			With(Line.Count(count), cmp.Or(n.Detail, "UTF-8"), Number(n.Line))
 	case note.DamagedArchive:
 		return New("damaged archive, not read to its end: %s", "压缩包已损坏，没有读完：%s").With(n.Detail)
 	case note.Damaged:

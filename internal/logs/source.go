@@ -48,7 +48,7 @@ func (s *sourceNames) of(e *assemble.Event, file string) string {
 
 // rotation matches what is added to an older file's name, as in app.log.2.gz,
 // app.log-20250301, app-2025-03-01.log and app.1.log. Its group is what follows that.
-var rotation = regexp.MustCompile(`(?:[._-]\d{4}-?\d\d-?\d\d(?:[._T-]\d[\d.-]*)?|\.\d{1,3}|\.old)*(\.(?:log|txt|jsonl?|out))?(?:[._-]\d{4}-?\d\d-?\d\d[\d._-]*|\.\d+|\.old)*(?:\.(?:gz|zst|xz|bz2))*$`)
+var rotation = regexp.MustCompile(`(?:[._-]\d{4}-?\d\d-?\d\d(?:[._T-]\d[\d.-]*)?|\.\d{1,3}|\.old)*(\.(?:log|txt|jsonl?|out))?(?:[._-]\d{4}-?\d\d-?\d\d[\d._-]*|\.\d+|\.old)*(?:\.(?:gz|zst|xz|bz2|lz4))*$`)
 
 func withoutRotation(file string) string {
 	folder := strings.LastIndexByte(file, '/') + 1

@@ -150,3 +150,8 @@ func TestAnUnclosedQuoteHidesNoLaterRow(t *testing.T) {
 		equal(t, search(t, log, logs.Filter{Text: "in the mid"}, query.Page{Limit: 1}).Matches[0].Line, 5002)
 	}
 }
+
+func TestANumberThatIsNoneCostsOnlyItself(t *testing.T) {
+	log := analyze(t, `{"time":1740823205,"ratio":-Infinity,"duration_ms":NaN,"level":"warn","msg":"got: NaN"}`)
+	equal(t, gists(t, log), []string{"2025-03-01T10:00:05 warn app.log: got: NaN"})
+}

@@ -77,7 +77,7 @@ func coverage(log examined) (files []string) {
 
 func TestCompressionIsKnownByContent(t *testing.T) {
 	want := analyze(t, hundred()).Findings
-	for _, format := range []archives.Compressor{archives.Gz{}, archives.Zstd{}, archives.Xz{}, archives.Bz2{}} {
+	for _, format := range []archives.Compressor{archives.Gz{}, archives.Zstd{}, archives.Xz{}, archives.Bz2{}, archives.Lz4{}} {
 		equal(t, analyze(t, compressed(t, format, hundred())).Findings, want)
 	}
 }
@@ -89,7 +89,7 @@ func TestNestedArchivesAreReadWithoutTheirClutter(t *testing.T) {
 		member{"../up.log", "x"}, member{"up.log", "x"}, member{"shot.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x00a\x00\x01b\x02"})))
 	equal(t, coverage(log), []string{
 		"a/b.tgz/log/app.log read 100", "a/b.tgz/log/app.log.1.gz read 100", "a/up.log read 1", "a/up.log (2) read 1", "a/shot.png skipped 0"})
-	equal(t, i18n.Gaps(log.Log.Analysis).String(), "a/shot.png: not read: not text but image/png")
+	equal(t, i18n.Gaps(log.Log.Analysis).String(), "a/shot.png: not read: not text but a picture")
 }
 
 func TestALimitStopsTheReadAndIsNamed(t *testing.T) {

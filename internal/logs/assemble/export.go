@@ -31,6 +31,7 @@ func (b *batch) parsePieces() {
 	for i := range b.pieces {
 		l := &b.lines[i]
 		b.parsePiece(&b.pieces[i], l)
+		b.garbled = b.garbled || b.encoding.Garbles(l.Raw)
 		l.Matched = b.match != nil && (b.matches(l) || b.match(l.Body))
 	}
 }

@@ -108,6 +108,8 @@ type batch struct {
 	match      func([]byte) bool
 	done       chan error
 	size       int
+	encoding   unpack.Encoding
+	garbled    bool // some of its lines may be
 	exported
 }
 
@@ -120,6 +122,7 @@ func (r *Reader) start(file *unpack.File, layout *format.Layout, from *export.Ex
 		b = &batch{match: r.Match, done: make(chan error, 1)}
 	}
 	b.parser.Use(*layout)
+	b.encoding, b.garbled = file.Encoding, false
 	if b.export = from; from != nil {
 		b.size = b.fill()
 	} else {
@@ -144,6 +147,8 @@ func (b *batch) parse() {
 	b.parser.Recycle()
 	if b.export != nil {
 		b.parsePieces()
+	} else if isFirstRound := len(b.rest) == len(b.data); isFirstRound {
+		b.garbled = b.encoding.Garbles(b.data)
 	}
 	for len(b.rest) > 0 && len(b.lines) < maxBatchLines {
 		end := bytes.IndexByte(b.rest, '\n') + 1
@@ -179,6 +184,9 @@ func (r *Reader) collect(ctx context.Context, b *batch, a *assembler) error {
 			}
 		}
 		for i := range b.lines {
+			if b.garbled {
+				a.file.CountGarbled(b.lines[i].Raw, a.file.Lines+1)
+			}
 			if b.export != nil {
 				a.addPiece(&b.pieces[i], &b.lines[i])
 			} else {

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/buger/jsonparser"
@@ -22,8 +23,28 @@ var JSON = &Format{
 	Record:    true,
 }
 
+// stringOrNaN matches a string, so that none is looked into, or what Python writes for a number that is none.
+var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// parseWithNaN reads a record that is valid but for such numbers, as if they were null.
+func parseWithNaN(p *Parser, text []byte, l *Line) bool {
+	if !ascii.Contains(text, "NaN", "Infinity") {
+		return false
+	}
+	valid := stringOrNaN.ReplaceAllFunc(text, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return []byte("null")
+	})
+	return !bytes.Equal(valid, text) && parseJSON(p, valid, l)
+}
+
 func parseJSON(p *Parser, text []byte, l *Line) bool {
 	if !gjson.ValidBytes(text) {
+		if parseWithNaN(p, text, l) {
+			return true
+		}
 		if startsWithKey := ascii.HasPrefix(ascii.TrimIndent(text[1:]), `"`); startsWithKey && l.Format == Text {
 			l.Format = BrokenJSON
 		}

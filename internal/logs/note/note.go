@@ -19,15 +19,21 @@ const (
 
 // Why a file was not read.
 const (
-	Binary     Code = "binary"
-	NotText    Code = "not_text"    // Detail is its media type.
-	NotOpening Code = "not_opening" // Detail is the unpacker's reason.
+	Binary        Code = "binary"
+	NotText       Code = "not_text"    // Detail is its media type.
+	NotOpening    Code = "not_opening" // Detail is the unpacker's reason.
+	Encrypted     Code = "encrypted"
+	UnknownMethod Code = "unknown_method"
+	SplitArchive  Code = "split_archive"
+	LargeWindow   Code = "large_window"   // Count is the limit, in bytes.
+	LargeWorkbook Code = "large_workbook" // Count is the limit, in bytes.
 )
 
 // Why a file was read only in part.
 const (
 	DamagedArchive Code = "damaged_archive" // Detail is the unpacker's reason.
 	Damaged        Code = "damaged"         // Count lines were read. Detail is the unpacker's reason.
+	NoIndex        Code = "no_index"        // A zip lost its end.
 	LongLines      Code = "long_lines"      // Count lines were cut.
 )
 
@@ -36,6 +42,7 @@ const (
 	Empty            Code = "empty"
 	SharedLines      Code = "shared_lines"
 	InvalidJSON      Code = "invalid_json"   // Count lines, the first at Line.
+	Garbled          Code = "garbled"        // Count lines, the first at Line, are not in the encoding that Detail names, or else in UTF-8.
 	BrokenRecords    Code = "broken_records" // Count records, the first at Line.
 	AssumedNumber    Code = "assumed_number" // Detail, at Line, was read as Read.
 	Untimed          Code = "untimed"        // Count events.
@@ -72,9 +79,9 @@ func (n Note) Is(kind error) bool {
 	switch n.Code {
 	case TooLarge, TooDeep, TooManyMembers:
 		return kind == ErrLimit
-	case Binary, NotText, NotOpening:
+	case Binary, NotText, NotOpening, Encrypted, UnknownMethod, SplitArchive, LargeWindow, LargeWorkbook:
 		return kind == ErrNotText
-	case DamagedArchive, Damaged, LongLines:
+	case DamagedArchive, Damaged, NoIndex, LongLines:
 		return kind == ErrDamaged
 	}
 	return false

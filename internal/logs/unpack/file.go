@@ -27,11 +27,13 @@ type File struct {
 	Index   int
 	ModTime time.Time
 	// Head is a copy of its start, from which its form can be learnt.
-	Head []byte
+	Head     []byte
+	Encoding Encoding
 
 	text      io.Reader
 	rest      []byte // the start of a line that the last chunk did not end
 	longLines int64
+	garbled   note.Note
 	err       error
 }
 
@@ -98,10 +100,13 @@ func firstLineEnd(buf []byte, from int) int {
 }
 
 func (f *File) noteDamage() {
+	if f.garbled.Count > 0 {
+		f.Remark(f.garbled)
+	}
 	if f.longLines > 0 {
 		f.fail(Damaged, note.Note{Code: note.LongLines, Count: f.longLines})
 	}
 	if f.err != nil && !errors.Is(f.err, io.EOF) {
-		f.fail(Damaged, note.Note{Code: note.Damaged, Count: int64(f.Lines), Detail: f.err.Error()})
+		f.failWith(f.err, Damaged, note.Note{Code: note.Damaged, Count: int64(f.Lines)})
 	}
 }

@@ -11,8 +11,9 @@ import (
 // The limits on one source.
 const (
 	DefaultMaxUnpacked = 4_000_000_000
-	MaxNesting         = 6      // layers of archive and compression
-	MaxMembers         = 10_000 // entries in all of its archives
+	MaxNesting         = 6         // layers of archive and compression
+	MaxMembers         = 10_000    // entries in all of its archives
+	MaxWindow          = 128 << 20 // the memory that a compressed stream may ask for
 )
 
 // fairSample is how much must be unpacked to guess the size of the whole.

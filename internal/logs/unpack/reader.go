@@ -9,6 +9,11 @@ type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
 // sticky repeats r's first error, which bufio would otherwise report only once.
 func sticky(r io.Reader) io.Reader {
 	var err error
@@ -20,11 +25,11 @@ func sticky(r io.Reader) io.Reader {
 	})
 }
 
-// A Rewriter writes to out what it makes of the next part of a text.
-type Rewriter func(out *bytes.Buffer, part []byte, last bool)
+// A rewriter writes to out what it makes of the next part of a text.
+type rewriter func(out *bytes.Buffer, part []byte, last bool)
 
 // rewritten yields what rewrite makes of r.
-func rewritten(r io.Reader, rewrite Rewriter) io.Reader {
+func rewritten(r io.Reader, rewrite rewriter) io.Reader {
 	var out bytes.Buffer
 	var err error
 	return readerFunc(func(p []byte) (int, error) {

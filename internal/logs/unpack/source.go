@@ -19,6 +19,8 @@ type Source struct {
 	Size int64
 	// ModTime dates the times that lack a year: none is put after it. Zero means now.
 	ModTime time.Time
+	// Encoding is that of its text files, unless one has a byte order mark.
+	Encoding Encoding
 	// Open may be called more than once, and must give the same bytes each time.
 	Open func(context.Context) (io.ReadCloser, error)
 }
@@ -35,10 +37,7 @@ func FromPath(path string) (Source, error) {
 		if err != nil || info.Size() == 0 { // Some file systems give no sizes.
 			return file, err
 		}
-		return struct {
-			io.Reader
-			io.Closer
-		}{io.LimitReader(file, info.Size()), file}, nil
+		return readCloser{io.LimitReader(file, info.Size()), file}, nil
 	}
 	return Source{Name: filepath.Base(path), Size: info.Size(), ModTime: info.ModTime(), Open: open}, nil
 }

@@ -2,7 +2,6 @@ package unpack
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,27 +9,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/gabriel-vasile/mimetype"
-	"github.com/klauspost/compress/zstd"
-	"github.com/mholt/archives"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"nightjar/internal/logs/note"
 )
-
-// SniffSize is how much of a file tells what kind it is.
-const SniffSize = 4096
-
-// zstdInStep reads on its caller's goroutine, as the walker needs, and in the memory that zstd itself allows.
-var zstdInStep = archives.Zstd{DecoderOptions: []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128 << 20)}}
-
-var decompressors = map[string]archives.Decompressor{
-	"application/gzip":    archives.Gz{},
-	"application/zstd":    zstdInStep,
-	"application/x-xz":    archives.Xz{},
-	"application/x-bzip2": archives.Bz2{},
-}
 
 // Walk calls visit with each text file in the sources, and returns an account of
 // every file that it met. Damage in a file is noted and passed over. A limit, a
@@ -121,6 +103,9 @@ type entry struct {
 	depth   int // the layers of archive and compression around it
 }
 
+// inner returns what stands in the entry under a path that starts with a slash.
+func (e entry) inner(path string) entry { return entry{e.name + path, e.modTime, e.depth + 1} }
+
 // unpack reads r as what its first bytes show it to be.
 func (w *walker) unpack(ctx context.Context, e entry, r io.Reader) {
 	if e.depth > MaxNesting {
@@ -129,25 +114,29 @@ func (w *walker) unpack(ctx context.Context, e entry, r io.Reader) {
 	}
 	in := bufio.NewReaderSize(sticky(r), headSize)
 	head, _ := in.Peek(SniffSize) // The next read meets the error again.
-	kind := mimetype.Detect(head).String()
+	kind := kindOf(head)
 	var err error
 	switch decompressor := decompressors[kind]; {
 	case decompressor != nil:
 		err = w.decompress(ctx, e, decompressor, in)
 	case kind == "application/x-tar":
-		err = archives.Tar{}.Extract(ctx, in, w.member(e, false))
-	case kind == "application/zip":
-		err = w.unzip(ctx, in, w.member(e, true))
+		err = w.untar(ctx, e, in)
+	case kind == "application/vnd.rar":
+		err = w.unrar(ctx, e, in)
+	case kind == "application/zip" || kind == workbookKind:
+		err = w.spooled(in, func(file *io.SectionReader) error { return w.unzip(ctx, e, file) })
+	case kind == "application/x-7z-compressed":
+		err = w.spooled(in, func(file *io.SectionReader) error { return w.un7z(ctx, e, file) })
 	default:
-		w.decode(ctx, e, in, kind)
+		w.decode(ctx, e, in, kind, w.current.source.Encoding)
 	}
 	if err != nil {
-		w.add(e.name).fail(Damaged, note.Note{Code: note.DamagedArchive, Detail: err.Error()})
+		w.add(e.name).failWith(err, Damaged, note.Note{Code: note.DamagedArchive})
 	}
 }
 
-func (w *walker) decompress(ctx context.Context, e entry, decompressor archives.Decompressor, r io.Reader) error {
-	plain, err := decompressor.OpenReader(r)
+func (w *walker) decompress(ctx context.Context, e entry, open decompressor, r io.Reader) error {
+	plain, err := open(r)
 	if err != nil {
 		return err
 	}
@@ -157,9 +146,9 @@ func (w *walker) decompress(ctx context.Context, e entry, decompressor archives.
 	return nil
 }
 
-func (w *walker) decode(ctx context.Context, e entry, r io.Reader, kind string) {
+func (w *walker) decode(ctx context.Context, e entry, r io.Reader, kind string, encoding Encoding) {
 	account := w.add(e.name)
-	decoded := transform.NewReader(w.meter(ctx, r, &w.current.decoded), unicode.BOMOverride(transform.Nop))
+	decoded := transform.NewReader(w.meter(ctx, r, &w.current.decoded), encoding.decoder())
 	text := bufio.NewReaderSize(decoded, headSize)
 	head, err := text.Peek(SniffSize)
 	switch {
@@ -167,28 +156,15 @@ func (w *walker) decode(ctx context.Context, e entry, r io.Reader, kind string) 
 		account.fail(Empty, note.Note{Code: note.Empty})
 	case kind == "application/octet-stream" && isBinary(head):
 		account.fail(Skipped, note.Note{Code: note.Binary})
-	case kind == "application/pdf" || isBinary(head):
+	case isNeverText(kind) || isBinary(head):
 		account.fail(Skipped, note.Note{Code: note.NotText, Detail: kind})
 	default:
 		file := newFile(account, len(w.files)-1, e.modTime, maskColumns(w.opts.Mask, text))
+		file.Encoding = encoding
 		if w.stop(w.visit(file)) == nil {
 			file.noteDamage()
 		}
 	}
-}
-
-// isBinary looks for control bytes throughout head. It passes a few strays,
-// and the runs of NUL that a crash or a truncation leaves in a log.
-func isBinary(head []byte) bool {
-	runs, inRun := 0, false
-	for _, c := range head {
-		control := c < ' ' && bytes.IndexByte([]byte("\a\b\t\n\v\f\r\x1b"), c) < 0
-		if control && !inRun {
-			runs++
-		}
-		inRun = control
-	}
-	return runs > 2 && runs*30 > len(head)-bytes.Count(head, []byte{0})
 }
 
 // add records a file under a name that no other file has.
