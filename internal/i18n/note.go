@@ -73,6 +73,9 @@ func reason(n note.Note) Text {
 	case note.AssumedNumber:
 		return New("the decimal mark is not certain: %s at line %s was read as %s; to be sure, save the numbers without thousands marks",
 			"小数点不确定：第 %[2]s 行的 %[1]s 按 %[3]s 读取；保存时去掉千位分隔符即可确定").With(n.Detail, Number(n.Line), n.Read)
+	case note.OtherLines:
+		return New("%s damaged or not in the file's format, the first at line %s: kept as text, with no level", "有 %s已损坏或不符合该文件的格式，最早在第 %s 行：已按文本保留，没有级别").
+			With(Event.Count(count), Number(n.Line))
 	case note.Untimed:
 		return New("%s with no readable time: counted, but not on the timeline", "有 %s没有可读的时间：已计数，但不在时间线上").With(Event.Count(count))
 	case note.LevelsFromStatus:

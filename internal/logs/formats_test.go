@@ -167,3 +167,10 @@ func TestColumnsThatChangeHoldInLaterChunks(t *testing.T) {
 		"#Fields: date time sc-status cs-uri-stem\n"+strings.Repeat("2025-03-01 10:00:06 503 /cart\n", rows))
 	equal(t, log.Findings.Statuses, map[int]int{200: rows, 503: rows})
 }
+
+func TestADamagedRequestIsCounted(t *testing.T) {
+	const request = `10.0.0.1 - - [01/Mar/2025:10:00:05 +0000] "GET /cart HTTP/1.1" 502 12`
+	a := analyze(t, joined(request, request[:55], request, request[:20], request)).Findings
+	equal(t, a.Statuses, map[int]int{502: 3})
+	mentions(t, report.Summary(a), "2 events damaged or not in the file's format, the first at line 2")
+}

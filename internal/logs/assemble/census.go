@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"slices"
 
 	"nightjar/internal/logs/format"
@@ -19,6 +20,8 @@ type census struct {
 	answered    int // events with a status
 	unscaled    int
 	firstBroken int
+	// strays are events of no format and no level, and entries without their query. They may be damaged records.
+	strays, firstStray int
 }
 
 type formatCount struct {
@@ -32,6 +35,10 @@ func (c *census) count(e *Event) {
 	c.wrappers[e.Wrapper]++
 	if e.Format == format.BrokenJSON && c.firstBroken == 0 {
 		c.firstBroken = e.Number
+	}
+	if e.isStray() {
+		c.strays++
+		c.firstStray = cmp.Or(c.firstStray, e.Number)
 	}
 	if e.Trace.Found() {
 		c.traces++
@@ -88,15 +95,26 @@ func (c *census) isLog() bool {
 // remark notes what could not be parsed, and where levels came from.
 func (c *census) remark(file *unpack.Account) {
 	broken, untimed := c.of(format.BrokenJSON).events, c.events-c.timed
+	usual := c.commonest()
+	hasOnlyRecords := usual.Requests || usual == format.SlowQueries || usual == format.PostgresCSV
 	if broken > 0 && c.of(format.JSON).events > 0 {
 		file.Remark(note.Note{Code: note.InvalidJSON, Count: int64(broken), Line: c.firstBroken})
+	} else if hasOnlyRecords && c.strays > 0 {
+		file.Remark(note.Note{Code: note.OtherLines, Count: int64(c.strays), Line: c.firstStray})
 	} else if untimed > 0 && c.timed > 0 {
 		file.Remark(note.Note{Code: note.Untimed, Count: int64(untimed)})
 	}
 	if c.unscaled > 0 {
 		file.Remark(note.Note{Code: note.UnknownScale, Count: int64(c.unscaled)})
 	}
-	if c.commonest().Requests && c.answered > 0 {
+	if usual.Requests && c.answered > 0 {
 		file.Remark(note.Note{Code: note.LevelsFromStatus})
 	}
+}
+
+func (e *Event) isStray() bool {
+	if e.Level != format.Unknown {
+		return false
+	}
+	return e.Format == format.Text || e.Format == format.Plain || e.Format == format.SlowQueries && (e.Query == 0 || !e.Timed)
 }

@@ -8,19 +8,15 @@ import (
 	"nightjar/internal/logs/stamp"
 )
 
-// Access reads the common and combined formats of nginx, Apache and Traefik, with
-// any additions, and the same parts in another order:
+// Access reads the common and combined formats of nginx, Apache and Traefik, with any additions:
 //
 //	10.0.0.1 - - [01/Mar/2025:10:00:05 +0000] "GET /cart HTTP/1.1" 502 12 "-" "curl/8" 0.250
-//	2025-03-01T10:00:05+00:00|10.0.0.1|shop.example|502|GET /cart HTTP/1.1|0.250
 var Access = &Format{
 	Name:      "access log",
-	Recognize: func(text []byte) bool { return requestStart(text) > 0 || ascii.Contains(text, protocol) },
-	Parse: func(p *Parser, text []byte, l *Line) bool {
-		return parseCommonAccess(p, text, l) || parseCustomAccess(p, text, l)
-	},
-	Field:    accessField,
-	Requests: true,
+	Recognize: func(text []byte) bool { return requestStart(text) > 0 },
+	Parse:     parseAccess,
+	Field:     accessField,
+	Requests:  true,
 }
 
 // requestStart returns the place of a line's first quote if a time could end before it, or else 0.
@@ -42,11 +38,8 @@ func cutRequest(text []byte) (asked []byte, status uint16, rest []byte) {
 	return asked, pattern.Status(code), rest
 }
 
-func parseCommonAccess(p *Parser, text []byte, l *Line) bool {
+func parseAccess(p *Parser, text []byte, l *Line) bool {
 	start := requestStart(text)
-	if start == 0 {
-		return false
-	}
 	asked, status, rest := cutRequest(text[start:])
 	if status == 0 {
 		return false

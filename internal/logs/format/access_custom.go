@@ -8,10 +8,20 @@ import (
 	"nightjar/internal/logs/stamp"
 )
 
+// CustomAccess reads a line of values, in any order, among which are a request, a whole time, a status and an address:
+//
+//	2025-03-01T10:00:05+00:00|10.0.0.1|shop.example|502|GET /cart HTTP/1.1|0.250
+var CustomAccess = &Format{
+	Name:      "custom access log",
+	Recognize: func(text []byte) bool { return ascii.Contains(text, protocol) },
+	Parse:     parseCustomAccess,
+	Field:     accessField,
+	Requests:  true,
+	Costly:    true,
+}
+
 const protocol = "HTTP/"
 
-// parseCustomAccess reads a line of values, in any order, among which are a
-// request, a whole time, a status and an address.
 func parseCustomAccess(p *Parser, text []byte, l *Line) bool {
 	before, asked, after := cutAroundRequest(text)
 	if asked == nil {

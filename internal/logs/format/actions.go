@@ -8,6 +8,7 @@ import "nightjar/internal/logs/ascii"
 //	::warning file=app.js,line=1::Missing semicolon
 var Actions = &Format{
 	Name:      "GitHub Actions",
+	Starts:    "#:",
 	Recognize: func(text []byte) bool { return ascii.HasPrefix(text, "##[", "::") },
 	Parse:     matching(`^(?:##\[|::)(?P<level>error|warning|notice|debug)(?:\]|(?: .*?)?::)(?P<message>.*)`, nil),
 }

@@ -12,6 +12,7 @@ import (
 //	type=USER_LOGIN msg=audit(1740823205.120:41): pid=7 uid=0 msg='op=login res=failed'
 var Auditd = &Format{
 	Name:      "auditd",
+	Starts:    "tn",
 	Recognize: func(text []byte) bool { return ascii.HasPrefix(text, "type=", "node=") },
 	Parse:     parseAuditd,
 }

@@ -10,6 +10,7 @@ import (
 //	https 2025-03-01T10:00:05.000000Z app/shop/0a1b 10.0.0.1:5100 10.0.0.4:80 0.000 0.020 0.000 503 503 40 300 "GET https://shop.example:443/cart HTTP/1.1" "curl/8" - -
 var LoadBalancer = &Format{
 	Name:      "AWS load balancer",
+	Starts:    "2ghw",
 	Recognize: func(text []byte) bool { return balancerColumns(text) != nil },
 	Parse:     parseLoadBalancer,
 	Field:     columnField,
@@ -64,7 +65,8 @@ func parseLoadBalancer(p *Parser, text []byte, l *Line) bool {
 //
 //	REPORT RequestId: 0f8fad5b	Duration: 3000.00 ms	Billed Duration: 3000 ms	Status: timeout
 var Lambda = &Format{
-	Name: "AWS Lambda",
+	Name:   "AWS Lambda",
+	Starts: "SERI",
 	Recognize: func(text []byte) bool {
 		return ascii.HasPrefix(text, "START RequestId: ", "END RequestId: ", "REPORT RequestId: ", "INIT_START ", "INIT_REPORT ")
 	},

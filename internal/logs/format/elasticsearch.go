@@ -15,6 +15,7 @@ import (
 //	"at org.example.Store.write(Store.java:12)"] }
 var Elasticsearch = &Format{
 	Name:      "Elasticsearch JSON",
+	Starts:    "{",
 	Recognize: func(text []byte) bool { return ascii.HasPrefix(text, `{"type": "`) && ascii.HasSuffix(text, ",", ", ") },
 	Parse: func(p *Parser, text []byte, l *Line) bool {
 		return parseJSON(p, p.joined(bytes.TrimRight(text, ", "), []byte("}")), l)

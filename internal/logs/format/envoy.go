@@ -10,7 +10,8 @@ import (
 //
 //	[2025-03-01T10:00:05.000Z] "GET /cart HTTP/1.1" 503 UF 0 91 12 - "10.0.0.1" "curl/8" "7f3a" "shop.example" "10.0.0.4:80"
 var Envoy = &Format{
-	Name: "Envoy",
+	Name:   "Envoy",
+	Starts: "[",
 	Recognize: func(text []byte) bool {
 		const timeEnd = len("[2025-03-01T10:00:05.000")
 		return text[0] == '[' && len(text) > timeEnd && ascii.HasPrefix(text[timeEnd:], `Z] "`)

@@ -3,10 +3,14 @@
 // of none of them is read by the heuristics of header.go.
 package format
 
+import "strings"
+
 // Format is one way of writing lines.
 type Format struct {
 	// Name is what reports call it.
 	Name string
+	// Starts, if set, has the bytes with which its lines can start. It is asked about no others.
+	Starts string
 	// Recognize quickly rules out most lines of other formats. The text is never empty.
 	Recognize func(text []byte) bool
 	// Parse fills in a line. If the text is of another format after all, it
@@ -25,14 +29,36 @@ type Format struct {
 	Record bool
 	// Requests marks a format whose levels come from status codes.
 	Requests bool
+	// Costly marks a format that is slow to rule out. It is asked only in a file whose head has a line of it.
+	Costly bool
 }
 
 // All returns the formats in the order in which a line is offered to them.
 func All() []*Format {
 	return []*Format{
-		JSON, Elasticsearch, Auditd, Logfmt, Klog, Envoy, HAProxy, LoadBalancer, Gin, UWSGI, Access, W3C,
+		JSON, Elasticsearch, Auditd, Logfmt, Klog, Envoy, HAProxy, LoadBalancer, Gin, UWSGI, Access, CustomAccess, W3C,
 		Redis, Python, PHP, PostgresCSV, Postgres, SlowQueries, Ruby, Lambda, Actions, WebLogic, Erlang, Cisco,
 	}
+}
+
+const anyDigit = "0123456789"
+
+// index lists the formats that a line may be of, in order, by its first byte.
+type index [256][]*Format
+
+var usualFormats, withCostlyFormats = newIndex(false), newIndex(true)
+
+func newIndex(withCostly bool) *index {
+	var byStart index
+	for _, f := range All() {
+		for c := range byStart {
+			mayStart := f.Starts == "" || strings.IndexByte(f.Starts, byte(c)) >= 0
+			if mayStart && (withCostly || !f.Costly) {
+				byStart[c] = append(byStart[c], f)
+			}
+		}
+	}
+	return &byStart
 }
 
 // These stand for lines that no format took.

@@ -12,6 +12,7 @@ import (
 //	[GIN] 2025/03/01 - 10:00:05 | 503 |    1.2ms |   10.0.0.1 | GET      "/cart"
 var Gin = &Format{
 	Name:      "Gin",
+	Starts:    "[",
 	Recognize: func(text []byte) bool { return ascii.HasPrefix(text, ginMark) },
 	Parse:     parseGin,
 	Field: func(l *Line, name string) []byte {

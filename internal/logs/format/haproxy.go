@@ -12,7 +12,7 @@ import (
 //
 //	10.0.0.1:5100 [01/Mar/2025:10:00:05.000] web app/s1 0/0/1/9/10 503 212 - - SC-- 1/1/0/0/0 0/0 {id} "GET /cart HTTP/1.1"
 //	10.0.0.1:5100 [01/Mar/2025:10:00:05.000] db pg/s1 1/0/5007 212 -- 1/1/0/0/0 0/0
-var HAProxy = &Format{Name: "HAProxy", Recognize: startsWithPeerAndDate, Parse: parseHAProxy, Field: haproxyField, Requests: true}
+var HAProxy = &Format{Name: "HAProxy", Starts: anyDigit + ":fu", Recognize: startsWithPeerAndDate, Parse: parseHAProxy, Field: haproxyField, Requests: true}
 
 var (
 	haproxyHTTP = spaced("client time frontend backend timers status bytes request_cookie response_cookie termination_state connections queues")

@@ -41,6 +41,9 @@ func (p *Parser) header(text []byte, l *Line) {
 			}
 			continue
 		}
+		if n == 0 && p.takeLevelBeforeTime(&h, l) {
+			continue
+		}
 		start := h.at
 		end, made := fieldEnd(text, start)
 		if made.has(unclosed) {

@@ -136,3 +136,28 @@ func namesLevel(field []byte) bool {
 	name, _, marked := levelNameIn(field)
 	return marked && levelNamed(name) != Unknown
 }
+
+// takeLevelBeforeTime reads "[ERROR 2025-03-01 10:00:05 main]", Tornado's "[E 250301 10:00:05 web:7]" and CUPS's "E [01/Mar/2025:10:00:05 +0000]".
+func (p *Parser) takeLevelBeforeTime(h *header, l *Line) bool {
+	isBracketed := h.text[h.at] == '['
+	start := h.at
+	if isBracketed {
+		start = ascii.SkipSpaces(h.text, start+1)
+	} else if !ascii.HasPrefix(h.text[start+1:], " [") {
+		return false
+	}
+	name := h.text[start : start+cellEnd(h.text[start:min(len(h.text), start+maxField)])]
+	level := levelNamed(name)
+	if len(name) == 1 {
+		level = levelLettered(name[0])
+	}
+	after := *h
+	after.at, after.level = ascii.SkipSpaces(h.text, start+len(name)), level
+	if level == Unknown || after.at == len(h.text) || !p.takeTime(&after, l) {
+		return false
+	}
+	*h = after
+	h.bracketIsOpen = isBracketed && h.text[h.at-1] != ']'
+	p.seen.levelled = true
+	return true
+}

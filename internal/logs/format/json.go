@@ -17,6 +17,7 @@ import (
 //	{"time":"2025-03-01T10:00:05Z","level":"warn","msg":"disk low"}
 var JSON = &Format{
 	Name:      "JSON Lines",
+	Starts:    "{",
 	Recognize: func(text []byte) bool { return text[0] == '{' && len(text) > 2 },
 	Parse:     parseJSON,
 	Field:     jsonField,

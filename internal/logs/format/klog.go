@@ -10,7 +10,8 @@ import (
 //
 //	E0102 15:04:05.000000 1234 file.go:12] message
 var Klog = &Format{
-	Name: "klog",
+	Name:   "klog",
+	Starts: "IWEF",
 	Recognize: func(text []byte) bool {
 		return len(text) >= 20 && ascii.IsLetter(text[0]) && ascii.IsDigit(text[1]) && levelLettered(text[0]) >= Info
 	},

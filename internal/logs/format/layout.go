@@ -19,6 +19,7 @@ type Layout struct {
 	syslog            bool // a host and "program:" follow the time, even without a process id
 	prefixed          bool // "name | " starts every line
 	runner            bool // a CI runner's time starts every line
+	costly            bool // it has lines of a Costly format
 	declared          bool // directives name its columns
 	directives        directives
 	order             stamp.Order
@@ -48,7 +49,7 @@ func Learn(head []byte, order stamp.Order) Layout {
 	lines := firstLines(head)
 	layout := Layout{prefixed: mostlyPrefixed(lines), runner: isRunners(head), declared: declaresColumns(head), order: order}
 	s := newSurvey(lines, layout)
-	layout.stated = s.stated
+	layout.stated, layout.costly = s.stated, s.costly
 	layout.wordsBeforeTime = s.wordsBeforeTime()
 	layout.syslog = s.overHalf(func(e evidence) bool { return e.tagged }) && s.some(func(e evidence) bool { return e.syslogMark })
 	if s.most(func(e evidence) bool { return e.levelled }) {
@@ -85,11 +86,12 @@ type survey struct {
 	// headed counts those that have one: those with a time, unless few have.
 	headed int
 	stated stamp.Stamp
+	costly bool
 }
 
 func newSurvey(lines [][]byte, layout Layout) survey {
 	layout.wordsBeforeTime, layout.fieldsBeforeLevel = maxLiberty, maxLiberty
-	layout.plainLevels, layout.letterLevels, layout.syslog = true, true, true
+	layout.plainLevels, layout.letterLevels, layout.syslog, layout.costly = true, true, true, true
 	var p Parser
 	p.Use(layout)
 	var s survey
@@ -98,6 +100,7 @@ func newSurvey(lines [][]byte, layout Layout) survey {
 		var l Line
 		p.seen, p.recall = evidence{}, recall{} // A recalled header leaves no evidence.
 		p.Parse(text, &l)
+		s.costly = s.costly || l.Format.Costly
 		inPreamble = inPreamble && i < maxPreamble && (l.Time.Kind == stamp.None || l.Time.Kind == stamp.Whole)
 		if s.stated.Kind == stamp.None && l.Time.Kind == stamp.Whole {
 			s.stated = l.Time

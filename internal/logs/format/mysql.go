@@ -18,6 +18,7 @@ import (
 //	SELECT count(*) FROM carts;
 var SlowQueries = &Format{
 	Name:      "MySQL slow log",
+	Starts:    "#T/.mC",
 	Recognize: func(text []byte) bool { return slowHeading(text) >= 0 || isSlowBanner(text) },
 	Parse:     parseSlowLine,
 	Continues: continuesSlowEntry,
@@ -98,7 +99,8 @@ func parseSlowEntry(p *Parser, text []byte, l *Line) {
 	if len(query) > 0 {
 		p.setQuery(pattern.MySQL, bytes.TrimPrefix(query, []byte("# ")), l)
 	}
-	l.Millis, l.Timed = pattern.Millis(slowField(l, "Query_time"), pattern.Second)
+	took, _ := between(text[:len(text)-len(query)], "# Query_time: ", " ")
+	l.Millis, l.Timed = pattern.Millis(took, pattern.Second)
 }
 
 // slowField finds the user, the client, or a value such as "Rows_examined: 9", in any case.

@@ -15,7 +15,7 @@ const maxDepth = 2
 
 // Parser parses the lines of one file. It serves one goroutine.
 type Parser struct {
-	formats  []*Format
+	formats  *index
 	layout   Layout
 	splitter pattern.Splitter
 	// arena holds the unescaped and composed text of the lines parsed since it was emptied.
@@ -32,7 +32,10 @@ type Parser struct {
 // Use readies the parser for a file.
 func (p *Parser) Use(layout Layout) {
 	if layout != p.layout || p.formats == nil {
-		*p = Parser{formats: All(), layout: layout, arena: p.arena, times: stamp.Reader{Order: layout.order}}
+		*p = Parser{formats: usualFormats, layout: layout, arena: p.arena, times: stamp.Reader{Order: layout.order}}
+	}
+	if layout.costly {
+		p.formats = withCostlyFormats
 	}
 }
 
@@ -93,7 +96,7 @@ func (p *Parser) content(text []byte, l *Line) {
 	if p.recalls(text, l) || p.priority(text, l) {
 		return
 	}
-	for _, f := range p.formats {
+	for _, f := range p.formats[text[0]] {
 		if p.try(f, text, l) {
 			return
 		}
@@ -121,10 +124,10 @@ func (p *Parser) nested(text []byte, l *Line) {
 	p.depth--
 }
 
-// nestedRecord parses a message that is a record, if it is one.
+// nestedRecord parses a message, which is not empty, if it is a record.
 func (p *Parser) nestedRecord(l *Line) {
 	p.depth++
-	for _, f := range p.formats {
+	for _, f := range p.formats[l.Message[0]] {
 		if f.Record && p.try(f, l.Message, l) {
 			break
 		}

@@ -11,6 +11,7 @@ import (
 //	[01-Mar-2025 10:00:05 UTC] PHP Fatal error:  Allowed memory size exhausted
 var PHP = &Format{
 	Name:      "PHP",
+	Starts:    "[PF",
 	Recognize: isPHP,
 	Parse: matching(`^(?:\[(?P<time>[^\]]+)\] )?(?:PHP )?(?P<level>(?:Recoverable f|F)atal error|Parse error|Warning|Notice|Deprecated): (?P<message>.*)`,
 		map[string]Level{"Fatal error": Fatal, "Recoverable fatal error": Error, "Parse error": Fatal, "Deprecated": Warn}),

@@ -14,6 +14,7 @@ import (
 //	2025-03-01 10:00:05.000 UTC [7] ann@shop DETAIL:  Process 7 waits for ShareLock
 var Postgres = &Format{
 	Name:      "PostgreSQL",
+	Starts:    anyDigit + "[",
 	Recognize: func(text []byte) bool { return len(text) > 10 && postgresHeaderEnd(text) > 0 },
 	Parse:     parsePostgres,
 	Continues: continuesPostgres,

@@ -13,6 +13,7 @@ import (
 //	2025-03-01 10:00:05.000 UTC,"ann","shop",7,"10.0.0.1:5100",67c2d9a5.7,1,"UPDATE",2025-03-01 10:00:00 UTC,3/9,71,ERROR,40P01,"deadlock detected",,,,,,,,,"psql"
 var PostgresCSV = &Format{
 	Name:      "PostgreSQL csvlog",
+	Starts:    "12",
 	Recognize: hasCommaAfterZone,
 	Parse:     parsePostgresCSV,
 	// The next record ends one that was cut within its quotes.

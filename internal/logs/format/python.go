@@ -9,7 +9,7 @@ import (
 // Python reads the usual format of Python's logging, in which any name may stand before the level:
 //
 //	2025-03-01 10:00:05,000 - worker - ERROR - no route
-var Python = &Format{Name: "Python", Recognize: hasDashAfterTime, Parse: parsePython}
+var Python = &Format{Name: "Python", Starts: anyDigit, Recognize: hasDashAfterTime, Parse: parsePython}
 
 const pythonSeparator = " - "
 

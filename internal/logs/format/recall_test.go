@@ -25,7 +25,7 @@ func FuzzParse(f *testing.F) {
 			var l Line
 			p.Use(Layout{
 				wordsBeforeTime: int(bits & 3), fieldsBeforeLevel: int(bits >> 2 & 3),
-				plainLevels: bits&16 != 0, letterLevels: bits&32 != 0, syslog: bits&64 != 0, prefixed: bits&128 != 0,
+				plainLevels: bits&16 != 0, letterLevels: bits&32 != 0, syslog: bits&64 != 0, prefixed: bits&128 != 0, costly: true,
 			})
 			for _, text := range texts {
 				p.Parse(unpack.Clean([]byte(text)), &l)

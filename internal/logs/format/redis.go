@@ -8,6 +8,7 @@ import "nightjar/internal/logs/ascii"
 //	[1] 01 Mar 10:00:05 * Before version 3, it had no role and no year
 var Redis = &Format{
 	Name:      "Redis",
+	Starts:    anyDigit + "[",
 	Recognize: startsWithProcess,
 	Parse: matching(`^(?:\d+:[A-Za-z]|\[\d+\]) (?P<time>\d+ \w+ [\d :.]+) (?P<level>[-.*#]) (?P<message>.*)`,
 		map[string]Level{".": Debug, "-": Debug, "*": Info, "#": Warn}),

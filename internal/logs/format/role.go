@@ -49,7 +49,7 @@ func RoleOf(text []byte) Role {
 		return indentedRole(text[indent:])
 	case ascii.HasSuffix(text, "):") && railsException.Match(WithoutTags(text)):
 		return Exception
-	case !ascii.IsDigit(text[0]) && IsRubyCrash(text):
+	case mayStartPath(text[0]) && IsRubyCrash(text):
 		return Uncaught
 	case ascii.IsLetter(text[0]):
 		return unindentedRole(text)

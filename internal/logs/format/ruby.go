@@ -12,7 +12,8 @@ import (
 //	I, [2025-03-01T10:00:05.100000 #7]  INFO -- : [7f3a] Started GET "/cart" for 10.0.0.1 at 2025-03-01 10:00:05 +0000
 //	[7f3a] Completed 500 Internal Server Error in 21ms (ActiveRecord: 1.0ms)
 var Ruby = &Format{
-	Name: "Ruby",
+	Name:   "Ruby",
+	Starts: "DIWEFA[SC",
 	Recognize: func(text []byte) bool {
 		return hasRubyHeader(text) || ascii.HasPrefix(WithoutTags(text), started, completed) || isTaggedBlank(text)
 	},

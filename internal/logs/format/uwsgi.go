@@ -13,6 +13,7 @@ import (
 //	[pid: 7|app: 0|req: 1/1] 10.0.0.1 (ann) {30 vars in 400 bytes} [Sat Mar  1 10:00:05 2025] GET /cart => generated 9 bytes in 20 msecs (HTTP/1.1 503) 2 headers in 70 bytes
 var UWSGI = &Format{
 	Name:      "uWSGI",
+	Starts:    "[",
 	Recognize: func(text []byte) bool { return ascii.HasPrefix(text, "[pid: ") },
 	Parse:     parseUWSGI,
 	Field:     uwsgiField,

@@ -15,7 +15,7 @@ import (
 //
 //	#Fields: date time cs-method cs-uri-stem c-ip sc-status time-taken
 //	2025-03-01 10:00:05 GET /cart 10.0.0.1 503 15
-var W3C = &Format{Name: "W3C extended log", Recognize: startsAsIIS, Parse: parseUsualIIS, Field: columnField, Requests: true}
+var W3C = &Format{Name: "W3C extended log", Starts: "12", Recognize: startsAsIIS, Parse: parseUsualIIS, Field: columnField, Requests: true}
 
 // Zeek reads Zeek's tab-separated logs, whose columns are named by "#fields".
 var Zeek = &Format{Name: "Zeek", Field: columnField, Requests: true}

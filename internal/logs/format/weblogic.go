@@ -11,6 +11,7 @@ import (
 //	####<Mar 1, 2025 10:00:05 AM UTC> <Error> <JDBC> <web1> <admin> <main> <<WLS Kernel>> <> <> <1740823205000> <BEA-001112> <Test failed>
 var WebLogic = &Format{
 	Name:      "WebLogic",
+	Starts:    "#",
 	Recognize: func(text []byte) bool { return ascii.HasPrefix(text, "####<") },
 	Parse:     parseWebLogic,
 }

@@ -45,6 +45,7 @@ const (
 	Garbled          Code = "garbled"        // Count lines, the first at Line, are not in the encoding that Detail names, or else in UTF-8.
 	BrokenRecords    Code = "broken_records" // Count records, the first at Line.
 	AssumedNumber    Code = "assumed_number" // Detail, at Line, was read as Read.
+	OtherLines       Code = "other_lines"    // Count events, the first at Line.
 	Untimed          Code = "untimed"        // Count events.
 	LevelsFromStatus Code = "levels_from_status"
 	AssumedYear      Code = "assumed_year"  // Date is that of the first event.

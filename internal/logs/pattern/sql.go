@@ -39,7 +39,16 @@ func (d Dialect) AppendOneLine(out, query []byte) []byte {
 // Signature returns a hash that two queries share if they differ only in their
 // values, in how many a list has, and in case and spacing.
 func (d Dialect) Signature(query []byte) uint64 {
-	folded := bytes.ReplaceAll(bytes.ToLower(d.template(query)), []byte(" "), nil)
+	template := d.template(query)
+	folded := template[:0]
+	for _, c := range template {
+		if classes[c] == letter {
+			c |= 0x20
+		}
+		if c != ' ' {
+			folded = append(folded, c)
+		}
+	}
 	return maphash.Bytes(seed, folded)
 }
 
@@ -128,7 +137,7 @@ func (l *lexer) next() bool {
 // gap returns the length of the space or comment that comes next.
 func (l *lexer) gap() int {
 	switch {
-	case len(l.rest) == 0:
+	case len(l.rest) == 0, classes[l.rest[0]]&(letter|digit) != 0:
 		return 0
 	case l.rest[0] <= ' ':
 		return 1
