@@ -24,13 +24,15 @@ type compareLogsInput struct {
 	To        string `json:"to,omitempty" jsonschema:"The end of the window before."`
 	OtherFrom string `json:"other_from,omitempty" jsonschema:"The start of the window after."`
 	OtherTo   string `json:"other_to,omitempty" jsonschema:"The end of the window after."`
+	zonesInput
 }
 
 func compareLogs(reader *analysis.Reader) agent.Tool {
 	return newLogTool(reader, "compare_logs",
-		"Compare two logs, or two time windows of one: failure rates, latency, and the patterns that are new, gone or changed in rate.",
+		"Compare two logs, or two time windows of one: failure rates, latency, the patterns that are new, gone or changed in rate, "+
+			"and changed values such as versions. Use it on a passing and a failing build.",
 		func(ctx context.Context, r *logResult, in compareLogsInput) error {
-			names := logInput{Path: in.Path}
+			names := logInput{Path: in.Path, zonesInput: in.zonesInput}
 			if in.OtherPath != "" {
 				names.With = []string{in.OtherPath}
 			}
@@ -99,9 +101,29 @@ func (r *logResult) comparison(a *logs.Analysis, c query.Comparison) {
 			r.shows(change.Example.Span())
 		}
 	}
-	list("New", c.New, logBudget/2)
-	list("Changed in rate", c.Changed, logBudget*3/4)
+	list("New", c.New, logBudget*2/5)
+	r.revisions(c.Revisions, logBudget*3/5)
+	list("Changed in rate", c.Changed, logBudget*4/5)
 	list("Gone", c.Gone, logBudget)
+}
+
+func (r *logResult) revisions(all []query.Revision, budget int) {
+	if len(all) > 0 {
+		r.line("\nChanged values and new lines, within patterns that both have:")
+	}
+	for i, revision := range all {
+		if r.Len() > budget {
+			r.line("- and at least %d more", len(all)-i)
+			return
+		}
+		was := "new:"
+		if before := revision.Before; before != nil {
+			was = fmt.Sprintf("%s %s\n  became", before.Citation(), before.Message)
+			r.shows(before.Span())
+		}
+		r.line("- %s %s %s", was, revision.After.Citation(), revision.After.Message)
+		r.shows(revision.After.Span())
+	}
 }
 
 func rate(count int, side query.Side) string { return i18n.Rate(side.Rate(count)) }

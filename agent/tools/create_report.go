@@ -25,6 +25,7 @@ type createReportInput struct {
 	Paths         []string          `json:"paths,omitempty" jsonschema:"The logs that it covers, which you have read. Leave out for a plain document."`
 	Compare       *compareLogsInput `json:"compare,omitempty" jsonschema:"If you compared, the arguments of compare_logs, to show before and after."`
 	MaskAddresses bool              `json:"mask_addresses,omitempty" jsonschema:"Hide e-mail and IP addresses, if the user asks for that."`
+	zonesInput
 }
 
 func createReport(reader *analysis.Reader) agent.Tool {
@@ -60,6 +61,7 @@ func createReport(reader *analysis.Reader) agent.Tool {
 func (in createReportInput) document(ctx context.Context, reader *analysis.Reader, session agent.Session) (report.Document, string, error) {
 	if c := in.Compare; c != nil {
 		in.Paths = append(in.Paths, c.Path, cmp.Or(c.OtherPath, c.Path))
+		in.Zones = append(in.Zones, c.Zones...)
 	}
 	if strings.TrimSpace(in.Markdown) == "" && len(in.Paths) == 0 {
 		return report.Document{}, "", errors.New("the report would be empty: give markdown, paths or both")
@@ -90,7 +92,7 @@ func (in createReportInput) document(ctx context.Context, reader *analysis.Reade
 }
 
 func (in createReportInput) examine(ctx context.Context, reader *analysis.Reader, session agent.Session, entries []files.Entry) (*diagnose.Findings, *query.Comparison, error) {
-	log, err := reader.Analyze(ctx, entries...)
+	log, err := reader.AnalyzeIn(ctx, in.Zones, entries...)
 	if err != nil || in.Compare == nil {
 		return log.Findings, nil, err
 	}

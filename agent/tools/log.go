@@ -24,6 +24,12 @@ const logBudget = 9000
 type logInput struct {
 	Path string   `json:"path" jsonschema:"The file's name. For one file of an archive: archive.zip/name."`
 	With []string `json:"with,omitempty" jsonschema:"More files to merge into one timeline. Pattern ids hold for one set of files."`
+	zonesInput
+}
+
+// zonesInput gives files their own zones.
+type zonesInput struct {
+	Zones []string `json:"zones,omitempty" jsonschema:"For files whose times name no zone: redis.log=Europe/Berlin. Repeat it in each call."`
 }
 
 // filterInput selects events.
@@ -72,7 +78,7 @@ func (r *logResult) open(ctx context.Context, in logInput) (log analysis.Log, me
 		r.noteExpired(paths)
 		return log, "", err
 	}
-	log, err = r.reader.Analyze(ctx, entries...)
+	log, err = r.reader.AnalyzeIn(ctx, in.Zones, entries...)
 	if err != nil {
 		return log, "", err
 	}

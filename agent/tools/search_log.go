@@ -32,7 +32,7 @@ type searchLogInput struct {
 func searchLog(reader *analysis.Reader) agent.Tool {
 	return newLogTool(reader, "search_log",
 		fmt.Sprintf("Search a whole log by text, level, time or pattern. Gives the exact total, and whole events "+
-			"(a stack trace is one) with line numbers: %d at a time, or up to %d, with up to %d of context.", defaultMatches, maxMatches, maxContext),
+			"(a stack trace is one) with line numbers, in order of time across files: %d at a time, or up to %d, with up to %d of context.", defaultMatches, maxMatches, maxContext),
 		func(ctx context.Context, r *logResult, in searchLogInput) error {
 			log, filter, err := r.openFiltered(ctx, in.logInput, in.filterInput)
 			if err != nil {
@@ -90,7 +90,14 @@ func (r *logResult) matches(found query.Found, offset int) {
 
 // quoteMatch numbers lines as grep does: "7:" in the event, and "6-" around it.
 func quoteMatch(match query.Match, width int) string {
-	text := fmt.Sprintf("\n%s %s, pattern #%d\n", match.Span().Citation(), match.Level, match.Pattern)
+	text := fmt.Sprintf("\n%s %s, pattern #%d", match.Span().Citation(), match.Level, match.Pattern)
+	if !strings.Contains(match.File, match.Source) {
+		text += ", from " + match.Source
+	}
+	if !match.Time.IsZero() {
+		text += ", at " + match.Time.Format("2006-01-02 15:04:05.999")
+	}
+	text += "\n"
 	for _, line := range slices.Concat(match.Before, match.Text, match.After) {
 		switch {
 		case line.Number == 0:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -51,28 +52,39 @@ func (l Log) Readings() (all []agent.Reading) {
 // Analyze examines one or more entries of a session. That is done once for a zone
 // and a masker, and kept with the session's attachments.
 func (r *Reader) Analyze(ctx context.Context, entries ...files.Entry) (Log, error) {
+	return r.AnalyzeIn(ctx, nil, entries...)
+}
+
+// AnalyzeIn is Analyze with the zones of some files, each written as FILE=NAME.
+func (r *Reader) AnalyzeIn(ctx context.Context, zones []string, entries ...files.Entry) (Log, error) {
 	log := Log{Log: logs.Log{Options: r.Options()}, Entries: entries}
+	unnamed, named, err := logs.ParseZones(zones)
+	if err != nil {
+		return Log{}, fmt.Errorf("zones: %w", err)
+	} else if unnamed != nil {
+		return Log{}, errors.New("zones: write each as FILE=NAME, such as redis.log=Europe/Berlin")
+	}
+	log.Options.Zones = named
 	for _, entry := range entries {
 		agent.SetsOut(ctx, entry.Name)
 		log.Sources = append(log.Sources, source(entry))
 	}
-	session, name := entries[0].SessionID, r.cacheName(entries)
+	session, name := entries[0].SessionID, r.cacheName(entries, zones)
 	log.Findings = r.cached(ctx, session, name)
 	if log.Findings == nil {
-		var err error
 		if log.Findings, err = diagnose.Examine(ctx, log.Sources, log.Options); err != nil {
 			return Log{}, i18n.Explain(err)
 		}
 		r.cache(ctx, session, name, log.Findings)
 	}
 	log.Analysis = log.Findings.Analysis
-	return log, nil
+	return log, log.CheckZones()
 }
 
-func (r *Reader) cacheName(entries []files.Entry) string {
+func (r *Reader) cacheName(entries []files.Entry, zones []string) string {
 	// A zone's name alone does not tell fixed offsets apart.
 	zone := r.Options().Location()
-	identity := fmt.Sprint(build(), zone, time.Unix(0, 0).In(zone), r.Mask.Fingerprint())
+	identity := fmt.Sprint(build(), zone, time.Unix(0, 0).In(zone), zones, r.Mask.Fingerprint())
 	for _, entry := range entries {
 		identity += entry.ID
 	}

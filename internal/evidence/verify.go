@@ -12,7 +12,6 @@ import (
 	"nightjar/internal/analysis"
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
-	"nightjar/internal/logs/quote"
 	"nightjar/internal/mask"
 )
 
@@ -269,7 +268,7 @@ func (lines cited) passage(span agent.Span) Passage {
 	p := Passage{Span: span}
 	for number := span.From - contextLines; number <= span.To+contextLines; number++ {
 		if text, found := lines[place{span.File, number}]; found {
-			p.Lines = append(p.Lines, logs.Line{Number: number, Text: quote.Cut(text, maxLineBytes)})
+			p.Lines = append(p.Lines, logs.Line{Number: number, Text: logs.Gist([]byte(text), maxLineBytes)})
 		}
 	}
 	return p

@@ -38,7 +38,7 @@ func incident() string {
 func TestAnIncidentIsFound(t *testing.T) {
 	a := analyze(t, incident()).Findings
 	const served, failed, resized = 1, 2, 3
-	equal(t, a.Onset, &diagnose.Onset{Pattern: failed, Before: []int{resized}})
+	equal(t, a.Onset, &diagnose.Onset{Pattern: failed, Before: []int{resized}, Time: minute(40)})
 	equal(t, a.Bursts, []diagnose.Burst{{Of: "errors", Start: minute(40), End: minute(45), Count: 300, Patterns: []int{failed}, Before: []int{resized}}})
 	equal(t, a.Silences, []diagnose.Silence{{Start: minute(10).Add(-time.Second), End: minute(15)}})
 	equal(t, []bool{a.Pattern(served).Late, a.Pattern(served).Rare, a.Pattern(failed).Late, a.Pattern(resized).Rare}, []bool{false, false, true, true})

@@ -118,12 +118,12 @@ func (a *Analysis) markUnusual(p *Pattern) {
 	const unlikely = 6 // as a natural logarithm: one chance in 400
 	p.Rare = p.Count <= 5 && p.Count*100 <= a.Events
 	// Spread evenly, a pattern misses the first share s of a log with chance (1-s)^count.
-	share := a.ShareBefore(p)
+	share := a.shareBefore(p)
 	p.Late = p.Count >= 3 && share >= 0.05 && -math.Log1p(-share)*float64(p.Count) >= unlikely
 }
 
-// ShareBefore returns the share of the log's events that came before a pattern's first.
-func (a *Analysis) ShareBefore(p *Pattern) float64 {
+// shareBefore returns the share of the log's events that came before a pattern's first.
+func (a *Analysis) shareBefore(p *Pattern) float64 {
 	if p.First.Time.IsZero() {
 		return float64(p.Preceding) / float64(a.Events)
 	}

@@ -14,6 +14,7 @@ type contrast struct {
 	Unit     string
 	Measures []measure
 	Changes  []change
+	Revised  []query.Revision
 	More     int
 }
 
@@ -29,7 +30,7 @@ func compare(a *logs.Analysis, c *query.Comparison) *contrast {
 	if c == nil {
 		return nil
 	}
-	v := &contrast{Comparison: c, Unit: RateUnit(*c)}
+	v := &contrast{Comparison: c, Unit: RateUnit(*c), Revised: head(c.Revisions, 8).Items}
 	add := func(name string, value func(query.Side) string) {
 		v.Measures = append(v.Measures, measure{name, value(c.Before), value(c.After)})
 	}

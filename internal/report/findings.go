@@ -18,10 +18,7 @@ type findings struct {
 	Groups   []group
 	Chart    *chart
 	Contrast *contrast
-	// Main is the failure whose onset was found, if any.
-	Main *logs.Pattern
-	// Peak is the largest burst, if there is any.
-	Peak     *diagnose.Burst
+	Runs     top[diagnose.Job]
 	ReadFrom int // how many files gave lines
 }
 
@@ -50,18 +47,13 @@ func find(d Document) *findings {
 	f := &findings{
 		Findings: a,
 		Listed:   head(a.Files, 30),
-		Peaks:    head(a.Bursts, 5),
+		Peaks:    head(a.RankedBursts(), 5),
+		Runs:     head(a.Jobs, 5),
 		Gaps:     head(a.Silences, 3),
 		Stacks:   head(a.Traces, 8),
 		Groups:   groups(a.Patterns),
 		Chart:    draw(a),
 		Contrast: compare(a.Analysis, d.Comparison),
-	}
-	if a.Onset != nil {
-		f.Main = a.Pattern(a.Onset.Pattern)
-	}
-	if len(a.Bursts) > 0 {
-		f.Peak = new(slices.MaxFunc(a.Bursts, func(x, y diagnose.Burst) int { return x.Count - y.Count }))
 	}
 	for _, file := range a.Files {
 		if file.Lines > 0 {
@@ -95,12 +87,18 @@ func groups(patterns []logs.Pattern) []group {
 	}, func(g group) bool { return len(g.Items) == 0 })
 }
 
-// Commonest returns the most frequent failure, or nil.
-func (f *findings) Commonest() *logs.Pattern {
-	if i := slices.IndexFunc(f.Patterns, func(p logs.Pattern) bool { return p.Level >= logs.Error }); i >= 0 {
-		return &f.Patterns[i]
+// Likeliest returns the first suspect, or nil.
+func (f *findings) Likeliest() *diagnose.Suspect {
+	if len(f.Suspects) == 0 {
+		return nil
 	}
-	return nil
+	return &f.Suspects[0]
+}
+
+// Measured returns the sources that have statuses or durations to show.
+func (f *findings) Measured() top[logs.Service] {
+	hasNone := func(s logs.Service) bool { return len(s.Statuses) == 0 && !hasPercentiles(s) }
+	return head(slices.DeleteFunc(slices.Clone(f.Services), hasNone), 6)
 }
 
 // Few returns the first three of the patterns with the given ids.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"nightjar/internal/i18n"
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
 	"nightjar/internal/logs/note"
 	"nightjar/internal/logs/quote"
 	"nightjar/internal/mask"
@@ -13,18 +15,27 @@ import (
 
 // formats are the ways in which the templates write numbers and times.
 var formats = template.FuncMap{
-	"number":   i18n.Number,
-	"count":    i18n.Plural,
-	"note":     func(n note.Note) string { return i18n.Note(n).String() },
-	"levels":   i18n.Levels,
-	"share":    i18n.Share,
-	"moment":   func(t time.Time) string { return t.Format("2 Jan 15:04:05") },
-	"period":   period,
-	"between":  func(from, to time.Time) i18n.Text { return i18n.Duration(to.Sub(from)) },
-	"duration": i18n.Duration,
-	"millis":   millis,
-	"rate":     rate,
-	"bars":     bars,
+	"number":         i18n.Number,
+	"count":          i18n.Plural,
+	"note":           func(n note.Note) string { return i18n.Note(n).String() },
+	"levels":         i18n.Levels,
+	"share":          i18n.Share,
+	"moment":         func(t time.Time) string { return t.Format("2 Jan 15:04:05") },
+	"period":         period,
+	"between":        func(from, to time.Time) i18n.Text { return i18n.Duration(to.Sub(from)) },
+	"duration":       i18n.Duration,
+	"millis":         millis,
+	"rate":           rate,
+	"bars":           bars,
+	"verdict":        func(f *findings) i18n.Text { return i18n.Verdict(f.Findings) },
+	"reasons":        func(s diagnose.Suspect) string { return i18n.List(i18n.Reasons(s)...).String() },
+	"values":         func(v diagnose.Values) string { return i18n.Values(v).String() },
+	"skew":           func(s diagnose.Skew) string { return i18n.Skew(s).String() },
+	"guesses":        func(a *logs.Analysis) string { return i18n.Guesses(a).String() },
+	"turn":           i18n.Turn,
+	"outcome":        func(job diagnose.Job) string { return outcomes[job.Outcome] },
+	"excerpt":        func(job diagnose.Job) []diagnose.ExcerptLine { return worthiest(job.Excerpt, 8000) },
+	"hasPercentiles": hasPercentiles,
 }
 
 // quoting is how the templates write any text that comes from a file, a user or a model.

@@ -52,9 +52,9 @@ func TestTheEngineConcludesWithoutAModel(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                                     "There are no events.",
 		"one\ntwo\n":                           "No line names a level",
-		"2026-03-03T02:00:00Z INFO up\n":       "marked as an error or a warning",
-		"2026-03-03T02:00:00Z WARN slow\n":     "The most frequent warning",
-		"2026-03-03T02:00:00Z ERROR no disk\n": "The most severe",
+		"2026-03-03T02:00:00Z INFO up\n":       "No failure found.",
+		"2026-03-03T02:00:00Z WARN slow\n":     "No failure found.",
+		"2026-03-03T02:00:00Z ERROR no disk\n": "The likeliest cause, which is a guess",
 		"1990-01-01T00:00:00Z INFO up\n2026-03-03T02:00:00Z INFO up\n": "Jan 20",
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01":          "Not everything was read",
 	} {

@@ -25,7 +25,7 @@ type Findings struct {
 	// Chain has what happened to the services, in order of time.
 	Chain []Link `json:"chain,omitempty"`
 	Skews []Skew `json:"skews,omitempty"`
-	// Onset is the start of the most frequent failure, if anything fails repeatedly.
+	// Onset is nil unless a service was seen to begin failing.
 	Onset *Onset `json:"onset,omitempty"`
 	// Bursts and Silences are in order of time.
 	Bursts   []Burst   `json:"bursts,omitempty"`
@@ -46,7 +46,7 @@ func Examine(ctx context.Context, sources []logs.Source, opts logs.Options) (*Fi
 	services := newIncident(a, strands, files)
 	f := &Findings{
 		Analysis: a, Verdict: services.verdict(), Suspects: services.suspects(), Jobs: jobs,
-		Skews: findSkews(a, opts), Onset: findOnset(a), Bursts: findBursts(a), Silences: findSilences(a),
+		Skews: findSkews(a, opts), Onset: services.onset(), Bursts: findBursts(a), Silences: findSilences(a),
 	}
 	f.Chain = services.chain(f.Suspects)
 	for _, job := range jobs {

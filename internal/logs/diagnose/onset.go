@@ -8,27 +8,21 @@ import (
 	"nightjar/internal/logs"
 )
 
-// Onset is the first sighting of a pattern, with what led up to it.
+// Onset is the pattern with which a failure began, and what led up to it.
 type Onset struct {
 	Pattern int `json:"pattern"`
 	// Before lists the patterns that first appeared just before it, earliest first.
-	Before []int `json:"before,omitempty"`
+	Before []int     `json:"before,omitempty"`
+	Time   time.Time `json:"time,omitzero"`
 }
 
-func findOnset(a *logs.Analysis) *Onset {
-	for i := range a.Patterns {
-		p := &a.Patterns[i]
-		if p.Level < logs.Error || p.Count < 5 {
-			continue
-		}
-		// A failure that is there from the start and stays rare is everyday noise.
-		dominates := p.Count*2 >= a.Levels.Failures()
-		wasAbsent := a.ShareBefore(p)*float64(p.Count) >= unlikely/2
-		if p.Late || dominates && wasAbsent {
-			return &Onset{p.ID, newBefore(a, startOf(p), p.ID)}
-		}
+// onset is nil unless something failed, and was seen to begin.
+func (in *incident) onset() *Onset {
+	start := in.start()
+	if start == nil || in.verdict() != Failure {
+		return nil
 	}
-	return nil
+	return &Onset{start.Pattern, newBefore(in.a, start.onset, start.Pattern), start.Time}
 }
 
 // moment is a place in the log: a time if there is one, and the events read before it.

@@ -39,6 +39,8 @@ type Comparison struct {
 	// Changed patterns at least doubled or halved in rate, by more than chance.
 	// Each list has the most severe first. Then New has the earliest first, and the others the largest.
 	New, Gone, Changed []Change
+	// Revisions has the lines that differ within a pattern, the most telling first.
+	Revisions []Revision
 }
 
 // Compare compares the events that two filters select, whose texts are not used.
@@ -52,13 +54,13 @@ func Compare(ctx context.Context, log logs.Log, beforeFilter, afterFilter logs.F
 		if err != nil {
 			return Comparison{}, err
 		}
-		before.add(e)
-		after.add(e)
+		before.add(e, a)
+		after.add(e, a)
 	}
 	if err := cmp.Or(before.check(a), after.check(a)); err != nil {
 		return Comparison{}, err
 	}
-	c := Comparison{Before: before.side(a), After: after.side(a)}
+	c := Comparison{Before: before.side(a), After: after.side(a), Revisions: revisions(before, after, isRun(a, afterFilter))}
 	c.chooseUnit()
 	for i := range a.Patterns {
 		if err := ctx.Err(); err != nil {
@@ -78,11 +80,17 @@ func Compare(ctx context.Context, log logs.Log, beforeFilter, afterFilter logs.F
 	return c, nil
 }
 
+// isRun reports whether a side is one job's output, or other text with no times.
+func isRun(a *logs.Analysis, side logs.Filter) bool {
+	return slices.ContainsFunc(a.Files, func(f logs.Coverage) bool { return f.Name == side.File && (f.Job || f.First.IsZero()) })
+}
+
 // tally counts one side.
 type tally struct {
 	filter   logs.Filter
 	total    *counter
 	patterns []sightings
+	facts    facts
 }
 
 // sightings counts a pattern's events, and keeps the first.
@@ -93,10 +101,10 @@ type sightings struct {
 }
 
 func newTally(name string, f logs.Filter, a *logs.Analysis) *tally {
-	return &tally{f, newCounter(name), make([]sightings, len(a.Patterns))}
+	return &tally{f, newCounter(name), make([]sightings, len(a.Patterns)), facts{}}
 }
 
-func (t *tally) add(e *logs.Event) {
+func (t *tally) add(e *logs.Event, a *logs.Analysis) {
 	if !t.filter.Admits(e.Entry) {
 		return
 	}
@@ -108,6 +116,7 @@ func (t *tally) add(e *logs.Event) {
 		e.Keep(&s.Kept)
 	}
 	s.count++
+	t.facts.add(e, a)
 }
 
 func (t *tally) check(a *logs.Analysis) error {

@@ -2,7 +2,10 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 
 	"nightjar/internal/logs"
 )
@@ -13,7 +16,8 @@ const (
 	MaxMatchWidth = 600
 )
 
-// Page says which of the matches to quote, in the order of the files.
+// Page says which of the matches to quote. Those of one file are in its order, and those of
+// several in order of time, with any that have none last.
 type Page struct {
 	Offset, Limit int
 	// Context is how many events to quote before and after each.
@@ -39,7 +43,11 @@ type Found struct {
 
 // Search counts the events that f selects, and quotes a page of them.
 func Search(ctx context.Context, log logs.Log, f logs.Filter, page Page) (Found, error) {
-	s := search{page: page, recent: make([]neighbour, page.Context)}
+	s := search{page: page, recent: make([]neighbour, page.Context), order: order{byTime: len(log.Analysis.Files) > 1}}
+	var err error
+	if s.start, err = s.order.nth(ctx, log, f, page.Offset); err != nil {
+		return Found{}, err
+	}
 	f.Others = page.Context > 0
 	for e, err := range log.Events(ctx, f) {
 		if err != nil {
@@ -50,46 +58,101 @@ func Search(ctx context.Context, log logs.Log, f logs.Filter, page Page) (Found,
 	return s.Found, nil
 }
 
+// place is where a match stands among the others.
+type place struct {
+	nanos int64
+	read  int // how many were read before it
+}
+
+func (p place) compare(other place) int {
+	return cmp.Or(cmp.Compare(p.nanos, other.nanos), p.read-other.read)
+}
+
+type order struct{ byTime bool }
+
+func (o order) of(e *logs.Event, read int) place {
+	switch {
+	case !o.byTime:
+		return place{read: read}
+	case e.Time.IsZero():
+		return place{math.MaxInt64, read}
+	}
+	return place{e.Time.UnixNano(), read}
+}
+
+// nth returns the place of the match after n others. In order of time that takes a pass of its own.
+func (o order) nth(ctx context.Context, log logs.Log, f logs.Filter, n int) (place, error) {
+	if !o.byTime {
+		return place{read: n}, nil
+	} else if n == 0 {
+		return place{nanos: math.MinInt64}, nil
+	}
+	var earliest []place
+	read := 0
+	for e, err := range log.Events(ctx, f) {
+		if err != nil {
+			return place{}, err
+		}
+		earliest = append(earliest, o.of(e, read))
+		if read++; len(earliest)/2 > n {
+			slices.SortFunc(earliest, place.compare)
+			earliest = earliest[:n+1]
+		}
+	}
+	if len(earliest) <= n {
+		return place{math.MaxInt64, read}, nil
+	}
+	slices.SortFunc(earliest, place.compare)
+	return earliest[n], nil
+}
+
 type search struct {
 	Found
 	page      Page
+	order     order
+	start     place   // of the page
+	places    []place // of Matches
 	file      string
 	recent    []neighbour // a ring of the events since the last match
 	since     int         // how many those are
-	following int         // how many more events the last match takes as context
+	quoted    int         // which of Matches the last match is
+	following int         // how many more events it takes as context
 }
 
 func (s *search) add(e *logs.Event) {
 	if e.File != s.file {
 		s.file, s.since, s.following = e.File, 0, 0
 	}
-	onPage := s.Total >= s.page.Offset && len(s.Matches) < s.page.Limit
 	switch {
 	case e.Selected:
 		s.following = 0
-		if onPage {
-			s.quote(e)
-		}
+		s.offer(e, s.order.of(e, s.Total))
 		s.count(e)
 		s.since = 0
 	case s.following > 0:
 		s.recent[0].keep(e)
-		match := &s.Matches[len(s.Matches)-1]
+		match := &s.Matches[s.quoted]
 		match.After = append(match.After, s.recent[0].line())
 		s.following--
-	case onPage:
+	case s.order.byTime || len(s.Matches) < s.page.Limit:
 		s.recent[s.since%s.page.Context].keep(e)
 		s.since++
 	}
 }
 
-func (s *search) quote(e *logs.Event) {
-	match := Match{Entry: e.Entry, Text: e.Excerpt(maxMatchLines, MaxMatchWidth)}
-	for i := max(s.since-s.page.Context, 0); i < s.since; i++ {
-		match.Before = append(match.Before, s.recent[i%s.page.Context].line())
+// offer quotes a match if it is on the page, as far as is known yet.
+func (s *search) offer(e *logs.Event, at place) {
+	i, _ := slices.BinarySearchFunc(s.places, at, place.compare)
+	if at.compare(s.start) < 0 || i >= s.page.Limit {
+		return
 	}
-	s.Matches = append(s.Matches, match)
-	s.following = s.page.Context
+	match := Match{Entry: e.Entry, Text: e.Excerpt(maxMatchLines, MaxMatchWidth)}
+	for n := max(s.since-s.page.Context, 0); n < s.since; n++ {
+		match.Before = append(match.Before, s.recent[n%s.page.Context].line())
+	}
+	kept := min(len(s.Matches), s.page.Limit-1)
+	s.Matches, s.places = slices.Insert(s.Matches[:kept], i, match), slices.Insert(s.places[:kept], i, at)
+	s.quoted, s.following = i, s.page.Context
 }
 
 // count orders by time where there are times, and else as read.
