@@ -138,13 +138,16 @@ func (links) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
 	return node
 }
 
-// tables leaves a table as text if a row is wider than its header, since the extra cells would be dropped.
+// tables leaves a table as text if a row is wider than its header, since the extra cells would
+// be dropped, or if filling its short rows would make more cells than it has bytes.
 type tables struct{ parser.ParagraphTransformer }
 
 func (t tables) Transform(node *ast.Paragraph, r text.Reader, pc parser.Context) {
 	rule, widest := maxColumns, 0 // in cells; the rule is the line under the header
+	size := 0
 	for i := 1; i < node.Lines().Len(); i++ {
 		segment := node.Lines().At(i)
+		size += segment.Len()
 		line := bytes.TrimSpace(segment.Value(r.Source()))
 		line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("|")), []byte("|"))
 		cells := 1 + bytes.Count(line, []byte("|")) - bytes.Count(line, []byte(`\|`))
@@ -153,7 +156,7 @@ func (t tables) Transform(node *ast.Paragraph, r text.Reader, pc parser.Context)
 		}
 		widest = max(widest, cells)
 	}
-	if widest <= rule {
+	if widest <= rule && widest*(node.Lines().Len()-1) <= size {
 		t.ParagraphTransformer.Transform(node, r, pc)
 	}
 }

@@ -33,8 +33,14 @@ func (w *writer) table(table ast.Node) {
 		}
 		return
 	}
-	if len(rows) == 1 {
-		w.blocks(table.FirstChild(), " · ")
+	if len(rows) == 1 || w.isTooLongToRepeat(header) {
+		for i, row := range childrenOf(table) {
+			if i > 0 {
+				w.text.WriteByte('\n')
+			}
+			w.blocks(row, " · ")
+		}
+		return
 	}
 	for i, row := range rows[1:] {
 		if i > 0 {
@@ -46,6 +52,14 @@ func (w *writer) table(table ast.Node) {
 			w.field(header[column], row[column])
 		}
 	}
+}
+
+// isTooLongToRepeat keeps a table's text from growing with the product of its header and its rows.
+func (w *writer) isTooLongToRepeat(header []ast.Node) bool {
+	const maxName = 100
+	return slices.ContainsFunc(header, func(name ast.Node) bool {
+		return name.Lines().Len() > 0 && len(name.Lines().Value(w.source)) > maxName
+	})
 }
 
 func (w *writer) field(name, value ast.Node) {

@@ -80,9 +80,9 @@ func extract(in io.Reader) (string, error) {
 	}
 	var text strings.Builder
 	err = ErrNoText
-	for n := 1; n <= document.NumPage(); n++ {
+	for i, leaf := range pagesUnder(document.Trailer().Key("Root").Key("Pages"), nil) {
 		// The library makes nonsense of a font with no name, whose letters are drawings.
-		all := document.Page(n).Content().Text
+		all := leaf.Content().Text
 		legible := slices.DeleteFunc(all, func(glyph pdf.Text) bool { return glyph.Font == "" })
 		page := layOut(legible)
 		if page != "" {
@@ -91,9 +91,21 @@ func extract(in io.Reader) (string, error) {
 		if page == "" || len(legible) < len(all) {
 			page += "\n[Some or all of this page could not be read.]"
 		}
-		fmt.Fprintf(&text, "[Page %d]\n%s\n", n, page)
+		fmt.Fprintf(&text, "[Page %d]\n%s\n", i+1, page)
 	}
 	return text.String(), err
+}
+
+// pagesUnder appends those of a node of the page tree. The library's Page walks the tree anew for each.
+func pagesUnder(node pdf.Value, pages []pdf.Page) []pdf.Page {
+	if node.Key("Type").Name() == "Page" {
+		return append(pages, pdf.Page{V: node})
+	}
+	kids := node.Key("Kids")
+	for i := range kids.Len() {
+		pages = pagesUnder(kids.Index(i), pages)
+	}
+	return pages
 }
 
 // layOut joins glyphs into words and lines, which a PDF marks by position alone.

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -24,6 +25,17 @@ var JSON = &Format{
 	Record:    true,
 }
 
+// isValidJSON is false for what is nested deeper than encoding/json allows. The quick
+// check recurses without a bound, so it gets only text that cannot be.
+func isValidJSON(text []byte) bool {
+	const maxNesting = 10_000
+	mayBeTooDeep := len(text) > maxNesting && bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxNesting
+	if mayBeTooDeep {
+		return json.Valid(text)
+	}
+	return gjson.ValidBytes(text)
+}
+
 // stringOrNaN matches a string, so that none is looked into, or what Python writes for a number that is none.
 var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
 
@@ -42,7 +54,7 @@ func parseWithNaN(p *Parser, text []byte, l *Line) bool {
 }
 
 func parseJSON(p *Parser, text []byte, l *Line) bool {
-	if !gjson.ValidBytes(text) {
+	if !isValidJSON(text) {
 		if parseWithNaN(p, text, l) {
 			return true
 		}
