@@ -14,6 +14,12 @@ type format struct {
 
 const formats Table[format] = "meta"
 
+// Marked reports whether the store has the mark that CheckFormat leaves. One that has lost it was emptied.
+func Marked(tx *Tx) bool {
+	_, found := formats.Get(tx, "format")
+	return found
+}
+
 // CheckFormat marks an empty store with the format of its data, and refuses a
 // store that a newer Nightjar has written.
 func CheckFormat(ctx context.Context, records Records) error {

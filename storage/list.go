@@ -22,7 +22,7 @@ func (l List[T]) Range(tx *Tx, id string, from, to int) []T {
 	items := tx.items(l.key(id), from, to)
 	values := make([]T, len(items))
 	for i, item := range items {
-		tx.ok(l.key(id), json.Unmarshal(item, &values[i]))
+		tx.decoded(l.key(id), json.Unmarshal(item, &values[i]))
 	}
 	return values
 }

@@ -11,6 +11,9 @@ import (
 // ErrConflict says that a record changed after it was read. Nothing was written.
 var ErrConflict = errors.New("a record changed meanwhile")
 
+// ErrDamaged says that something stored cannot be read, so that trying again will not help.
+var ErrDamaged = errors.New("the stored data is damaged")
+
 // Records stores records, lists and due times. Each key holds one of the three.
 type Records interface {
 	// Get returns the zero Record if the key is absent or expired.
@@ -51,6 +54,8 @@ type Batch struct {
 	Ops []Op
 	// Replicate makes the commit fail unless a replica has it too, where the store has one.
 	Replicate bool
+	// Scrub has what was deleted overwritten at once, where the store can do that.
+	Scrub bool
 }
 
 // OpKind says what an Op does, and which of its fields it uses.

@@ -65,19 +65,24 @@ func (tx *Tx) commit() error {
 
 // patiently rides out a brief outage of the store.
 func patiently[T any](ctx context.Context, try func() (T, error)) (T, error) {
-	if value, err := try(); err == nil || errors.Is(err, ErrConflict) {
+	if value, err := try(); err == nil || isFinal(err) {
 		return value, err
 	}
 	pause := backoff.NewExponentialBackOff()
 	pause.InitialInterval, pause.MaxInterval = 50*time.Millisecond, 500*time.Millisecond
 	return backoff.Retry(ctx, func() (T, error) {
 		value, err := try()
-		if errors.Is(err, ErrConflict) {
+		if isFinal(err) {
 			err = backoff.Permanent(err)
 		}
 		return value, err
 	}, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(patience))
 }
+
+func isFinal(err error) bool { return errors.Is(err, ErrConflict) || errors.Is(err, ErrDamaged) }
+
+// Scrub makes the transaction's deletions leave no trace; see Batch.Scrub.
+func (tx *Tx) Scrub() { tx.batch.Scrub = true }
 
 // Replicate makes the transaction's commit outlive a failover; see Batch.Replicate.
 func (tx *Tx) Replicate() { tx.batch.Replicate = true }
@@ -107,10 +112,30 @@ func (tx *Tx) ok(key string, err error) bool {
 	return tx.err == nil
 }
 
+// decoded is ok for the error of decoding what is stored.
+func (tx *Tx) decoded(key string, err error) bool {
+	if err != nil {
+		err = fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return tx.ok(key, err)
+}
+
+// Key names one record, of any table.
+type Key string
+
+// Delete removes the record, if there is one.
+func (k Key) Delete(tx *Tx) {
+	tx.seen[string(k)] = nil
+	tx.write(Op{Kind: OpDelete, Key: string(k)})
+}
+
 // Table names a kind of record. T must encode as a JSON object.
 type Table[T any] string
 
 func (t Table[T]) key(id string) string { return string(t) + ":" + id }
+
+// Key returns the key of a record.
+func (t Table[T]) Key(id string) Key { return Key(t.key(id)) }
 
 // Get returns the record and whether it exists.
 func (t Table[T]) Get(tx *Tx, id string) (value T, found bool) {
@@ -121,7 +146,7 @@ func (t Table[T]) Get(tx *Tx, id string) (value T, found bool) {
 		tx.ok(key, err)
 		data, tx.seen[key], tx.batch.Expect[key] = record.Value, record.Value, record.Version
 	}
-	found = data != nil && tx.ok(key, json.Unmarshal(data, &value))
+	found = data != nil && tx.decoded(key, json.Unmarshal(data, &value))
 	return value, found
 }
 
@@ -135,7 +160,4 @@ func (t Table[T]) Put(tx *Tx, id string, value T, ttl time.Duration) {
 }
 
 // Delete removes the record, if there is one.
-func (t Table[T]) Delete(tx *Tx, id string) {
-	tx.seen[t.key(id)] = nil
-	tx.write(Op{Kind: OpDelete, Key: t.key(id)})
-}
+func (t Table[T]) Delete(tx *Tx, id string) { t.Key(id).Delete(tx) }

@@ -9,6 +9,11 @@ import (
 // sweepLimit is how many due members one sweep yields.
 const sweepLimit = 1000
 
+// Scheduled returns the members of the due times at key, however far ahead, the earliest first.
+func Scheduled(ctx context.Context, records Records, key string) ([]string, error) {
+	return records.Due(ctx, key, time.Now().AddDate(100, 0, 0), sweepLimit)
+}
+
 // Watch yields the members of the due times at key: at once when one is published
 // on topic, and from a sweep now and at each interval, since a hint can be lost.
 // A member may come twice, or when it is no longer due. The channel closes when

@@ -1,6 +1,7 @@
 package miniostore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,13 +31,17 @@ func Inspect(ctx context.Context, config Config, bucket string, retention time.D
 	case err != nil:
 		return nil, nil, err
 	}
-	days := expiryDays(retention)
+	s := &Store{client: client, signer: client, bucket: bucket, rule: expiryRule(config.Folder, retention)}
+	days := s.rule.Expiration.Days
 	enabled := slices.DeleteFunc(rules.Rules, func(r lifecycle.Rule) bool { return r.Status != "Enabled" })
-	if !slices.ContainsFunc(enabled, func(r lifecycle.Rule) bool { return r.ID == ruleID && r.Expiration.Days == days }) {
+	coversWholeBucket := func(r lifecycle.Rule) bool { return r.ID == ruleID && r.Expiration.Days == days }
+	if !slices.ContainsFunc(enabled, s.isInForce) && !slices.ContainsFunc(enabled, coversWholeBucket) {
 		faults = append(faults, fmt.Sprintf("it has no rule that expires files after %d days. Restart nightjar serve, which sets the rule", days))
 	}
 	for _, rule := range enabled {
-		if rule.ID != ruleID && rule.Expiration.Days > 0 && rule.Expiration.Days < days {
+		prefix := cmp.Or(rule.RuleFilter.Prefix, rule.RuleFilter.And.Prefix, rule.Prefix)
+		overlaps := strings.HasPrefix(config.Folder, prefix) || strings.HasPrefix(prefix, config.Folder)
+		if overlaps && !s.isOwn(rule) && rule.Expiration.Days > 0 && rule.Expiration.Days < days {
 			faults = append(faults, fmt.Sprintf("its rule %q deletes files after %d days, and they are promised for %d. Remove that rule", rule.ID, rule.Expiration.Days, days))
 		}
 	}
@@ -44,15 +49,11 @@ func Inspect(ctx context.Context, config Config, bucket string, retention time.D
 	if policy, _ := client.GetBucketPolicy(ctx, bucket); public(policy) {
 		faults = append(faults, "its policy lets anyone in. Remove it, as with: mc anonymous set none ALIAS/"+bucket)
 	}
-	return &Store{client: client, signer: client, bucket: bucket}, faults, nil
+	return s, faults, nil
 }
 
 func public(policy string) bool {
 	return slices.ContainsFunc(gjson.Get(policy, `Statement.#(Effect=="Allow")#.Principal`).Array(), func(who gjson.Result) bool {
 		return strings.Contains(who.Raw, `"*"`)
 	})
-}
-
-func expiryDays(retention time.Duration) lifecycle.ExpirationDays {
-	return lifecycle.ExpirationDays((retention + day - 1) / day)
 }

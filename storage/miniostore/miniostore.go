@@ -9,7 +9,6 @@ import (
 	"io"
 	"mime"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -20,8 +19,7 @@ import (
 )
 
 const (
-	ruleID = "nightjar-retention"
-	day    = 24 * time.Hour
+	day = 24 * time.Hour
 	// partSize is the smallest allowed. The library's default costs 528 MiB an upload.
 	partSize = 5 << 20
 	// MaxPresigned is the longest life that S3 allows a presigned link.
@@ -36,6 +34,9 @@ type Config struct {
 	PublicEndpoint *url.URL
 	// KeepRule leaves an expiry rule that an earlier Open set as it is.
 	KeepRule bool
+	// Folder, if set, is the start of the keys that the expiry rule covers, so that
+	// others can keep files in the bucket for other times. It ends in a slash.
+	Folder string
 }
 
 // Store is a storage.Blobs.
@@ -43,6 +44,8 @@ type Store struct {
 	client *minio.Client
 	signer *minio.Client
 	bucket string
+	// rule is the expiry rule that Open was asked for.
+	rule lifecycle.Rule
 }
 
 // Open creates the bucket if need be, and sets its expiry rule to retention,
@@ -52,11 +55,11 @@ func Open(ctx context.Context, config Config, bucket string, retention time.Dura
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{client: client, signer: client, bucket: bucket}
+	s := &Store{client: client, signer: client, bucket: bucket, rule: expiryRule(config.Folder, retention)}
 	if err := s.create(ctx); err != nil {
 		return nil, fmt.Errorf("create bucket %s: %w", bucket, err)
 	}
-	if err := s.expireAfter(ctx, retention, config.KeepRule); err != nil {
+	if err := s.setRule(ctx, config.KeepRule); err != nil {
 		return nil, fmt.Errorf("set the retention of %s: %w", bucket, err)
 	}
 	if config.PublicEndpoint != nil {
@@ -90,24 +93,6 @@ func (s *Store) create(ctx context.Context) error {
 		return err
 	}
 	return nil
-}
-
-func (s *Store) expireAfter(ctx context.Context, retention time.Duration, keep bool) error {
-	rules, err := s.client.GetBucketLifecycle(ctx, s.bucket)
-	if code(err) == "NoSuchLifecycleConfiguration" {
-		rules, err = lifecycle.NewConfiguration(), nil
-	}
-	ours := func(r lifecycle.Rule) bool { return r.ID == ruleID }
-	if err != nil || keep && slices.ContainsFunc(rules.Rules, ours) {
-		return err
-	}
-	rules.Rules = append(
-		slices.DeleteFunc(rules.Rules, ours),
-		lifecycle.Rule{
-			ID: ruleID, Status: "Enabled",
-			Expiration: lifecycle.Expiration{Days: expiryDays(retention)},
-		})
-	return s.client.SetBucketLifecycle(ctx, s.bucket, rules)
 }
 
 // Put implements storage.Blobs.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/lifecycle"
 
 	"nightjar/internal/testkit/servertest"
@@ -59,6 +60,25 @@ func TestStore(t *testing.T) {
 		want := []map[string]int{{ruleID + " ": 2, "theirs tmp/": 3}, {ruleID + " ": 90}}
 		if diff := cmp.Diff(want, []map[string]int{shortDays, longDays}); diff != "" {
 			t.Error(diff)
+		}
+	})
+
+	t.Run("a rule for the whole bucket comes to spare the folders, and still ends the earlier files", func(t *testing.T) {
+		open(t, "shared", 2*day)
+		tenant := config
+		tenant.Folder = "nightjar-1/"
+		store, err := Open(t.Context(), tenant, "shared", 30*day)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for key, want := range map[string]int{"0a-session/file": 2, "fe-session/file": 2, "nightjar-1/0a-session/file": 30} {
+			if err := store.Put(t.Context(), key, strings.NewReader("x")); err != nil {
+				t.Fatal(err)
+			}
+			info, err := store.client.StatObject(t.Context(), "shared", key, minio.StatObjectOptions{})
+			if days := int(time.Until(info.Expiration) / day); err != nil || days != want {
+				t.Errorf("%s expires in %d days, want %d: %v", key, days, want, err)
+			}
 		}
 	})
 

@@ -35,7 +35,9 @@ func (s *Store) runReplicated(ctx context.Context, call scriptCall) (bool, error
 		return false, err
 	}
 	info := primary.InfoMap(ctx, "replication")
-	if info.Err() != nil {
+	if mayNotAsk := errors.Is(classify(info.Err()), ErrRights) || redis.HasErrorPrefix(info.Err(), "unknown command"); mayNotAsk {
+		return s.run(ctx, call) // Risks fails too, so the owner is warned.
+	} else if info.Err() != nil {
 		return false, info.Err()
 	}
 	if !s.replicas.expected(info.Item("Replication", "master_replid"), info.Item("Replication", "connected_slaves") != "0") {
@@ -84,5 +86,5 @@ func (s *Store) Risks(ctx context.Context) ([]string, error) {
 	if policy := info.Item("Memory", "maxmemory_policy"); policy != "" && policy != "noeviction" {
 		risks = append(risks, "Redis evicts keys when it is full ("+policy+"), which loses queued messages. Set maxmemory-policy noeviction")
 	}
-	return risks, info.Err()
+	return risks, classify(info.Err())
 }

@@ -49,7 +49,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 func (s *Store) Get(ctx context.Context, key string) (storage.Record, error) {
 	hash, err := s.client.HGetAll(ctx, s.prefix+key).Result()
 	if err != nil || len(hash) == 0 {
-		return storage.Record{}, err
+		return storage.Record{}, classify(err)
 	}
 	version := hash[versionField]
 	delete(hash, versionField)
@@ -59,16 +59,20 @@ func (s *Store) Get(ctx context.Context, key string) (storage.Record, error) {
 
 // Range implements storage.Records.
 func (s *Store) Range(ctx context.Context, key string, from, to int) ([][]byte, error) {
+	texts, err := s.client.LRange(ctx, s.prefix+key, int64(from), int64(to)).Result() // ScanSlice would drop the error.
 	var items [][]byte
-	err := s.client.LRange(ctx, s.prefix+key, int64(from), int64(to)).ScanSlice(&items)
-	return items, err
+	for _, text := range texts {
+		items = append(items, []byte(text))
+	}
+	return items, classify(err)
 }
 
 // Due implements storage.Records.
 func (s *Store) Due(ctx context.Context, key string, until time.Time, limit int) ([]string, error) {
-	return s.client.ZRangeArgs(ctx, redis.ZRangeArgs{
+	members, err := s.client.ZRangeArgs(ctx, redis.ZRangeArgs{
 		Key: s.prefix + key, ByScore: true, Start: "-inf", Stop: until.UnixMilli(), Count: int64(limit),
 	}).Result()
+	return members, classify(err)
 }
 
 // Commit implements storage.Records.
@@ -94,7 +98,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	case err == nil && !applied:
 		return storage.ErrConflict
 	}
-	return err
+	return classify(err)
 }
 
 func (s *Store) run(ctx context.Context, call scriptCall) (bool, error) {
@@ -182,7 +186,7 @@ func (s *Store) Subscribe(ctx context.Context, topic string) (<-chan string, err
 	subscription := s.client.Subscribe(ctx, s.prefix+topic)
 	if _, err := subscription.Receive(ctx); err != nil {
 		_ = subscription.Close()
-		return nil, err
+		return nil, classify(err)
 	}
 	context.AfterFunc(ctx, func() { _ = subscription.Close() })
 	hints := make(chan string, storage.HintBacklog)

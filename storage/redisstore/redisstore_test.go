@@ -136,3 +136,16 @@ func TestABadURLIsNotQuoted(t *testing.T) {
 		}
 	}
 }
+
+func TestAListThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
+	server := servertest.StartRedis(t)
+	store, err := redisstore.Open(t.Context(), redisstore.Config{URL: server.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	server.Kill()
+	if _, err := store.Range(t.Context(), "list", 0, -1); err == nil {
+		t.Error("no error from a server that is down")
+	}
+}

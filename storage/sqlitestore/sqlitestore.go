@@ -11,10 +11,10 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // The driver.
 
 	"nightjar/storage"
 )
@@ -23,7 +23,7 @@ import (
 var schema string
 
 // WAL with NORMAL survives kill -9 without an fsync for each commit.
-const pragmas = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(ON)"
+const pragmas = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)"
 
 // position is the seq of the item at the index in a parameter, in the list ?1.
 func position(parameter string) string {
@@ -37,9 +37,11 @@ type Store struct {
 	// is cheaper than SQLite's sleeping on a lock.
 	db *sql.DB
 
-	get, items, due, purge, put, push, trim, keep, remove, schedule, unschedule *sql.Stmt
+	get, items, due, purge, expire, put, push, trim, keep, remove, schedule, unschedule *sql.Stmt
 
 	hub hub
+	// purged is when expired keys were last removed, in Unix ms.
+	purged atomic.Int64
 }
 
 // Open creates the file if need be, and checks the data's format.
@@ -63,6 +65,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	s.scrubEarlier()
 	return s, nil
 }
 
@@ -72,8 +75,9 @@ func (s *Store) prepare(ctx context.Context) error {
 		&s.get: `SELECT version, value FROM keys WHERE key = ?1 AND (expires IS NULL OR expires > ?2)`,
 		&s.items: `SELECT value FROM items WHERE key = ?1 AND seq BETWEEN ` + position("?2") + ` AND ` + position("?3") + `
 			AND NOT EXISTS (SELECT 1 FROM keys WHERE key = ?1 AND expires <= ?4) ORDER BY seq`,
-		&s.due:   `SELECT member FROM due WHERE key = ?1 AND at <= ?2 ORDER BY at, member LIMIT ?3`,
-		&s.purge: `DELETE FROM keys WHERE expires <= ?1`,
+		&s.due:    `SELECT member FROM due WHERE key = ?1 AND at <= ?2 ORDER BY at, member LIMIT ?3`,
+		&s.purge:  `DELETE FROM keys WHERE expires <= ?1`,
+		&s.expire: `DELETE FROM keys WHERE key = ?1 AND expires <= ?2`,
 		&s.put: `INSERT INTO keys VALUES (?1, ?2, ?3, ?4)
 			ON CONFLICT DO UPDATE SET version = ?2, value = ?3, expires = ?4`,
 		&s.push:       `INSERT INTO items SELECT ?1, coalesce(max(seq) + 1, 0), ?2 FROM items WHERE key = ?1`,
@@ -106,7 +110,7 @@ func getRecord(get *sql.Stmt, key string, now time.Time) (storage.Record, error)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
-	return record, err
+	return record, classify(err)
 }
 
 // Range implements storage.Records.
@@ -121,7 +125,7 @@ func (s *Store) Due(_ context.Context, key string, until time.Time, limit int) (
 
 func column[T string | []byte](rows *sql.Rows, err error) ([]T, error) {
 	if err != nil {
-		return nil, err
+		return nil, classify(err)
 	}
 	defer func() { _ = rows.Close() }()
 	var values []T
@@ -132,7 +136,7 @@ func column[T string | []byte](rows *sql.Rows, err error) ([]T, error) {
 		}
 		values = append(values, value)
 	}
-	return values, rows.Err()
+	return values, classify(rows.Err())
 }
 
 // Commit implements storage.Records. It also removes whatever has expired.
@@ -144,6 +148,18 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 		s.hub.publish(batch.Ops) // Hints alone need no disk.
 		return nil
 	}
+	s.purgeExpired()
+	if err := s.write(batch); err != nil {
+		return err
+	}
+	if batch.Scrub {
+		s.emptyLog()
+	}
+	s.hub.publish(batch.Ops)
+	return nil
+}
+
+func (s *Store) write(batch storage.Batch) error {
 	tx, err := s.db.Begin()
 	if err != nil {
 		return err
@@ -161,23 +177,21 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 			return storage.ErrConflict
 		}
 	}
-	if _, err := tx.Stmt(s.purge).Exec(now.UnixMilli()); err != nil {
-		return err
-	}
 	for _, op := range append([]storage.Op{{Kind: storage.OpPut, Key: marker, TTL: storage.RepeatWindow}}, batch.Ops...) {
 		if err := s.apply(tx, op, batch.ID, now); err != nil {
-			return fmt.Errorf("%s: %w", op.Key, err)
+			return fmt.Errorf("%s: %w", op.Key, classify(err))
 		}
 	}
-	if err := tx.Commit(); err != nil {
-		return err
-	}
-	s.hub.publish(batch.Ops)
-	return nil
+	return classify(tx.Commit())
 }
 
 func (s *Store) apply(tx *sql.Tx, op storage.Op, version string, now time.Time) (err error) {
 	expires := sql.NullInt64{Int64: now.Add(op.TTL).UnixMilli(), Valid: op.TTL > 0}
+	if wouldRevive := op.Kind == storage.OpPush || op.Kind == storage.OpKeep; wouldRevive {
+		if _, err = tx.Stmt(s.expire).Exec(op.Key, now.UnixMilli()); err != nil {
+			return err
+		}
+	}
 	switch op.Kind {
 	case storage.OpPut:
 		_, err = tx.Stmt(s.put).Exec(op.Key, version, op.Value, expires)
