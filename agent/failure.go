@@ -38,6 +38,8 @@ const (
 	CodeLongSummary   Code = "long_summary"
 	CodeDailyCap      Code = "daily_cap"
 	CodeOutOfAttempts Code = "attempts_exhausted"
+	CodePanic         Code = "panic"
+	CodeDamaged       Code = "damaged_data"
 )
 
 // The ways in which a tool call fails.

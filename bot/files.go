@@ -150,6 +150,7 @@ func (b *Bot) uploadLink(p place, sessionID string, input agent.Input) outbox.Gr
 		return nil
 	}
 	input.Uploads, input.Origin = nil, originOf(input).bare().encode()
-	address := web.UploadLink(p.tx, b.config.PublicURL, sessionID, input)
+	address, ticket := web.UploadLink(p.tx, b.config.PublicURL, sessionID, input)
+	b.runner.Tie(p.tx, sessionID, ticket)
 	return p.text(notices.UploadLink.With(i18n.Size(b.config.MaxUpload), int(web.UploadLife.Minutes()), address)).Then(outbox.Code("curl -T app.log " + address))
 }

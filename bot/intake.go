@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/go-telegram/bot/models"
 
 	"nightjar/agent"
+	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
 	"nightjar/internal/feature/schedule"
@@ -50,22 +50,28 @@ func (b *Bot) accept(ctx context.Context, raw json.RawMessage) (int64, error) {
 	return update.ID, b.commit(ctx, update)
 }
 
-func (b *Bot) commit(ctx context.Context, update models.Update) (err error) {
-	defer func() { // Or one update would crash every replica, for as long as Telegram repeats it.
-		if p := recover(); p != nil {
-			slog.Error("an update could not be handled", "update", update.ID, "panic", p, "stack", string(debug.Stack()))
-			err = nil
-		}
-	}()
+// commit takes an update in. One that can never be carried out is refused, or it would
+// hold up every chat, on every replica, for as long as Telegram repeats it.
+func (b *Bot) commit(ctx context.Context, update models.Update) error {
 	var odd bool
-	err = storage.Do(ctx, b.records, func(tx *storage.Tx) {
-		tx.Replicate()
-		odd = once(tx, fmt.Sprintf("update:%d:%d", b.telegram.ID(), update.ID), repeatLife) && !b.route(tx, update)
+	err := runner.Contain(func() error {
+		return storage.Do(ctx, b.records, func(tx *storage.Tx) {
+			tx.Replicate()
+			odd = b.isFresh(tx, update) && !b.route(tx, update)
+		})
 	})
+	if failure := runner.Hopeless(err); failure != nil {
+		slog.Error("an update could not be handled", "update", update.ID, "error", err)
+		return b.refuse(ctx, update, failure)
+	}
 	if err == nil && odd {
 		slog.Warn("skipped an update of unknown shape", "update", update.ID)
 	}
 	return err
+}
+
+func (b *Bot) isFresh(tx *storage.Tx, update models.Update) bool {
+	return once(tx, fmt.Sprintf("update:%d:%d", b.telegram.ID(), update.ID), repeatLife)
 }
 
 // route carries out an update, and reports whether it knew its shape.

@@ -93,6 +93,7 @@ func (t tapping) forget(id string, reports bool) {
 	}
 	t.vacate(id)
 	t.runner.Forget(t.tx, id)
+	files.DiscardSession(t.tx, id)
 	made := func(a agent.Artifact) bool { return a.SessionID == id }
 	switch {
 	case reports:

@@ -84,6 +84,7 @@ func (in incoming) stop(rest string) {
 	var group outbox.Group
 	if len(stopped) > 0 {
 		group = in.text(notices.Stopped(stopped, len(stopped) <= len(work.Queued))).Ending(stopped[0].ID)
+		group[0].Urgent = true
 	} else if work.Active != nil {
 		in.say(notices.NotYours)
 		return
@@ -106,6 +107,7 @@ func (in incoming) stop(rest string) {
 		id, input := rand.Text(), in.input()
 		input.Text = rest
 		offers.Put(in.tx, id, input, repeatLife)
+		in.runner.Tie(in.tx, in.session(), offers.Key(id))
 		ask = row(in.button(notices.AskRest.With(agent.Clip(runner.Title(input), 40)), verbAsk, id))
 	}
 	in.send(group.With(ask, withdraw))

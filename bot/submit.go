@@ -12,6 +12,7 @@ import (
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
+	"nightjar/bot/internal/outbox"
 	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
@@ -161,6 +162,11 @@ func (b *Bot) Submit(tx *storage.Tx, input agent.Input) bool {
 	return true
 }
 
+// Session returns the one that Submit would put an input's run in.
+func (b *Bot) Session(tx *storage.Tx, input agent.Input) string {
+	return b.runner.Continue(tx, placeOf(tx, input).conversation())
+}
+
 // enqueue submits an input where it came from, and says so if it must wait or is
 // refused. It reports whether the queue had room.
 func (b *Bot) enqueue(tx *storage.Tx, input agent.Input) bool {
@@ -174,11 +180,23 @@ func (b *Bot) enqueue(tx *storage.Tx, input agent.Input) bool {
 	case err != nil && input.Task == agent.TaskScheduled:
 		p.say(notices.ScheduleMiss.With(input.Text))
 	case err != nil:
-		p.reply(p.text(notices.QueueFull))
+		sayRefused(p, input.User)
 	case ahead.Active != nil:
 		b.sayQueued(p, run, ahead)
 	}
 	return err == nil
+}
+
+// sayRefused has one notice stand for all of a user's refused messages that none has told of yet.
+func sayRefused(p place, user string) {
+	tally := "refused:" + p.conversation() + ":" + user
+	earlier := outbox.Retract(p.tx, p.to, tally)
+	group := p.text(notices.QueueFull)
+	if earlier > 0 {
+		group = p.text(notices.QueueFlooded.With(earlier))
+	}
+	group[0].Tally, group[0].Count = tally, earlier+1
+	p.reply(group)
 }
 
 func (b *Bot) sayQueued(p place, run agent.Run, ahead runner.Work) {
@@ -187,7 +205,7 @@ func (b *Bot) sayQueued(p place, run agent.Run, ahead runner.Work) {
 		buttons = slices.Insert(buttons, 0, p.button(notices.SendNow, verbSteer, run.ID))
 	}
 	group := p.text(notices.Queued(ahead)).With(buttons)
-	group[0].Silent = true
+	group[0].Silent, group[0].WhileQueued = true, run.ID
 	if ahead.Active.Status == agent.StatusWaiting {
 		group = append(group, b.approvalRequest(p, *ahead.Active)...)
 	}

@@ -75,7 +75,7 @@ func TestDoctorGivesTheFixForEachFailure(t *testing.T) {
 	w.env["TELEGRAM_BOT_TOKEN"], w.env["OPENAI_API_KEY"], w.env["NIGHTJAR_PUBLIC_URL"] = "123456:made-up-and-unknown", "made-up-key", "http://"+closed
 	fails(map[string]string{
 		"telegram": "@BotFather", "model": "OPENAI_API_KEY", "records": "noeviction", "public URL": "Start nightjar serve",
-		"attachments": "after 3 days", // The first doctor left the rule as it was.
+		"attachments": "after 3 days", "artifacts": "after 90 days", // The rules are another bot's, and doctor adds none.
 	})
 
 	w.env["TELEGRAM_API_URL"], w.env["REDIS_URL"], w.env["MINIO_SECRET_KEY"] = "http://"+closed, "redis://:made-up-password@"+closed, "made-up-and-wrong"

@@ -121,8 +121,8 @@ func TestApprovalsMemoryCompactionAndForgettingAreTraced(t *testing.T) {
 	w.chat.Await("no run with that id")
 	w.has(w.run(1, "runs", first), "no such run")
 	everything := w.run(0, "runs", "--json") + w.run(0, "stats") + w.page(link)
-	w.lacks(everything, "owls", "test-model", "remember", first[:8], second[:8])
-	w.has(everything, "0 runs completed", fmt.Sprintf("chat %d, runs deleted: 3", owner))
+	w.lacks(everything, "owls", "remember", first[:8], second[:8])
+	w.has(everything, "0 runs completed", "test-model", fmt.Sprintf("chat %d, runs deleted: 3", owner))
 }
 
 func TestTracesAndSnapshotsAreMaskedAndStayText(t *testing.T) {

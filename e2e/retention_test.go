@@ -2,14 +2,15 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
 	"nightjar/storage/diskstore"
-	"nightjar/storage/miniostore"
 )
 
 func TestAReportAndItsEvidenceOutliveTheUpload(t *testing.T) {
@@ -48,8 +49,42 @@ func (w *world) expireAttachments() {
 		w.must(errors.Join(folder.Sweep(), folder.Close()))
 		return
 	}
-	bucket, err := miniostore.Open(w.Context(), miniostore.Config{Endpoint: w.minio.URL, AccessKey: w.minio.AccessKey, SecretKey: w.minio.SecretKey}, name, time.Hour)
-	w.must(err)
-	_, session, _ := strings.Cut(w.redis.CLI("keys", "*attachments:*"), "attachments:")
-	w.must(bucket.DeletePrefix(w.Context(), session+"/"))
+	for _, key := range w.minio.Keys(name) {
+		w.must(w.bucket(name).DeletePrefix(w.Context(), key))
+	}
+}
+
+func TestAFileThatWasDeletedInStorageIsStoredAgain(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.serve()
+		read := func(name string) {
+			w.model.Script(modeltest.Tool("read_file", `{"path":"`+name+`"}`), modeltest.Text("Read it."))
+			w.chat.Upload("api.log", incident(), "read")
+			w.chat.Await("Read it.")
+			w.has(said(w.lastRequest()), `[Attached: "`+name+`"]`)
+			w.has(w.lastRequest().Last().Content, "pool size lowered")
+		}
+		read("api.log")
+		w.expireAttachments()
+		read("api (2).log")
+		read("api (2).log")
+	})
+}
+
+func TestTwoBotsOnOneMinIOKeepTheirOwnRetention(t *testing.T) {
+	w := servers(t)
+	w.model.Handle(pings)
+	w.env["MINIO_ATTACHMENT_BUCKET"], w.env["MINIO_ARTIFACT_BUCKET"] = "acme-uploads", "acme-reports"
+	w.serve()
+	w.reported("what broke?")
+	equal(w, "reports in the named bucket", len(w.minio.Keys("acme-reports")), 2)
+
+	first := maps.Clone(w.env)
+	w.env["TELEGRAM_BOT_TOKEN"], w.env["NIGHTJAR_ATTACHMENT_RETENTION"] = "42:made-up", "1d"
+	w.env["NIGHTJAR_HTTP_ADDR"] = fmt.Sprint("127.0.0.1:", servertest.FreePort(w))
+	w.telegram.AllowRefusals()
+	w.has(w.run(1, "serve"), "Telegram refused it") // By then it has set its rules.
+	w.has(finding(w.run(1, "doctor"), "attachments"), "ok  ", "acme-uploads", "1 days")
+	w.env = first
+	w.has(finding(w.run(0, "doctor"), "attachments"), "ok  ", "7 days")
 }

@@ -21,7 +21,7 @@ func (r *Runner) Tidy(ctx context.Context, run agent.Run) {
 		return
 	}
 	limits := r.config.Loop.Limits
-	err := r.compact(ctx, run, true, func(history []agent.Message) (older int) {
+	crowding := func(history []agent.Message) (older int) {
 		if !limits.Crowded(history) && len(history) < max(r.historyLimit(), minFullHistory) {
 			return 0
 		}
@@ -31,7 +31,8 @@ func (r *Runner) Tidy(ctx context.Context, run agent.Run) {
 			older += 2
 		}
 		return min(older, len(history)-2)
-	})
+	}
+	err := Contain(func() error { return r.compact(ctx, run, true, crowding) })
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("history was not compacted", "run", run.ID, "error", err)
 	}

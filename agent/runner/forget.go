@@ -8,13 +8,30 @@ import (
 	"nightjar/storage"
 )
 
-// Forget stops a session and deletes it, with its history, runs and attachments.
+// Tie has a record that holds something of a session deleted when that is forgotten.
+func (r *Runner) Tie(tx *storage.Tx, sessionID string, key storage.Key) {
+	if session, found := sessions.Get(tx, sessionID); found {
+		keep(r, tx, agent.Run{SessionID: sessionID}, tied, maxTied, key)
+		r.putSession(tx, session)
+	}
+}
+
+// Exists reports whether a session has neither expired nor been forgotten.
+func Exists(tx *storage.Tx, sessionID string) bool {
+	_, found := sessions.Get(tx, sessionID)
+	return found
+}
+
+// Forget stops a session and deletes it, with its history, runs, attachments and tied records.
 // Its artifacts have been delivered, and are left to the caller.
 func (r *Runner) Forget(tx *storage.Tx, sessionID string) {
 	r.Stop(tx, sessionID, Everything)
 	session, _ := sessions.Get(tx, sessionID)
 	r.deleteRuns(tx, session.Chat, sessionRuns.All(tx, sessionID))
 	r.config.Files.DiscardAttachments(tx, attachments.All(tx, sessionID))
+	for _, key := range tied.All(tx, sessionID) {
+		key.Delete(tx)
+	}
 	for _, list := range sessionLists {
 		list.Delete(tx, sessionID)
 	}
@@ -22,6 +39,7 @@ func (r *Runner) Forget(tx *storage.Tx, sessionID string) {
 }
 
 func (r *Runner) deleteRuns(tx *storage.Tx, chat string, ids []string) {
+	tx.Scrub()
 	for _, id := range ids {
 		runs.Delete(tx, id)
 		steps.Delete(tx, id)

@@ -21,6 +21,7 @@ const (
 	artifacts   storage.List[agent.Artifact]   = "artifacts"
 	seen        storage.List[agent.Seen]       = "seen"
 	sessionRuns storage.List[string]           = "runs"
+	tied        storage.List[storage.Key]      = "tied"
 
 	// By run id.
 	runs  storage.Table[agent.Run] = "run"
@@ -34,6 +35,7 @@ const (
 const (
 	maxDigest   = 20
 	maxFiles    = 500
+	maxTied     = 1000
 	maxSeen     = 300
 	maxRuns     = 10_000
 	maxSessions = 20
@@ -43,7 +45,7 @@ const (
 var sessionLists = []interface {
 	KeepFor(tx *storage.Tx, id string, ttl time.Duration)
 	Delete(tx *storage.Tx, id string)
-}{queues, histories, digests, attachments, artifacts, seen, sessionRuns}
+}{queues, histories, digests, attachments, artifacts, seen, sessionRuns, tied}
 
 type conversation struct {
 	Session string `json:"session"`

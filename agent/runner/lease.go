@@ -35,9 +35,19 @@ func (l lease) claim(ctx context.Context) (*job, error) {
 	for {
 		var j *job
 		var early time.Duration
-		if err := l.do(ctx, func(tx *storage.Tx) { j, early = l.take(tx) }); err != nil {
+		var session head
+		err := Contain(func() error {
+			return l.do(ctx, func(tx *storage.Tx) {
+				session, _ = sessions.Get(tx, l.sessionID)
+				j, early = l.take(tx)
+			})
+		})
+		switch {
+		case Hopeless(err) != nil:
+			return nil, l.abandon(ctx, session.ActiveRun, err)
+		case err != nil:
 			return nil, err
-		} else if early <= 0 {
+		case early <= 0:
 			return j, nil
 		}
 		select {
@@ -53,7 +63,7 @@ func (l lease) take(tx *storage.Tx) (_ *job, early time.Duration) {
 	if !found { // It expired while nothing was serving it.
 		tx.Unschedule(l.dueKey(), l.sessionID)
 	}
-	if session.ActiveRun == "" || time.Now().Before(session.LeaseUntil) {
+	if session.ActiveRun == "" || l.isReserved(session) {
 		return nil, 0
 	}
 	run, found := Load(tx, session.ActiveRun)
@@ -63,6 +73,8 @@ func (l lease) take(tx *storage.Tx) (_ *job, early time.Duration) {
 		return nil, 0
 	case early > 0:
 		return nil, early
+	case isSuspect(run) && !l.solitary.enter(l.token):
+		return nil, 0 // It stays due.
 	case run.Attempts == maxAttempts:
 		l.finish(tx, session, &run, agent.FailWith(agent.CodeOutOfAttempts, "it was interrupted %s times", strconv.Itoa(maxAttempts)).Outcome())
 		return nil, 0

@@ -175,7 +175,9 @@ func (r *trial) submit() {
 }
 
 func (r *trial) claim() {
-	j, err := lease{r.Runner, r.want.id, fmt.Sprint(r.random.Uint64())}.claim(r.Context())
+	worker := lease{r.Runner, r.want.id, fmt.Sprint(r.random.Uint64())}
+	j, err := worker.claim(r.Context())
+	r.solitary.leave(worker.token) // Each worker stands for a process of its own.
 	free := len(r.want.line) > 0 && !r.want.reserved
 	if free && r.note("exhausted", r.want.attempts == maxAttempts) {
 		r.want.end(0, agent.ReasonFailed)

@@ -85,9 +85,10 @@ type Config struct {
 
 // Runner runs the sessions of one channel.
 type Runner struct {
-	config  Config
-	channel Channel
-	held    leases
+	config   Config
+	channel  Channel
+	held     leases
+	solitary solitary
 }
 
 // New returns a Runner. No run starts until Serve or Await is called.

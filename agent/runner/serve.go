@@ -28,6 +28,15 @@ func (r *Runner) Serve(ctx context.Context) error {
 	}
 
 	var workers sync.WaitGroup
+	workers.Go(func() {
+		for ctx.Err() == nil {
+			r.rescue(ctx)
+			select {
+			case <-time.After(r.config.Lease):
+			case <-ctx.Done():
+			}
+		}
+	})
 	slots := make(chan struct{}, r.config.MaxConcurrent)
 	for sessionID := range due {
 		select {

@@ -81,6 +81,12 @@ func Live(tx *storage.Tx, runID string) bool {
 	return run.Status == agent.StatusRunning
 }
 
+// Queued reports whether a run exists and has not been started.
+func Queued(tx *storage.Tx, runID string) bool {
+	run, _ := runs.Get(tx, runID)
+	return run.Status == agent.StatusQueued
+}
+
 // Recent returns a session's last n runs, without their steps, the newest first.
 func Recent(tx *storage.Tx, sessionID string, n int) (recent []agent.Run) {
 	for _, id := range slices.Backward(sessionRuns.Range(tx, sessionID, -n, -1)) {

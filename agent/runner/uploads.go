@@ -39,7 +39,7 @@ func (r *Runner) prepare(input agent.Input) agent.Input {
 func (r *Runner) receive(ctx context.Context, session agent.Session, text string, upload agent.Upload) agent.Step {
 	step := agent.Step{Kind: agent.StepUpload, Started: time.Now()}
 	known := slices.IndexFunc(session.Attachments, func(a agent.Attachment) bool {
-		return upload.Key != "" && a.Key == upload.Key && !a.Expired()
+		return upload.Key != "" && a.Key == upload.Key && r.isKept(ctx, a)
 	})
 	var err error
 	switch {
@@ -64,6 +64,12 @@ func (r *Runner) receive(ctx context.Context, session agent.Session, text string
 		}
 	}
 	return step
+}
+
+// isKept reports whether an attachment can still be read: it may have expired, or been deleted in the bucket.
+func (r *Runner) isKept(ctx context.Context, attachment agent.Attachment) bool {
+	blob, err := r.config.Files.OpenAttachment(ctx, attachment)
+	return err == nil && blob.Close() == nil
 }
 
 func (r *Runner) attach(ctx context.Context, session agent.Session, text string, upload agent.Upload) (_ *agent.Attachment, err error) {

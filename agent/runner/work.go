@@ -23,6 +23,7 @@ func (r *Runner) work(parent context.Context, sessionID string) (agent.Run, erro
 	// Known before the claim, so that no stop can fall between the two.
 	r.held.add(l.token, cancel)
 	defer r.held.void(l.token)
+	defer r.solitary.leave(l.token)
 
 	j, err := l.claim(ctx)
 	if j == nil {
@@ -35,15 +36,13 @@ func (r *Runner) work(parent context.Context, sessionID string) (agent.Run, erro
 	events := r.config.Loop.Events
 	events.Emit(j.run, agent.Event{Kind: agent.EventRunStart, Session: new(j.session)})
 
-	outcome, err := j.execute(ctx)
-	ended := err == nil
-	switch {
-	case ended:
-		err = l.write(ctx, func(tx *storage.Tx, session head) { l.finish(tx, session, &j.run, outcome) })
-	case errors.Is(err, agent.ErrApproval):
-		err = l.park(ctx, j.run)
-	case ctx.Err() != nil:
-		err = l.handBack(ctx)
+	var ended bool
+	err = Contain(func() (err error) {
+		ended, err = j.complete(ctx)
+		return err
+	})
+	if Hopeless(err) != nil {
+		ended, err = false, l.abandon(ctx, j.run.ID, err)
 	}
 	if !ended || err != nil {
 		j.run = r.stored(ctx, j.run)
@@ -73,6 +72,20 @@ type job struct {
 	lease
 	session agent.Session
 	run     agent.Run
+}
+
+// complete executes the run, and then ends it, parks it or hands it back.
+func (j *job) complete(ctx context.Context) (ended bool, _ error) {
+	outcome, err := j.execute(ctx)
+	switch {
+	case err == nil:
+		return true, j.write(ctx, func(tx *storage.Tx, session head) { j.finish(tx, session, &j.run, outcome) })
+	case errors.Is(err, agent.ErrApproval):
+		return false, j.park(ctx, j.run)
+	case ctx.Err() != nil:
+		return false, j.handBack(ctx)
+	}
+	return false, err
 }
 
 // execute takes the run to its outcome, and falls back on the log engine. Its

@@ -16,6 +16,7 @@ import (
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/internal/app"
+	"nightjar/internal/files"
 	"nightjar/internal/logs/quote"
 	"nightjar/internal/logs/unpack"
 	"nightjar/storage"
@@ -170,6 +171,7 @@ func forget(ctx context.Context, a *app.App) error {
 		session, found = runs.Current(tx, conversation)
 		if found {
 			runs.Forget(tx, session)
+			files.DiscardSession(tx, session)
 		}
 	}); err != nil {
 		return err

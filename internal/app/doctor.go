@@ -14,6 +14,8 @@ import (
 	"nightjar/bot"
 	"nightjar/storage"
 	"nightjar/storage/miniostore"
+	"nightjar/storage/redisstore"
+	"nightjar/storage/sqlitestore"
 )
 
 const checkTimeout = 20 * time.Second
@@ -64,8 +66,8 @@ func (a *App) Checks(ctx context.Context) iter.Seq[Check] {
 	}
 	parts = append(parts,
 		part{"records", checkTimeout, a.checkRecords},
-		part{"attachments", checkTimeout, a.checkBucket(attachmentBucket, c.AttachmentRetention)},
-		part{"artifacts", checkTimeout, a.checkBucket(artifactBucket, c.ArtifactRetention)},
+		part{"attachments", checkTimeout, a.checkBucket(a.attachmentShelf())},
+		part{"artifacts", checkTimeout, a.checkBucket(a.artifactShelf())},
 		part{"public URL", checkTimeout, a.checkPublicURL})
 	return func(yield func(Check) bool) {
 		for _, p := range parts {
@@ -101,9 +103,6 @@ func (a *App) checkTelegram(ctx context.Context) (string, error) {
 	return "the token is @" + telegram.Username() + "'s", nil
 }
 
-// probes expire within a minute.
-const probes storage.Table[struct{}] = "doctor"
-
 func (a *App) checkRecords(ctx context.Context) (string, error) {
 	name, fix := "Redis", "Check that Redis runs, and REDIS_URL and NIGHTJAR_REDIS_PASSWORD"
 	if a.Config.RedisURL == "" {
@@ -111,13 +110,23 @@ func (a *App) checkRecords(ctx context.Context) (string, error) {
 	}
 	err := a.openRecords(ctx)
 	if err == nil {
-		err = storage.Do(ctx, a.Records, func(tx *storage.Tx) { probes.Put(tx, "probe", struct{}{}, time.Minute) })
+		err = storage.Probe(ctx, a.Records)
 	}
-	if err != nil {
+	if file, embedded := a.Records.(*sqlitestore.Store); embedded && err == nil {
+		err = file.Check(ctx)
+	}
+	switch {
+	case errors.Is(err, redisstore.ErrRights):
+		return "", err
+	case errors.Is(err, storage.ErrDamaged):
+		return "", fmt.Errorf("%w. Chats that need the damaged part fail. Restore a backup, or salvage the rest as docs/operations.md says", err)
+	case err != nil:
 		return "", fmt.Errorf("%w. %s", err, fix)
 	}
 	found := name + " takes writes"
 	switch risks, err := a.redisRisks(ctx); {
+	case errors.Is(err, redisstore.ErrRights):
+		return found, warning(noInfoWarning)
 	case err != nil:
 		return found, warning("it did not say whether it persists. See that it has appendonly yes and maxmemory-policy noeviction")
 	case len(risks) > 0:
@@ -130,9 +139,13 @@ func (a *App) checkRecords(ctx context.Context) (string, error) {
 
 const checkFolder = "Set NIGHTJAR_DATA_DIR to a folder that this user can write to, on a disk with room"
 
-func (a *App) checkBucket(name string, retention time.Duration) func(context.Context) (string, error) {
+func (a *App) checkBucket(where shelf) func(context.Context) (string, error) {
+	name := where.bucket
+	if a.Config.MinIOEndpoint == nil {
+		name = where.folder
+	}
 	return func(ctx context.Context) (string, error) {
-		blobs, faults, err := a.inspect(ctx, name, retention)
+		blobs, faults, err := a.inspect(ctx, where)
 		if err == nil {
 			err = roundTrip(ctx, blobs)
 		}
@@ -144,18 +157,18 @@ func (a *App) checkBucket(name string, retention time.Duration) func(context.Con
 		case len(faults) > 0:
 			return "", fmt.Errorf("%s: %s", name, strings.Join(faults, "; "))
 		}
-		return fmt.Sprintf("%s takes files, and keeps them for %.4g days", name, retention.Hours()/24), nil
+		return fmt.Sprintf("%s takes files, and keeps them for %.4g days", name, where.retention.Hours()/24), nil
 	}
 }
 
 // inspect leaves a bucket that exists as it is, and makes one that does not as serve would.
-func (a *App) inspect(ctx context.Context, name string, retention time.Duration) (storage.Blobs, []string, error) {
+func (a *App) inspect(ctx context.Context, where shelf) (storage.Blobs, []string, error) {
 	if a.Config.MinIOEndpoint != nil {
-		if bucket, faults, err := miniostore.Inspect(ctx, minioConfig(a.Config), name, retention); !errors.Is(err, storage.ErrNotFound) {
+		if bucket, faults, err := miniostore.Inspect(ctx, minioConfig(a.Config), where.bucket, where.retention); !errors.Is(err, storage.ErrNotFound) {
 			return bucket, faults, err
 		}
 	}
-	bucket, err := a.openBucket(ctx, name, retention)
+	bucket, err := a.openBucket(ctx, where)
 	return bucket.Blobs, nil, err
 }
 

@@ -56,13 +56,16 @@ func (a *App) readiness(serving context.Context) http.HandlerFunc {
 			fmt.Fprintf(&lines, "%s: %s\n", part, state)
 		}
 		last, err := a.lastPoll(r.Context())
+		if err == nil {
+			err = takesWrites(r.Context(), a.Records)
+		}
 		report("records", err)
 		report("attachments", reach(r.Context(), a.Files.Attachments.Blobs))
 		report("artifacts", reach(r.Context(), a.Files.Artifacts.Blobs))
 		if err == nil && a.Config.WebhookURL == nil {
 			lines.WriteString(pollLine(last))
 			// Telegram holds a poll that has no news, so a new process has none answered for a while.
-			ready = ready && min(time.Since(last), time.Since(started)) <= a.Config.MaxPollAge
+			ready = ready && min(time.Since(last).Abs(), time.Since(started)) <= a.Config.MaxPollAge
 		}
 		if !ready {
 			w.WriteHeader(http.StatusServiceUnavailable)
@@ -70,6 +73,18 @@ func (a *App) readiness(serving context.Context) http.HandlerFunc {
 		}
 		fmt.Fprint(w, "ready\n", lines.String())
 	}
+}
+
+// probes has one record, which expires within a minute.
+const probes storage.Table[struct{}] = "readyz"
+
+func takesWrites(ctx context.Context, records storage.Records) error {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
+	return storage.Do(ctx, records, func(tx *storage.Tx) {
+		tx.Publish(string(probes), "")
+		probes.Put(tx, "probe", struct{}{}, time.Minute)
+	})
 }
 
 // reach asks a bucket for a file that it does not have.

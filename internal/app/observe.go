@@ -2,9 +2,11 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"time"
 
 	"nightjar/agent"
@@ -27,7 +29,11 @@ func (a *App) startObserving(version string) (stop func(), _ error) {
 		logFact(fact)
 	}
 	server := newServer(counts.Handler())
-	go func() { _ = server.Serve(listener) }()
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			slog.Error("the metrics server stopped", "error", err)
+		}
+	}()
 	return func() { _ = server.Close() }, nil
 }
 

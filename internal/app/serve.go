@@ -26,6 +26,9 @@ import (
 	"nightjar/storage/miniostore"
 )
 
+// lossCheck is how soon it is noticed that the records are gone.
+const lossCheck = 2 * time.Second
+
 var errToken = errors.New("TELEGRAM_BOT_TOKEN: Telegram refused it. Copy it again from @BotFather")
 
 func needToken(c config.Config) error {
@@ -50,6 +53,9 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 	}
 	holder, err := a.holder()
 	if err != nil {
+		return err
+	}
+	if err := errors.Join(a.checkRights(ctx), a.useTempFolder()); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", a.Config.HTTPAddr)
@@ -79,17 +85,30 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 	duties, ctx := errgroup.WithContext(ctx)
 	server := newServer(a.routes(ctx, telegram))
 	defer server.Close()
-	go func() { _ = server.Serve(listener) }()
+	broken := make(chan error, 1)
+	go func() { broken <- server.Serve(listener) }()
+	duties.Go(func() error { return awaitBreak(ctx, broken) })
 	a.warn(ctx)
 	slog.Info("serving", "bot", "@"+telegram.Username(), "http", listener.Addr().String(), "version", version)
 	if pairing != "" {
 		pair(pairing)
 	}
 	context.AfterFunc(ctx, func() { slog.Info("shutting down", "grace", a.Config.ShutdownGrace) })
-	for _, duty := range a.duties(telegram) {
+	for _, duty := range a.duties(telegram, pair) {
 		duties.Go(func() error { return duty(ctx) })
 	}
 	return duties.Wait()
+}
+
+// awaitBreak returns the web server's error, if that comes before ctx ends. The server
+// itself outlives ctx, so that links work while runs finish.
+func awaitBreak(ctx context.Context, broken <-chan error) error {
+	select {
+	case err := <-broken:
+		return fmt.Errorf("the web server stopped: %w", err)
+	case <-ctx.Done():
+		return nil
+	}
 }
 
 // routes returns all that the web server offers.
@@ -99,7 +118,7 @@ func (a *App) routes(serving context.Context, telegram *bot.Bot) http.Handler {
 	mux.HandleFunc("GET /readyz", a.readiness(serving))
 	web.MountLinks(mux, a.Records, a.Files)
 	if c := a.Config; c.PublicURL != nil {
-		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Chats: telegram}.Mount(mux)
+		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Chats: telegram, Session: telegram.Session}.Mount(mux)
 		dashboard.Mount(mux, a.traces(), telegram.Owner)
 	}
 	telegram.Mount(serving, mux)
@@ -107,12 +126,13 @@ func (a *App) routes(serving context.Context, telegram *bot.Bot) http.Handler {
 }
 
 // duties returns all that runs in the background. Each goes on until its context ends.
-func (a *App) duties(telegram *bot.Bot) []func(context.Context) error {
+func (a *App) duties(telegram *bot.Bot, pair func(link string)) []func(context.Context) error {
 	return []func(context.Context) error{
 		telegram.Serve,
 		func(ctx context.Context) error { return schedule.Serve(ctx, a.Records, telegram) },
 		func(ctx context.Context) error { return a.Files.ServeDiscards(ctx, a.Records) },
-		func(ctx context.Context) error { every(ctx, time.Hour, a.sweep); return nil },
+		every(time.Hour, a.keepRetention),
+		every(lossCheck, func(ctx context.Context) { a.noticeLoss(ctx, telegram, pair) }),
 	}
 }
 
@@ -164,13 +184,16 @@ func (a *App) presign(artifact agent.Artifact) (address string, expires time.Tim
 	return address, time.Now().Add(life)
 }
 
-// every runs job now and at each interval, until ctx ends.
-func every(ctx context.Context, interval time.Duration, job func()) {
-	for ctx.Err() == nil {
-		job()
-		select {
-		case <-time.After(interval):
-		case <-ctx.Done():
+// every returns a duty that runs job at once and then at each interval.
+func every(interval time.Duration, job func(context.Context)) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for ctx.Err() == nil {
+			job(ctx)
+			select {
+			case <-time.After(interval):
+			case <-ctx.Done():
+			}
 		}
+		return nil
 	}
 }

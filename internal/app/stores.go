@@ -21,9 +21,8 @@ import (
 )
 
 const (
-	attachmentBucket = "nightjar-attachments"
-	artifactBucket   = "nightjar-artifacts"
-	databaseFile     = "nightjar.db"
+	tempFolder   = "tmp"
+	databaseFile = "nightjar.db"
 	// lockFile is in the data folder of any serve that has used the folder.
 	lockFile    = "serve.lock"
 	openTimeout = 30 * time.Second
@@ -33,13 +32,34 @@ const (
 
 // stores is what only the application knows of the storage that the settings choose.
 type stores struct {
-	// artifactBucket is set with MinIO, and folders without.
+	// artifactBucket and buckets are set with MinIO, and folders without.
 	artifactBucket *miniostore.Store
+	buckets        []*miniostore.Store
 	folders        []*diskstore.Store
 	closers        []io.Closer
 	// serving says that this process's settings decide how long files are kept.
 	// Another command may have been started with other settings.
 	serving bool
+}
+
+// shelf is where one kind of file is kept, in MinIO or else in the data folder.
+type shelf struct {
+	bucket, folder string
+	retention      time.Duration
+}
+
+func (a *App) attachmentShelf() shelf {
+	return shelf{a.Config.AttachmentBucket, "nightjar-attachments", a.Config.AttachmentRetention}
+}
+
+func (a *App) artifactShelf() shelf {
+	return shelf{a.Config.ArtifactBucket, "nightjar-artifacts", a.Config.ArtifactRetention}
+}
+
+// tag keeps this bot's data apart from that of others on the same servers.
+func tag(c config.Config) string {
+	botID, _, _ := strings.Cut(c.TelegramToken, ":")
+	return cmp.Or(botID, "terminal")
 }
 
 // Open opens all the stores.
@@ -49,11 +69,11 @@ func (a *App) Open(ctx context.Context) (err error) {
 	if err := a.openRecords(ctx); err != nil {
 		return err
 	}
-	a.Files.Attachments, err = a.openBucket(ctx, attachmentBucket, a.Config.AttachmentRetention)
+	a.Files.Attachments, err = a.openBucket(ctx, a.attachmentShelf())
 	if err != nil {
 		return err
 	}
-	a.Files.Artifacts, err = a.openBucket(ctx, artifactBucket, a.Config.ArtifactRetention)
+	a.Files.Artifacts, err = a.openBucket(ctx, a.artifactShelf())
 	if err != nil {
 		return err
 	}
@@ -89,8 +109,7 @@ func (a *App) SweepIfUnserved() {
 func (a *App) openRecords(ctx context.Context) (err error) {
 	c := a.Config
 	if c.RedisURL != "" {
-		botID, _, _ := strings.Cut(c.TelegramToken, ":")
-		a.Records, err = redisstore.Open(ctx, redisstore.Config{URL: c.RedisURL, Password: c.RedisPassword, Tag: cmp.Or(botID, "terminal")})
+		a.Records, err = redisstore.Open(ctx, redisstore.Config{URL: c.RedisURL, Password: c.RedisPassword, Tag: tag(c)})
 		if err != nil {
 			return fmt.Errorf("REDIS_URL: %w", err)
 		}
@@ -106,27 +125,31 @@ func (a *App) openRecords(ctx context.Context) (err error) {
 	return nil
 }
 
-func (a *App) openBucket(ctx context.Context, name string, retention time.Duration) (files.Bucket, error) {
+func (a *App) openBucket(ctx context.Context, where shelf) (files.Bucket, error) {
 	c := a.Config
 	if c.MinIOEndpoint != nil {
 		server := minioConfig(c)
 		server.KeepRule = !a.serving
-		bucket, err := miniostore.Open(ctx, server, name, retention)
+		bucket, err := miniostore.Open(ctx, server, where.bucket, where.retention)
 		if err != nil {
 			return files.Bucket{}, fmt.Errorf("%s: %w", checkMinIO, err)
 		}
-		return files.Bucket{Blobs: bucket, Retention: retention}, nil
+		a.buckets = append(a.buckets, bucket)
+		return files.Bucket{Blobs: bucket, Retention: where.retention, Folder: server.Folder}, nil
 	}
-	folder, err := diskstore.Open(filepath.Join(c.DataDir, name), retention)
+	folder, err := diskstore.Open(filepath.Join(c.DataDir, where.folder), where.retention)
 	if err != nil {
 		return files.Bucket{}, fmt.Errorf("NIGHTJAR_DATA_DIR: %w", err)
 	}
 	a.folders, a.closers = append(a.folders, folder), append(a.closers, folder)
-	return files.Bucket{Blobs: folder, Retention: retention}, nil
+	return files.Bucket{Blobs: folder, Retention: where.retention}, nil
 }
 
 func minioConfig(c config.Config) miniostore.Config {
-	return miniostore.Config{Endpoint: c.MinIOEndpoint, PublicEndpoint: c.MinIOPublicEndpoint, AccessKey: c.MinIOAccessKey, SecretKey: c.MinIOSecretKey}
+	return miniostore.Config{
+		Endpoint: c.MinIOEndpoint, PublicEndpoint: c.MinIOPublicEndpoint, AccessKey: c.MinIOAccessKey, SecretKey: c.MinIOSecretKey,
+		Folder: "nightjar-" + tag(c) + "/",
+	}
 }
 
 // sweep does for the folders what lifecycle rules do for buckets.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/netip"
 	"net/url"
@@ -13,10 +14,14 @@ import (
 
 const noModelWarning = "no model is set up, so uploads get the log engine's summary and report, and nothing else is answered. Set OPENAI_API_KEY and OPENAI_MODEL"
 
+const noInfoWarning = "the Redis user may not run INFO, so Nightjar cannot tell whether Redis persists, and does not wait for its replicas. Give it +info"
+
 // warn names the settings that work, but not as users will expect.
 func (a *App) warn(ctx context.Context) {
 	risks, err := a.redisRisks(ctx)
-	if err != nil {
+	if errors.Is(err, redisstore.ErrRights) {
+		slog.Warn(noInfoWarning)
+	} else if err != nil {
 		slog.Warn("Redis did not say whether it persists", "error", err)
 	}
 	for _, warning := range append(risks, linkWarning(a.Config), replicaWarning(a.Config)) {

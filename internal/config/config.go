@@ -45,6 +45,7 @@ type Config struct {
 	RedisURL, RedisPassword            string
 	MinIOEndpoint, MinIOPublicEndpoint *url.URL
 	MinIOAccessKey, MinIOSecretKey     string
+	AttachmentBucket, ArtifactBucket   string
 	DataDir                            string
 
 	HTTPAddr, MetricsAddr string
@@ -69,6 +70,7 @@ type Config struct {
 
 var (
 	tokenPattern  = regexp.MustCompile(`^\d+:[\w-]+$`)
+	bucketPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
 	secretPattern = regexp.MustCompile(`^[\w-]{1,256}$`)
 )
 
@@ -162,6 +164,11 @@ const maxUnpacked = "NIGHTJAR_MAX_UNPACKED"
 
 func (s *source) maxUnpacked() int64 { return s.size(maxUnpacked, 4_000_000_000) }
 
+func (s *source) bucket(name, fallback string) string {
+	return read(s, name, fallback, "use 3 to 63 small letters, digits, dots and hyphens",
+		func(text string) (string, bool) { return text, bucketPattern.MatchString(text) })
+}
+
 func (c *Config) readStorage(s *source) {
 	c.RedisURL, c.RedisPassword = s.text("REDIS_URL"), s.text("NIGHTJAR_REDIS_PASSWORD")
 	c.MinIOEndpoint, c.MinIOPublicEndpoint = s.endpoint("MINIO_ENDPOINT"), s.endpoint("MINIO_PUBLIC_ENDPOINT")
@@ -173,6 +180,11 @@ func (c *Config) readStorage(s *source) {
 	}
 	if c.MinIOPublicEndpoint != nil && s.text("MINIO_ENDPOINT") == "" {
 		s.wrong("MINIO_PUBLIC_ENDPOINT", "set MINIO_ENDPOINT too, or unset this")
+	}
+	c.AttachmentBucket = s.bucket("MINIO_ATTACHMENT_BUCKET", "nightjar-attachments")
+	c.ArtifactBucket = s.bucket("MINIO_ARTIFACT_BUCKET", "nightjar-artifacts")
+	if c.AttachmentBucket == c.ArtifactBucket {
+		s.wrong("MINIO_ARTIFACT_BUCKET", "name another bucket than MINIO_ATTACHMENT_BUCKET, since the two keep files for different times")
 	}
 
 	home, err := os.UserHomeDir()

@@ -73,8 +73,8 @@ type attribution struct {
 
 // attribute says which citations each quote stands beside. A quote that is beside none is not checked.
 func attribute(text string, quotes []quotation, mentions []mention) (all []attribution) {
-	for first, last := 0, 0; first < len(quotes); first = last + 1 {
-		last = first
+	for last := 0; last < len(quotes); last++ {
+		first := last
 		for last+1 < len(quotes) && listed(text, quotes[last], quotes[last+1]) {
 			last++
 		}

@@ -27,6 +27,10 @@ func (s *Store) DiscardAttachments(tx *storage.Tx, attachments []agent.Attachmen
 	}
 }
 
+// DiscardSession is DiscardAttachments for all that was ever stored for a session,
+// whether or not that still lists it, and for uploads that a crash cut short.
+func DiscardSession(tx *storage.Tx, sessionID string) { discard(tx, attachmentMark+sessionID+"/") }
+
 // DiscardArtifact is DiscardAttachments for an artifact.
 func DiscardArtifact(tx *storage.Tx, artifact agent.Artifact) { discard(tx, artifactMark+artifact.Ref) }
 
@@ -71,7 +75,11 @@ func (s *Store) purge(ctx context.Context, records storage.Records, member strin
 		bucket = s.Artifacts
 	}
 	_, prefix, _ := strings.Cut(member, ":")
-	if err := bucket.Blobs.DeletePrefix(ctx, prefix); err != nil {
+	err := bucket.Blobs.DeletePrefix(ctx, prefix)
+	if err == nil && !strings.HasPrefix(prefix, bucket.Folder) { // A session can have files in the folder and outside it.
+		err = bucket.Blobs.DeletePrefix(ctx, bucket.Folder+prefix)
+	}
+	if err != nil {
 		return err
 	}
 	slog.Debug("deleted from storage", "prefix", member)

@@ -30,6 +30,8 @@ var (
 type Bucket struct {
 	Blobs     storage.Blobs
 	Retention time.Duration
+	// Folder, if set, starts the key of each new file, and ends in a slash.
+	Folder string
 }
 
 // Store holds the files of all sessions.
@@ -124,7 +126,7 @@ func (b Bucket) describe(sessionID, name, mediaType string) agent.File {
 	id, now := uuid.NewString(), time.Now()
 	return agent.File{
 		ID: id, SessionID: sessionID, Name: name, MediaType: mediaType,
-		Ref: sessionID + "/" + id, Created: now, Expires: now.Add(b.Retention),
+		Ref: b.Folder + sessionID + "/" + id, Created: now, Expires: now.Add(b.Retention),
 	}
 }
 
@@ -142,13 +144,32 @@ func (b Bucket) open(ctx context.Context, file agent.File) (storage.Blob, error)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil, ErrGone
 	}
-	return blob, hide(ctx, err)
+	if err != nil {
+		return nil, hide(ctx, err)
+	}
+	return discreet{blob, ctx}, nil
+}
+
+// discreet is a blob whose errors are fit for anyone.
+type discreet struct {
+	storage.Blob
+	ctx context.Context
+}
+
+func (d discreet) Read(p []byte) (int, error) {
+	n, err := d.Blob.Read(p)
+	return n, hide(d.ctx, err)
+}
+
+func (d discreet) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := d.Blob.ReadAt(p, offset)
+	return n, hide(d.ctx, err)
 }
 
 // hide logs a storage error for the operator, and returns one fit for anyone.
 func hide(ctx context.Context, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || err == io.EOF { //nolint:errorlint // Only the bare one marks the end of a file.
+		return err
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -162,10 +183,10 @@ const derivedPrefix = "/analysis-"
 
 // KeepDerived stores something that was worked out from a session's files. It goes when any of them is discarded.
 func (s *Store) KeepDerived(ctx context.Context, sessionID, name string, content io.Reader) error {
-	return s.Attachments.Blobs.Put(ctx, sessionID+derivedPrefix+name, content)
+	return s.Attachments.Blobs.Put(ctx, s.Attachments.Folder+sessionID+derivedPrefix+name, content)
 }
 
 // OpenDerived opens what KeepDerived stored.
 func (s *Store) OpenDerived(ctx context.Context, sessionID, name string) (storage.Blob, error) {
-	return s.Attachments.Blobs.Open(ctx, sessionID+derivedPrefix+name)
+	return s.Attachments.Blobs.Open(ctx, s.Attachments.Folder+sessionID+derivedPrefix+name)
 }

@@ -29,6 +29,8 @@ var chineseCauses = map[agent.Code]string{
 	agent.CodeNoAccess:      "本对话已没有使用权限",
 	agent.CodeLongSummary:   "模型写不出足够短的摘要",
 	agent.CodeDailyCap:      "今天的用量已达上限（%s），UTC 0 点重置",
+	agent.CodePanic:         "Nightjar 内部出错（详情见服务器日志）",
+	agent.CodeDamaged:       "本对话存储的数据已损坏（可用 /new 开始新对话；所有者可运行 nightjar doctor）",
 	agent.CodeOutOfAttempts: "任务多次被中断（%s）",
 }
 

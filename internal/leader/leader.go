@@ -69,7 +69,7 @@ func (r Role) term(ctx context.Context, duty func(context.Context)) {
 
 func (r Role) renew(ctx context.Context) error {
 	return storage.Update(ctx, r.Records, func(tx *storage.Tx) error {
-		if current, _ := roles.Get(tx, r.Name); current.Holder != r.Holder && time.Now().Before(current.Until) {
+		if current, _ := roles.Get(tx, r.Name); current.Holder != r.Holder && Holds(current.Until, r.Lease) {
 			return ErrTaken
 		}
 		roles.Put(tx, r.Name, claim{r.Holder, time.Now().Add(r.Lease)}, 0)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"nightjar/agent"
+	"nightjar/agent/runner"
 	"nightjar/internal/feature"
 	"nightjar/internal/files"
 	"nightjar/internal/i18n"
@@ -42,11 +43,12 @@ var uploadSource string
 
 var uploadPage = template.Must(template.New("upload").Parse(uploadSource))
 
-// UploadLink adds a link to the transaction. Each file sent to it starts a run with input.
-func UploadLink(tx *storage.Tx, publicURL *url.URL, sessionID string, input agent.Input) string {
+// UploadLink adds a link to the transaction, and returns it with the record that holds
+// its input. Each file sent to it starts a run with that.
+func UploadLink(tx *storage.Tx, publicURL *url.URL, sessionID string, input agent.Input) (address string, _ storage.Key) {
 	token := rand.Text()
 	tickets.Put(tx, token, ticket{SessionID: sessionID, Input: input, Expires: time.Now().Add(UploadLife)}, UploadLife)
-	return uploadAddress(publicURL, token)
+	return uploadAddress(publicURL, token), tickets.Key(token)
 }
 
 // uploadAddress ends in a slash, so that curl -T adds the file's name.
@@ -61,6 +63,8 @@ type Uploads struct {
 	PublicURL *url.URL
 	Limit     int64
 	Chats     feature.Chats
+	// Session returns the one that a run of the input would be in.
+	Session func(*storage.Tx, agent.Input) string
 }
 
 // Mount serves the page at GET /u/{token}/, and takes files at PUT /u/{token}/{name}.
@@ -69,12 +73,17 @@ func (u Uploads) Mount(mux *http.ServeMux) {
 	mux.HandleFunc("PUT /u/{token}/{name...}", u.put)
 }
 
+// honours reports whether a ticket's user still has access, and its question has not been forgotten.
+func (u Uploads) honours(tx *storage.Tx, t ticket) bool {
+	return u.Chats.Allowed(tx, t.Input) && runner.Exists(tx, t.SessionID)
+}
+
 // redeem counts uses of a link. It returns files.ErrGone if the link no longer works.
 func (u Uploads) redeem(r *http.Request, uses int) (t ticket, err error) {
 	token := r.PathValue("token")
 	err = storage.Update(r.Context(), u.Records, func(tx *storage.Tx) error {
 		t, _ = tickets.Get(tx, token)
-		if time.Until(t.Expires) < time.Second || t.Used >= uploadsPerLink || !u.Chats.Allowed(tx, t.Input) {
+		if time.Until(t.Expires) < time.Second || t.Used >= uploadsPerLink || !u.honours(tx, t) {
 			return files.ErrGone
 		}
 		t.Used += uses
@@ -118,8 +127,13 @@ func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, te
 		return http.StatusServiceUnavailable, storageDown
 	}
 
+	// The file is deleted with the session that it joins, which /new may have changed.
+	var session agent.Session
+	if storage.Do(r.Context(), u.Records, func(tx *storage.Tx) { session.ID = u.Session(tx, t.Input) }) != nil {
+		return http.StatusServiceUnavailable, storageDown
+	}
 	body := impatient{http.MaxBytesReader(w, r.Body, u.Limit), http.NewResponseController(w)}
-	stored, err := u.Files.Attach(r.Context(), agent.Session{ID: t.SessionID}, r.PathValue("name"), body)
+	stored, err := u.Files.Attach(r.Context(), session, r.PathValue("name"), body)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return http.StatusRequestEntityTooLarge, tooLarge
 	} else if failure, unreadable := errors.AsType[*agent.Failure](err); unreadable {
@@ -132,14 +146,14 @@ func (u Uploads) receive(w http.ResponseWriter, r *http.Request) (status int, te
 	var taken bool
 	if storage.Do(context.WithoutCancel(r.Context()), u.Records, func(tx *storage.Tx) {
 		tx.Replicate()
-		taken = u.Chats.Allowed(tx, t.Input) && u.Chats.Submit(tx, t.Input)
+		taken = u.honours(tx, t) && u.Chats.Submit(tx, t.Input)
 		if !taken {
 			u.Files.DiscardAttachments(tx, []agent.Attachment{stored})
 		}
 	}) != nil {
 		return http.StatusServiceUnavailable, storageDown
 	} else if !taken {
-		return http.StatusConflict, "The file was not taken: the chat's queue is full, or your access has ended."
+		return http.StatusConflict, "The file was not taken: the chat's queue is full, the conversation was deleted, or your access has ended."
 	}
 	return http.StatusCreated, fmt.Sprintf("Received %s (%s). The answer comes in the chat.", stored.Name, i18n.Size(stored.Size))
 }

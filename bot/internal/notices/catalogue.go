@@ -72,6 +72,8 @@ var (
 var (
 	Idle         = i18n.New("Nothing is running.", "当前没有任务。")
 	queued       = i18n.New("Queued, %d ahead. %s", "已排队，前面还有 %d 条。%s")
+	QueueFlooded = i18n.New("I haven't taken that message, nor the %d before it: the queue is full. Send them again in a moment, or /stop to clear the queue.", "队列已满，这条消息和之前的 %d 条都没有收下。请稍后重发，或用 /stop 清空队列。")
+	NotTaken     = i18n.New("I couldn't take that: %s.", "这条消息没能处理：%s。")
 	QueueFull    = i18n.New("I haven't taken that message: the queue is full. Send it again in a moment, or /stop to clear the queue.", "队列已满，这条消息没有收下。请稍后重发，或用 /stop 清空队列。")
 	noneQueued   = i18n.New("Nothing is queued.", "没有排队的消息。")
 	someQueued   = i18n.New("Queued: %s.", "排队中：%s。")

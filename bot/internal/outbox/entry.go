@@ -38,6 +38,14 @@ type Entry struct {
 	Tap string `json:"tap,omitempty"`
 	// Ends is the run whose preview this entry replaces.
 	Ends string `json:"ends,omitempty"`
+
+	// Urgent goes ahead of the entries that wait, and does not wait for the chat's pace.
+	Urgent bool `json:"urgent,omitempty"`
+	// WhileQueued names a run. The entry is dropped if that has left the queue by its turn.
+	WhileQueued string `json:"while_queued,omitempty"`
+	// Tally, if set, marks an entry that stands for Count events of one kind; see Retract.
+	Tally string `json:"tally,omitempty"`
+	Count int    `json:"count,omitempty"`
 }
 
 // Button is one that sends Data when it is tapped.

@@ -2,12 +2,12 @@ package outbox
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"nightjar/agent/runner"
 	"nightjar/storage"
 )
 
@@ -26,9 +26,9 @@ type lane struct {
 	// shown is by run id.
 	shown         map[string]shown
 	draftsRefused bool
-	// sent is the id of an entry that Telegram has taken and the store still
+	// sent is an entry that Telegram has taken and the store still
 	// holds, so that an outage of the store repeats nothing.
-	sent string
+	sent *Entry
 }
 
 func (l *lane) serve(ctx context.Context, retired chan<- *lane) {
@@ -41,7 +41,7 @@ func (l *lane) serve(ctx context.Context, retired chan<- *lane) {
 		case p := <-l.previews:
 			l.preview(ctx, p)
 		case <-time.After(linger):
-			if l.sent != "" || l.pace.Tokens() < chatBurst { // A new lane would forget either.
+			if l.sent != nil || l.pace.Tokens() < chatBurst { // A new lane would forget either.
 				continue
 			}
 			select {
@@ -66,51 +66,87 @@ func (l *lane) drain(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(settleTime, cancel) })()
 
 	for more := true; more; {
-		entry, state, err := l.next(ctx)
+		entry, wait, err := l.sendNext(ctx, settling)
 		if entry == nil || err != nil {
 			return err
-		}
-		var wait time.Duration
-		if entry.ID != l.sent {
-			l.yieldDraft(settling, *entry)
-			if wait = l.deliver(settling, *entry, state.Failures); wait == 0 {
-				l.sent = entry.ID
-				delete(l.shown, entry.Ends)
-				l.displaceDrafts()
-			}
 		}
 		if more, err = l.settle(settling, entry.ID, wait); err != nil {
 			return err
 		}
-		if l.sent = ""; wait == 0 {
+		l.sent = nil
+		if wait == 0 {
 			l.removePreview(settling, entry.To, entry.Ends)
 		}
 	}
 	return nil
 }
 
-// next waits for the chat's turn and returns its first entry, or nil if nothing may be sent now.
-func (l *lane) next(ctx context.Context) (entry *Entry, state chatState, err error) {
-	peek := func(tx *storage.Tx) {
-		entry = nil
-		state, _ = states.Get(tx, l.chat)
+// sendNext returns the entry to settle, if there is one, and how long it must wait to be sent again.
+func (l *lane) sendNext(ctx, settling context.Context) (_ *Entry, wait time.Duration, _ error) {
+	if l.sent != nil {
+		return l.sent, 0, nil
+	}
+	first, err := l.awaitTurn(ctx)
+	if first.entry == nil || first.stale || err != nil {
+		return first.entry, 0, err
+	}
+	l.yieldDraft(settling, *first.entry)
+	if wait = l.deliver(settling, *first.entry, first.failures); wait > 0 {
+		return first.entry, wait, nil
+	}
+	l.sent = first.entry
+	delete(l.shown, l.sent.Ends)
+	l.displaceDrafts()
+	return l.sent, 0, nil
+}
+
+// front is a chat's first entry, which is nil if nothing may be sent now.
+type front struct {
+	entry    *Entry
+	failures int
+	// stale says that it is no longer true.
+	stale bool
+}
+
+func (l *lane) peek(ctx context.Context) (first front, err error) {
+	err = l.do(ctx, func(tx *storage.Tx) {
+		first = front{}
+		state, _ := states.Get(tx, l.chat)
 		if time.Now().Before(state.NotBefore) {
 			return
 		}
-		if first := entries.Range(tx, l.chat, 0, 0); len(first) == 0 {
+		if waiting := entries.Range(tx, l.chat, 0, 0); len(waiting) == 0 {
 			clearChat(tx, l.chat) // The entries have expired, or the hint came late.
 		} else if l.Role.Held(tx) {
-			entry = &first[0]
+			entry := waiting[0]
+			first = front{&entry, state.Failures, entry.WhileQueued != "" && !runner.Queued(tx, entry.WhileQueued)}
+		}
+	})
+	return first, err
+}
+
+// awaitTurn waits until the chat may be sent something, and returns what is first by then.
+func (l *lane) awaitTurn(ctx context.Context) (front, error) {
+	for {
+		first, err := l.peek(ctx)
+		if first.entry == nil || err != nil || first.stale || first.entry.Tap != "" {
+			return first, err
+		}
+		if l.pace.Allow() || first.entry.Urgent {
+			started := time.Now()
+			if err := l.limits.total.Wait(ctx); err != nil || time.Since(started) <= sweepEvery {
+				return first, err
+			}
+			return l.peek(ctx) // The role may have moved during a long wait.
+		}
+		secondsToWait := (1 - l.pace.Tokens()) / float64(l.pace.Limit())
+		select {
+		case <-time.After(time.Duration(secondsToWait * float64(time.Second))):
+		case <-l.wake: // It may be for something urgent.
+		case <-ctx.Done():
+			return front{}, ctx.Err()
 		}
 	}
-	if err = l.do(ctx, peek); entry == nil || err != nil || entry.Tap != "" {
-		return entry, state, err
-	}
-	started := time.Now()
-	if err = errors.Join(l.pace.Wait(ctx), l.limits.total.Wait(ctx)); err == nil && time.Since(started) > sweepEvery {
-		err = l.do(ctx, peek) // The role may have moved during a long wait.
-	}
-	return entry, state, err
 }
 
 // settle removes the entry, or makes the chat wait, and says whether to go on.
@@ -120,9 +156,13 @@ func (l *lane) settle(ctx context.Context, id string, wait time.Duration) (more 
 		first := entries.Range(tx, l.chat, 0, 1)
 		more = false
 		switch {
-		case len(first) == 0 || first[0].ID != id: // Another sender has dealt with it.
+		case len(first) == 0: // Another sender has dealt with it.
 		case wait > 0:
 			setState(tx, l.chat, chatState{NotBefore: time.Now().Add(wait), Failures: state.Failures + 1})
+		case first[0].ID != id: // It was overtaken or retracted meanwhile.
+			entries.DeleteFunc(tx, l.chat, entryLife, func(e Entry) bool { return e.ID == id })
+			setState(tx, l.chat, state)
+			more = true
 		case len(first) == 1:
 			clearChat(tx, l.chat)
 		default:

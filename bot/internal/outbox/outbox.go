@@ -1,5 +1,5 @@
 // Package outbox stores outgoing messages in the commit that causes them, and
-// sends them in order for each chat, within Telegram's limits.
+// sends them in order for each chat, urgent ones first, within Telegram's limits.
 //
 // Telegram has no idempotency key, so a crash or timeout in the middle of a send
 // may repeat that one message.
@@ -7,6 +7,7 @@ package outbox
 
 import (
 	"crypto/rand"
+	"slices"
 	"strconv"
 	"time"
 
@@ -37,12 +38,38 @@ func Push(tx *storage.Tx, to Address, group ...Entry) {
 	chat := strconv.FormatInt(to.Chat, 10)
 	for i, entry := range group {
 		entry.ID, entry.To, entry.Silent = rand.Text(), to, entry.Silent || i > 0
-		entries.Push(tx, chat, entryLife, entry)
+		add(tx, chat, entry)
 		to.ReplyTo = 0
 	}
 	state, _ := states.Get(tx, chat)
 	setState(tx, chat, state)
 	tx.Publish(wakeTopic, chat)
+}
+
+func add(tx *storage.Tx, chat string, entry Entry) {
+	if !entry.Urgent {
+		entries.Push(tx, chat, entryLife, entry)
+		return
+	}
+	waiting := entries.All(tx, chat)
+	place := 0
+	for place < len(waiting) && waiting[place].Urgent {
+		place++
+	}
+	entries.Replace(tx, chat, entryLife, slices.Insert(waiting, place, entry))
+}
+
+// Retract takes back the waiting entry of a tally, and returns its count, or zero if there
+// is none. The caller pushes one that covers it, so that a flood gets one answer.
+func Retract(tx *storage.Tx, to Address, tally string) (count int) {
+	chat := strconv.FormatInt(to.Chat, 10)
+	states.Get(tx, chat) // Before the list, so that a change to that is noticed.
+	waiting := entries.All(tx, chat)
+	if i := slices.IndexFunc(waiting, func(e Entry) bool { return e.Tally == tally }); i >= 0 {
+		count = waiting[i].Count
+		entries.Replace(tx, chat, entryLife, slices.Delete(waiting, i, i+1))
+	}
+	return count
 }
 
 func setState(tx *storage.Tx, chat string, state chatState) {

@@ -78,6 +78,11 @@ func (s *Sender) Serve(ctx context.Context) {
 		}
 		return lanes[chat]
 	}
+	// After the clock has stepped back, no sweep would find these. If this fails, the sweep says why.
+	waiting, _ := storage.Scheduled(ctx, s.Role.Records, dueKey)
+	for _, chat := range waiting {
+		offer(laneOf(chat).wake, struct{}{})
+	}
 	for ctx.Err() == nil {
 		select {
 		case chat, open := <-due:

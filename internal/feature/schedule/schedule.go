@@ -3,10 +3,12 @@ package schedule
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
 	"nightjar/agent"
+	"nightjar/agent/runner"
 	"nightjar/internal/feature"
 	"nightjar/storage"
 )
@@ -70,9 +72,12 @@ func Serve(ctx context.Context, records storage.Records, chats feature.Chats) er
 		return err
 	}
 	for chat := range due {
-		_ = storage.Do(ctx, records, func(tx *storage.Tx) { // It stays due if this fails.
-			put(tx, chat, fireFirst(tx, Entries(tx, chat), chats))
+		err := runner.Contain(func() error {
+			return storage.Do(ctx, records, func(tx *storage.Tx) { put(tx, chat, fireFirst(tx, Entries(tx, chat), chats)) })
 		})
+		if err != nil && ctx.Err() == nil {
+			slog.Error("a schedule did not fire, and stays due", "chat", chat, "error", err)
+		}
 	}
 	return nil
 }

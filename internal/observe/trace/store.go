@@ -6,6 +6,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -107,7 +108,12 @@ func (s Store) settle(tx *storage.Tx, ids []string, fresh map[string][]agent.Tra
 			tx.Unschedule(unsettled, id)
 		}
 		if !found {
+			// A run that was forgotten leaves only what it spent.
+			if spent := count(fresh[id]).Models; len(spent) > 0 {
+				day(cmp.Or(own.Date, dateOf(time.Now()))).add(tally{Models: spent}, 1)
+			}
 			if counted {
+				own.Tally.Models = nil
 				day(own.Date).add(own.Tally, -1)
 				day(own.Date).rank(id, 0)
 				shares.Delete(tx, id)

@@ -121,7 +121,7 @@ func TestFactsAreTypedMaskedAndCut(t *testing.T) {
 	}
 }
 
-func TestARunCountsOnceAndNotAfterItIsForgotten(t *testing.T) {
+func TestARunCountsOnceAndOnlyItsTokensStayWhenItIsForgotten(t *testing.T) {
 	d := newDesk(t)
 	kept, gone := d.submit("kept"), d.submit("gone")
 	d.stop(kept)
@@ -141,9 +141,9 @@ func TestARunCountsOnceAndNotAfterItIsForgotten(t *testing.T) {
 	check(2, 975)
 
 	d.do(func(tx *storage.Tx) { d.runner.Forget(tx, gone.SessionID) })
-	check(1, 5)
+	check(1, 975)
 	d.record(gone, asked, replied(4000)) // Its worker is late.
-	check(1, 5)
+	check(1, 4975)
 	if _, err := d.Find(t.Context(), gone.ID, nil); !errors.Is(err, trace.ErrNoRun) {
 		t.Error(err)
 	}

@@ -101,8 +101,13 @@ func (m *MinIO) Restart() {
 	m.start(m.t)
 }
 
-// Keys lists a bucket's objects of the form folder/name, from the server's own disk.
-func (m *MinIO) Keys(bucket string) []string {
-	keys, _ := fs.Glob(os.DirFS(filepath.Join(m.dir, bucket)), "*/*") // The pattern is valid.
+// Keys lists a bucket's objects, from the server's own disk.
+func (m *MinIO) Keys(bucket string) (keys []string) {
+	_ = fs.WalkDir(os.DirFS(filepath.Join(m.dir, bucket)), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if key, isObject := strings.CutSuffix(name, "/xl.meta"); isObject {
+			keys = append(keys, key)
+		}
+		return nil // What is deleted meanwhile is not listed.
+	})
 	return keys
 }

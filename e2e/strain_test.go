@@ -1,0 +1,191 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
+)
+
+// neighbour lets a second user in, and returns their chat.
+func (w *world) neighbour() *tg.Chat {
+	w.env["TELEGRAM_ALLOWED_USERS"] = fmt.Sprint(owner, ",", ann)
+	return w.telegram.Chat(ann)
+}
+
+func TestARunThatKillsTheProcessUsesUpOnlyItsOwnAttempts(t *testing.T) {
+	w := embedded(t)
+	other := w.neighbour()
+	w.env["NIGHTJAR_LEASE"] = "1s"
+	asked := make(chan struct{}, 10)
+	w.model.Handle(func(request modeltest.Request) modeltest.Reply {
+		if question(request) == "deadly" {
+			asked <- struct{}{}
+			return modeltest.Stall("")
+		}
+		slowly := make(chan struct{})
+		time.AfterFunc(1500*time.Millisecond, func() { close(slowly) }) // Longer than the other run needs to be taken.
+		return modeltest.After(slowly, modeltest.Text("Harmless."))
+	})
+	other.Say("harmless")
+	w.chat.Say("deadly")
+	process := w.serve()
+	for range 5 {
+		<-asked
+		process.Kill()
+		process = w.serve()
+	}
+	w.has(w.chat.Await("couldn't finish").Text, "interrupted 5 times")
+	other.Await("Harmless.")
+}
+
+func TestAStopOvertakesAFloodWhoseNoticesAreDroppedOrSummed(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.serve()
+		w.busy(w.chat, "think")
+		for i := range 120 {
+			w.chat.Say(fmt.Sprint("message ", i))
+		}
+		w.chat.Say("/stop")
+		w.has(w.chat.Await("Stopped").Text, "50 messages")
+		w.settle()
+
+		before, after, _ := strings.Cut(w.transcript(), "Stopped")
+		equal(w, "few notices came first", strings.Count(before, "Queued") < 25, true)
+		w.lacks(after, "Queued")
+		w.has(before+after, "nor the 69 before it")
+	})
+}
+
+// damage overwrites the SQLite page that holds the middle of a long text.
+func (w *world) damage(text string) {
+	const pageSize = 4096
+	path := filepath.Join(w.env["NIGHTJAR_DATA_DIR"], "nightjar.db")
+	data, err := os.ReadFile(path)
+	w.must(err)
+	damaged := 0
+	for page := range slices.Chunk(data, pageSize) {
+		if bytes.Count(page, []byte(text))*len(text) > pageSize*99/100 {
+			copy(page, bytes.Repeat([]byte{0xff}, pageSize))
+			damaged++
+		}
+	}
+	equal(w, "pages were damaged", damaged > 0, true)
+	w.must(os.WriteFile(path, data, 0o600))
+}
+
+func TestDamagedDataFailsOneChatAndDoctorFindsIt(t *testing.T) {
+	w := embedded(t)
+	other := w.neighbour()
+	process := w.serve()
+	w.model.Script(modeltest.Text(strings.Repeat("long ", 3000) + "The end."))
+	w.chat.Say("hello")
+	w.chat.Await("The end.")
+	w.settle()
+	process.Signal(syscall.SIGTERM)
+	process.Wait()
+	w.damage("long ")
+
+	w.model.Handle(echo)
+	w.serve()
+	w.chat.Say("again")
+	w.has(w.chat.Await("couldn't finish").Text, "damaged", "/new")
+	w.chat.Say("stop")
+	w.has(w.chat.Await("couldn't take that").Text, "damaged")
+	other.Say("and me?")
+	other.Await("re: and me?")
+	w.chat.Say("/new afresh")
+	w.chat.Await("re: afresh")
+
+	w.model.Handle(pings)
+	w.has(finding(w.run(1, "doctor"), "records"), "FAIL", "damaged", "backup")
+}
+
+// keyOf returns the Redis keys of a kind.
+func (w *world) keyOf(kind string) string { return w.redis.CLI("KEYS", "*}:"+kind+":*") }
+
+func TestAChatWhoseOutboxIsDamagedIsStillTold(t *testing.T) {
+	w := servers(t)
+	other := w.neighbour()
+	w.model.Handle(echo)
+	w.serve()
+	prefix := strings.TrimSuffix(w.keyOf("meta"), "meta:format")
+	w.redis.CLI("SET", fmt.Sprint(prefix, "outbox-state:", owner), "not a hash")
+	w.chat.Say("/status")
+	w.has(w.chat.Next().Text, "couldn't take that", "damaged")
+	other.Say("and me?")
+	other.Await("re: and me?")
+}
+
+func TestAFlushedRedisIsToldOfWithANewPairingLink(t *testing.T) {
+	w := servers(t)
+	delete(w.env, "TELEGRAM_ALLOWED_USERS")
+	process := w.serve()
+	pair := func(skip int) {
+		w.chat.Say("/start " + process.AwaitAfter(skip, `start=(\w+)`)[1])
+		w.chat.Await("owner")
+		w.converse("hello", "Hi.")
+		w.settle()
+	}
+	pair(0)
+	skip := len(process.Output())
+	w.redis.CLI("FLUSHALL")
+	process.AwaitAfter(skip, "the stored data is gone")
+	pair(skip)
+}
+
+func TestLeasesFromBeforeAStepOfTheClockStallNothing(t *testing.T) {
+	w := servers(t)
+	w.env["NIGHTJAR_LEASE"] = "2s"
+	process := w.leader()
+	w.model.Script(modeltest.Stall(""), modeltest.Text("Resumed."))
+	w.chat.Say("hello")
+	w.model.Next()
+	process.Kill()
+
+	ahead := time.Now().Add(time.Hour)
+	for _, role := range strings.Fields(w.keyOf("leader")) {
+		w.redis.CLI("HSET", role, "until", ahead.Format(time.RFC3339))
+	}
+	prefix, session, _ := strings.Cut(w.keyOf("session"), "session:")
+	w.redis.CLI("HSET", w.keyOf("session"), "lease_until", ahead.Format(time.RFC3339))
+	w.redis.CLI("ZADD", prefix+"due:telegram", fmt.Sprint(ahead.UnixMilli()), session)
+	w.replica()
+	w.chat.Await("Resumed.")
+	w.converse("still there?", "Still here.")
+}
+
+func TestARedisUserWorksWithoutInfoAndIsToldOfAnyOtherMissingRight(t *testing.T) {
+	w := servers(t)
+	w.model.Handle(pings)
+	w.env["REDIS_URL"] = "redis://bot:made-up@" + w.redis.Addr
+	grant := func(rights string) {
+		w.redis.CLI(strings.Fields("ACL SETUSER bot reset on >made-up " + rights)...)
+	}
+	var advised string
+	for rights, missing := range map[string]string{"~* resetchannels +@all": "channel", "~* &* +@all -publish": "script", "~* &* +@all -lrange": "lrange"} {
+		grant(rights)
+		refusal := w.run(1, "serve")
+		w.has(refusal, "lacks a right", missing)
+		w.has(finding(w.run(1, "doctor"), "records"), "FAIL", missing)
+		_, advised, _ = strings.Cut(refusal, "Give it these:")
+	}
+
+	grant(advised + " -info")
+	w.has(w.serve().Output(), "may not run INFO")
+	w.converse("hello", "Hi.")
+	w.has(finding(w.run(0, "doctor"), "records"), "warn", "+info")
+
+	w.redis.CLI("ACL", "SETUSER", "bot", "-@scripting")
+	status, _ := w.request(http.MethodGet, "/readyz", nil)
+	equal(w, "readiness with no writes", status, http.StatusServiceUnavailable)
+}
