@@ -85,6 +85,8 @@ type Reading struct {
 	Gap string `json:"gap,omitempty"`
 	// Obstacle is Gap as a code, if it has one.
 	Obstacle Obstacle `json:"obstacle,omitzero"`
+	// Garbled counts the lines that were read, but were not in the encoding that they were read in.
+	Garbled int `json:"garbled,omitempty"`
 }
 
 // Obstacle is what ended the reading of a file. Its Code says which other fields are set.
@@ -121,6 +123,8 @@ const (
 	ShortfallBlocked ShortfallKind = "blocked"
 	// ShortfallSkipped could be read, but the model asked for only its Lines.
 	ShortfallSkipped ShortfallKind = "skipped"
+	// ShortfallGarbled was read, but has Garbled lines.
+	ShortfallGarbled ShortfallKind = "garbled"
 )
 
 // Excerpt is the text behind a citation, a string a line.

@@ -25,6 +25,8 @@ type Input struct {
 	Speaker string `json:"speaker,omitempty"`
 	// Zone is the IANA name of the user's time zone. Empty is UTC.
 	Zone string `json:"zone,omitempty"`
+	// Encodings are those that the user has just named for files of the session, by the files' names.
+	Encodings map[string]string `json:"encodings,omitempty"`
 	// Model is one of Models.Named, or empty for the default.
 	Model string `json:"model,omitempty"`
 	// Due holds the run back while more of the input may arrive.

@@ -19,6 +19,7 @@ import (
 // handler checks that its argument belongs to the chat.
 const (
 	verbSteer, verbCancel, verbRetry, verbEvidence = "now", "cancel", "retry", "evidence"
+	verbReadAs                                     = "read"
 	verbWithdraw, verbAsk                          = "wrong", "ask"
 	verbAllow, verbGrant, verbDeny                 = "allow", "grant", "deny"
 	verbSwitch, verbForget, verbErase, verbKeep    = "session", "forget", "erase", "keep"
@@ -33,6 +34,7 @@ var verbs = map[string]func(t tapping, argument string){
 	verbRetry:      onOwnRun(tapping.retry),
 	verbWithdraw:   onOwnRun(tapping.withdraw),
 	verbEvidence:   onRun(tapping.showEvidence),
+	verbReadAs:     tapping.readAs,
 	verbAsk:        tapping.askRest,
 	verbAllow:      decide(runner.Allow),
 	verbGrant:      decide(runner.AllowForSession),

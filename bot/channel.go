@@ -140,8 +140,12 @@ func answer(p place, group outbox.Group, run agent.Run) outbox.Group {
 		group = group.Then(p.text(notices.StepLimit))
 	}
 	group = group.Then(p.text(i18n.Extent(run.Extent)))
+	var buttons [][]outbox.Button
 	if len(run.Evidence) > 0 {
-		group = group.With(row(p.button(notices.Evidence, verbEvidence, run.ID)))
+		buttons = append(buttons, row(p.button(notices.Evidence, verbEvidence, run.ID)))
 	}
-	return append(group, file...)
+	if len(garbledFiles(run)) > 0 {
+		buttons = append(buttons, encodingButtons(p, run)...)
+	}
+	return append(group.With(buttons...), file...)
 }

@@ -124,10 +124,11 @@ type incoming struct {
 	name string
 	// title is the group's.
 	title string
+	tag   string // of the user's language
 }
 
 func (b *Bot) incoming(tx *storage.Tx, to outbox.Address, from models.User) incoming {
-	return incoming{Bot: b, place: newPlace(tx, to, i18n.LanguageOf(from.LanguageCode)), user: from.ID, name: nameOf(from)}
+	return incoming{Bot: b, place: newPlace(tx, to, i18n.LanguageOf(from.LanguageCode)), user: from.ID, name: nameOf(from), tag: from.LanguageCode}
 }
 
 func nameOf(user models.User) string { return strings.TrimSpace(user.FirstName + " " + user.LastName) }

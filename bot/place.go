@@ -96,7 +96,9 @@ func row(buttons ...outbox.Button) []outbox.Button { return buttons }
 type origin struct {
 	outbox.Address
 	Language i18n.Language `json:"language,omitempty"`
-	Pieces   []piece       `json:"pieces,omitempty"`
+	// Tag is the IETF tag of the user's own language.
+	Tag    string  `json:"tag,omitempty"`
+	Pieces []piece `json:"pieces,omitempty"`
 	// First is when the first piece was taken in.
 	First time.Time `json:"first,omitzero"`
 }
@@ -107,7 +109,7 @@ func originOf(input agent.Input) (o origin) {
 }
 
 // bare is the origin without what was said.
-func (o origin) bare() origin { return origin{Address: o.Address, Language: o.Language} }
+func (o origin) bare() origin { return origin{Address: o.Address, Language: o.Language, Tag: o.Tag} }
 
 func (o origin) encode() json.RawMessage {
 	encoded, _ := json.Marshal(o) // These types always encode.

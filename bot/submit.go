@@ -36,7 +36,7 @@ func units(text string) int { return len(utf16.Encode([]rune(text))) }
 // input returns an empty input from the person.
 func (in incoming) input() agent.Input {
 	user, _ := people.Get(in.tx, idText(in.user))
-	input := agent.Input{User: idText(in.user), Chat: in.home, Zone: user.Zone, Origin: origin{Address: in.to, Language: in.language}.encode()}
+	input := agent.Input{User: idText(in.user), Chat: in.home, Zone: user.Zone, Origin: origin{Address: in.to, Language: in.language, Tag: in.tag}.encode()}
 	if !in.private() {
 		input.Speaker = in.name
 	}
@@ -52,7 +52,7 @@ func (in incoming) submit(p piece) {
 	if p.Album != "" && !in.private() {
 		pieces = append(albums.All(in.tx, in.home+":"+p.Album), p)
 	}
-	input := compose(in.input(), origin{Address: in.to, Language: in.language, Pieces: pieces, First: p.Seen})
+	input := compose(in.input(), origin{Address: in.to, Language: in.language, Tag: in.tag, Pieces: pieces, First: p.Seen})
 	if p.Waits {
 		input.Due = p.Seen.Add(joinGap)
 	}

@@ -124,6 +124,9 @@ func (r *Runner) takeOver(tx *storage.Tx, session head, run agent.Run) agent.Run
 		text := r.mask(other.Input.Text)
 		run.Input.Text = strings.TrimSpace(run.Input.Text + "\n\n" + text)
 		run.Input.Uploads = slices.Concat(run.Input.Uploads, other.Input.Uploads)
+		if other.Input.Encodings != nil {
+			run.Input.Encodings = other.Input.Encodings
+		}
 		run = r.addStep(tx, run, agent.Step{Kind: agent.StepInstruction, Started: time.Now(), Instruction: steeringInstruction + cmp.Or(text, "(a file)")})
 		r.end(tx, &other, agent.Outcome{Reason: agent.ReasonMerged})
 		queues.DropFirst(tx, session.ID)

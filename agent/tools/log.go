@@ -22,8 +22,9 @@ const logBudget = 9000
 
 // logInput names the logs that a tool reads.
 type logInput struct {
-	Path string   `json:"path" jsonschema:"The file's name. For one file of an archive: archive.zip/name."`
-	With []string `json:"with,omitempty" jsonschema:"More files to merge into one timeline. Pattern ids hold for one set of files."`
+	Path     string   `json:"path" jsonschema:"The file's name. For one file of an archive: archive.zip/name."`
+	With     []string `json:"with,omitempty" jsonschema:"More files to merge into one timeline. Pattern ids hold for one set of files."`
+	Encoding string   `json:"encoding,omitempty" jsonschema:"Only if path is not UTF-8, such as gbk. It is remembered."`
 	zonesInput
 }
 
@@ -76,6 +77,9 @@ func (r *logResult) open(ctx context.Context, in logInput) (log analysis.Log, me
 	entries, err := r.reader.Files.FindAll(r.scope.Session, paths)
 	if err != nil {
 		r.noteExpired(paths)
+		return log, "", err
+	}
+	if err := analysis.NameEncoding(ctx, entries[0], in.Encoding); err != nil {
 		return log, "", err
 	}
 	log, err = r.reader.AnalyzeIn(ctx, in.Zones, entries...)

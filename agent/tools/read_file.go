@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"nightjar/agent"
 	"nightjar/internal/analysis"
@@ -24,6 +25,7 @@ type readFileInput struct {
 	StartLine int    `json:"start_line,omitempty" jsonschema:"The first line to show, from 1."`
 	EndLine   int    `json:"end_line,omitempty" jsonschema:"The last line to show."`
 	SkipBytes int    `json:"skip_bytes,omitempty" jsonschema:"Where to start within the first line, to continue a very long one."`
+	Encoding  string `json:"encoding,omitempty" jsonschema:"Only if it is not UTF-8, such as gbk. It is remembered."`
 }
 
 func readFile(reader *analysis.Reader) agent.Tool {
@@ -38,6 +40,9 @@ func readFile(reader *analysis.Reader) agent.Tool {
 			entry, err := reader.Files.Find(scope.Session, in.Path)
 			page := linePage{in: in, file: entry.Member, mask: reader.Mask}
 			if err == nil {
+				if err := analysis.NameEncoding(ctx, entry, in.Encoding); err != nil {
+					return agent.Output{}, err
+				}
 				err = reader.Lines(ctx, entry, page.add)
 			}
 			if errors.Is(err, note.ErrDamaged) && page.text.Len() > 0 {
@@ -55,13 +60,14 @@ func readFile(reader *analysis.Reader) agent.Tool {
 // linePage gathers the lines asked for, of one file: the one named, or else the
 // first in an archive.
 type linePage struct {
-	in     readFileInput
-	file   string
-	mask   *mask.Masker
-	seen   int // the last line of the file that has gone by
-	shown  int
-	text   strings.Builder
-	footer string
+	in      readFileInput
+	file    string
+	mask    *mask.Masker
+	seen    int // the last line of the file that has gone by
+	shown   int
+	garbled int // of the lines shown
+	text    strings.Builder
+	footer  string
 }
 
 func (p *linePage) add(file string, number int, line []byte) (more bool) {
@@ -92,6 +98,9 @@ func (p *linePage) add(file string, number int, line []byte) (more bool) {
 	}
 	fmt.Fprintf(&p.text, "%d: %s\n", number, shown)
 	p.shown = number
+	if !utf8.Valid(line) {
+		p.garbled++
+	}
 	return true
 }
 
@@ -104,9 +113,13 @@ func (p *linePage) output(entry files.Entry) (agent.Output, error) {
 	case p.shown == 0:
 		return agent.Output{}, fmt.Errorf("%s ends at line %d", p.file, p.seen)
 	}
+	footer := cmp.Or(p.footer, "[End of file.]")
+	if p.garbled > 0 {
+		footer += fmt.Sprintf("\n[%s here not in UTF-8. If the user has named the file's encoding, pass it as encoding; else ask.]", i18n.Plural(p.garbled, "line"))
+	}
 	what := fmt.Sprintf("%s, lines %d-%d", p.file, p.in.StartLine, p.shown)
 	return agent.Output{
-		Model: what + "\n" + p.text.String() + cmp.Or(p.footer, "[End of file.]"), User: "read " + what,
+		Model: what + "\n" + p.text.String() + footer, User: "read " + what,
 		Seen: agent.Seen{Lines: []agent.Span{{File: p.file, From: p.in.StartLine, To: p.shown}}, FirstRow: 2},
 	}, nil
 }

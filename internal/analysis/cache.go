@@ -44,6 +44,7 @@ func (l Log) Readings() (all []agent.Reading) {
 		if why, found := file.Gap(); found {
 			reading = i18n.Blocked(file.Name, file.Lines, why)
 		}
+		reading.Garbled = file.Garbled()
 		all = append(all, reading)
 	}
 	return all
@@ -67,9 +68,13 @@ func (r *Reader) AnalyzeIn(ctx context.Context, zones []string, entries ...files
 	log.Options.Zones = named
 	for _, entry := range entries {
 		agent.SetsOut(ctx, entry.Name)
-		log.Sources = append(log.Sources, source(entry))
+		source, err := r.source(ctx, entry)
+		if err != nil {
+			return Log{}, err
+		}
+		log.Sources = append(log.Sources, source)
 	}
-	session, name := entries[0].SessionID, r.cacheName(entries, zones)
+	session, name := entries[0].SessionID, r.cacheName(log, zones)
 	log.Findings = r.cached(ctx, session, name)
 	if log.Findings == nil {
 		if log.Findings, err = diagnose.Examine(ctx, log.Sources, log.Options); err != nil {
@@ -81,12 +86,12 @@ func (r *Reader) AnalyzeIn(ctx context.Context, zones []string, entries ...files
 	return log, log.CheckZones()
 }
 
-func (r *Reader) cacheName(entries []files.Entry, zones []string) string {
+func (r *Reader) cacheName(log Log, zones []string) string {
 	// A zone's name alone does not tell fixed offsets apart.
 	zone := r.Options().Location()
 	identity := fmt.Sprint(build(), zone, time.Unix(0, 0).In(zone), zones, r.Mask.Fingerprint())
-	for _, entry := range entries {
-		identity += entry.ID
+	for i, entry := range log.Entries {
+		identity += entry.ID + string(log.Sources[i].Encoding)
 	}
 	return fmt.Sprintf("%x.json", sha256.Sum256([]byte(identity)))
 }

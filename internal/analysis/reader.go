@@ -25,13 +25,17 @@ type Reader struct {
 	MaxUnpacked int64
 	// Jobs bounds how much heavy reading goes on at once.
 	Jobs *Jobs
+
+	encodings map[string]string // as in agent.Input
 }
 
-// For returns the reader with times in the zone of an input's user, if they have one.
+// For returns the reader with times in the zone of an input's user, if they have one,
+// and with the encodings that they named.
 func (r Reader) For(input agent.Input) *Reader {
 	if input.Zone != "" {
 		r.Zone = input.Location()
 	}
+	r.encodings = input.Encodings
 	return &r
 }
 
@@ -51,10 +55,18 @@ func Open(ctx context.Context, entry files.Entry) (storage.Blob, error) {
 
 // Lines is logs.Lines for an entry. The lines are not masked.
 func (r *Reader) Lines(ctx context.Context, entry files.Entry, fn func(file string, number int, text []byte) bool) error {
-	return i18n.Explain(logs.Lines(ctx, source(entry), r.Options(), fn))
+	source, err := r.source(ctx, entry)
+	if err != nil {
+		return err
+	}
+	return i18n.Explain(logs.Lines(ctx, source, r.Options(), fn))
 }
 
-func source(entry files.Entry) logs.Source {
+func (r *Reader) source(ctx context.Context, entry files.Entry) (logs.Source, error) {
+	encoding, err := r.encodingOf(ctx, entry)
+	if err != nil {
+		return logs.Source{}, &logs.SourceError{Name: entry.Name, Err: err}
+	}
 	open := func(ctx context.Context) (io.ReadCloser, error) {
 		blob, err := Open(ctx, entry)
 		if err != nil {
@@ -62,5 +74,5 @@ func source(entry files.Entry) logs.Source {
 		}
 		return &metered{ReadCloser: blob, ctx: ctx, file: entry.File, announced: -1}, nil
 	}
-	return logs.Source{Name: entry.Name, Size: entry.Size, ModTime: entry.Created, Open: open}
+	return logs.Source{Name: entry.Name, Size: entry.Size, ModTime: entry.Created, Encoding: encoding, Open: open}, nil
 }

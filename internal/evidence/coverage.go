@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"unicode/utf8"
 
 	"nightjar/agent"
 	"nightjar/internal/analysis"
@@ -85,8 +86,15 @@ func measure(ctx context.Context, reader *analysis.Reader, session agent.Session
 		if r.Gap != "" {
 			a.gaps = append(a.gaps, agent.Shortfall{Kind: agent.ShortfallBlocked, Reading: r})
 		}
+		a.noteGarbled(r)
 	}
 	return a
+}
+
+func (a *account) noteGarbled(r agent.Reading) {
+	if r.Garbled > 0 {
+		a.gaps = append(a.gaps, agent.Shortfall{Kind: agent.ShortfallGarbled, Reading: r})
+	}
 }
 
 // measureShown accounts for a file that no tool read whole, by the lines that the model was shown.
@@ -102,7 +110,11 @@ func measureShown(ctx context.Context, reader *analysis.Reader, session agent.Se
 	if !slices.ContainsFunc(session.Attachments, func(a agent.Attachment) bool { return a.ID == entry.ID }) {
 		return account{} // The model wrote it.
 	}
-	err := reader.Lines(ctx, entry, func(string, int, []byte) bool {
+	garbled := 0
+	err := reader.Lines(ctx, entry, func(_ string, _ int, text []byte) bool {
+		if !utf8.Valid(text) {
+			garbled++
+		}
 		a.total++
 		return a.total < maxCounted
 	})
@@ -117,6 +129,9 @@ func measureShown(ctx context.Context, reader *analysis.Reader, session agent.Se
 	}
 	if a.lines == 0 || a.open || a.lines < a.total {
 		a.gaps = []agent.Shortfall{skipped}
+	}
+	if a.lines > 0 {
+		a.noteGarbled(agent.Reading{File: entry.Name, Garbled: garbled})
 	}
 	return a
 }

@@ -195,6 +195,8 @@ var (
 	Withdraw      = i18n.New("Wrong file", "发错文件了")
 	AskRest       = i18n.New("Ask “%s”", "提问“%s”")
 	Retry         = i18n.New("Retry", "重试")
+	ReadAs        = i18n.New("Read as %s", "按%s读取")
+	ReadAgain     = i18n.New("The encoding of %s is now set to %s. Read it again, and answer my question again.", "%s 的编码已设为 %s。请重新读取，并再次回答我的问题。")
 	Evidence      = i18n.New("Evidence", "查看证据")
 	Allow         = i18n.New("Allow", "允许")
 	AllowSession  = i18n.New("Allow for this session", "本次对话都允许")

@@ -46,6 +46,16 @@ func (e Encoding) Garbles(text []byte) bool {
 	return bytes.Contains(text, []byte(string(utf8.RuneError)))
 }
 
+// Garbled counts the lines that were not in the file's encoding.
+func (a Account) Garbled() int {
+	for _, n := range a.Notes {
+		if n.Code == note.Garbled {
+			return int(n.Count)
+		}
+	}
+	return 0
+}
+
 // CountGarbled counts the lines of a text, which starts at a line of the file, that its encoding garbles.
 func (f *File) CountGarbled(text []byte, line int) {
 	for text := range bytes.Lines(text) {
