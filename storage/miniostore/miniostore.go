@@ -45,7 +45,7 @@ type Store struct {
 	signer *minio.Client
 	bucket string
 	// rule is the expiry rule that Open was asked for.
-	rule lifecycle.Rule
+	rule *lifecycle.Rule
 }
 
 // Open creates the bucket if need be, and sets its expiry rule to retention,

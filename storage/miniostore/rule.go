@@ -12,8 +12,8 @@ import (
 // ruleID is that of the rule for a whole bucket. A folder's has the folder's name after it.
 const ruleID = "nightjar-retention"
 
-func expiryRule(folder string, retention time.Duration) lifecycle.Rule {
-	return ruleFor(folder, lifecycle.ExpirationDays((retention+day-1)/day))
+func expiryRule(folder string, retention time.Duration) *lifecycle.Rule {
+	return new(ruleFor(folder, lifecycle.ExpirationDays((retention+day-1)/day)))
 }
 
 func ruleFor(prefix string, days lifecycle.ExpirationDays) lifecycle.Rule {
@@ -43,7 +43,7 @@ func (s *Store) setRule(ctx context.Context, keep bool) error {
 	}
 	rules, changed := s.narrowed(stored.Rules)
 	if isSet := slices.ContainsFunc(rules, s.isInForce) || keep && slices.ContainsFunc(rules, s.isOwn); !isSet {
-		rules, changed = append(slices.DeleteFunc(rules, s.isOwn), s.rule), true
+		rules, changed = append(slices.DeleteFunc(rules, s.isOwn), *s.rule), true
 	}
 	if !changed {
 		return nil

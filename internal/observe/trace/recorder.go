@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -119,16 +120,30 @@ func (r *Recorder) flush(due []string) {
 		fresh[id] = slices.Clip(fresh[id])
 	}
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(fresh)), runsPerCommit) {
-		var ended []agent.TraceFact
-		ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
-		err := storage.Do(ctx, r.store.Records, func(tx *storage.Tx) { ended = r.store.settle(tx, ids, fresh) })
-		cancel()
-		if err != nil {
+		if err := r.write(ids, fresh); err != nil {
 			slog.Warn("trace facts were not stored", "run", ids[0], "error", err)
 			return
 		}
-		for _, fact := range ended {
-			r.options.Observe(fact)
-		}
 	}
+}
+
+// write settles runs in one commit. If one is damaged, it settles the others and gives that one up.
+func (r *Recorder) write(ids []string, fresh map[string][]agent.TraceFact) error {
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	var ended []agent.TraceFact
+	err := storage.Do(ctx, r.store.Records, func(tx *storage.Tx) { ended = r.store.settle(tx, ids, fresh) })
+	switch isDamaged := errors.Is(err, storage.ErrDamaged); {
+	case isDamaged && len(ids) > 1:
+		return errors.Join(r.write(ids[:len(ids)/2], fresh), r.write(ids[len(ids)/2:], fresh))
+	case isDamaged:
+		slog.Warn("a run is left out of the traces", "run", ids[0], "error", err)
+		return storage.Do(ctx, r.store.Records, func(tx *storage.Tx) { tx.Unschedule(unsettled, ids[0]) })
+	case err != nil:
+		return err
+	}
+	for _, fact := range ended {
+		r.options.Observe(fact)
+	}
+	return nil
 }

@@ -213,3 +213,17 @@ func TestTheListsAreBoundedAndOlderRunsAreStillFound(t *testing.T) {
 		t.Errorf("%+v, %v", found, err)
 	}
 }
+
+func TestADamagedRunKeepsNoOtherOutOfTheTraces(t *testing.T) {
+	d := newDesk(t)
+	damaged, sound := d.submit("damaged"), d.submit("sound")
+	d.stop(damaged)
+	d.stop(sound)
+	d.do(func(tx *storage.Tx) {
+		storage.Table[map[string]int]("run").Put(tx, damaged.ID, map[string]int{"status": 1}, 0)
+	})
+	d.record(sound, asked, replied(5))
+	if stats := d.stats(); stats.Stopped != 1 || stats.Days[2].Tokens() != 5 {
+		t.Errorf("%+v", stats)
+	}
+}
