@@ -71,11 +71,11 @@ func Of(message []byte) Set {
 			continue
 		}
 		isDenied := recent.endsInNone() || statesNone(rest)
-		cues := recent.add(word) | cuesOfForm(word, rest)
-		if isDenied {
-			cues &^= Failure | Label | Warning
+		alone, paired := recent.add(word)
+		if alone |= cuesOfForm(word, rest); isDenied {
+			alone &^= Failure | Label | Warning
 		}
-		found |= cues
+		found |= alone | paired
 	}
 	if hasCross(message) {
 		found |= Failure | Label

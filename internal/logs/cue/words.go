@@ -20,7 +20,7 @@ var vocabulary = index(map[Set]string{
 		deadlock, corrupt, corrupted, corruption, many connections, many clients, many open, stack overflow, read-only file`,
 	Failure | Unreachable: `connection refused, econnrefused, connection reset, econnreset, etimedout, timed out, unreachable,
 		unavailable, no route, bad gateway, gateway timeout, deadline exceeded, deadlineexceeded, no live, no healthy,
-		no server, no servers, broken pipe, timeout after, connection timeout, read timeout, i/o timeout`,
+		no server, no servers, is down, went down, broken pipe, timeout after, connection timeout, read timeout, i/o timeout`,
 	Warning: `warn, warning, warnings, deprecated, deprecation, deprecationwarning`,
 	Success: `accepted, succeeded, success, successful, successfully, passed, granted`,
 	Start:   `started, starting, restarted, restarting, booting, listening on, listening at, ready to, ready for`,
@@ -67,10 +67,10 @@ type phrase struct {
 }
 
 // add returns the cues of a word, alone and with the one before it.
-func (p *phrase) add(word []byte) Set {
+func (p *phrase) add(word []byte) (alone, paired Set) {
 	if len(word) > longestWord {
 		p.length, p.opensPair = 0, false
-		return 0
+		return 0, 0
 	}
 	pair := append(p.text[:p.length], ' ')
 	for _, c := range word {
@@ -80,13 +80,12 @@ func (p *phrase) add(word []byte) Set {
 		pair = append(pair, c)
 	}
 	lowered := pair[p.length+1:]
-	alone := vocabulary[string(lowered)]
-	cues := alone.cues
+	known := vocabulary[string(lowered)]
 	if p.opensPair {
-		cues |= vocabulary[string(pair)].cues
+		paired = vocabulary[string(pair)].cues
 	}
-	p.length, p.opensPair = copy(p.text[:], lowered), alone.opensPair
-	return cues
+	p.length, p.opensPair = copy(p.text[:], lowered), known.opensPair
+	return known.cues, paired
 }
 
 // endsInNone reports whether the next word is denied, as in "0 errors" and "without failure".

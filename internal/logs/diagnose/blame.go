@@ -8,21 +8,25 @@ import (
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/ascii"
+	"nightjar/internal/logs/cue"
 	"nightjar/internal/logs/note"
 )
+
+// kindSuffix is what sets the logs of one program apart.
+var kindSuffix = regexp.MustCompile(`[-_](access|errors?|stdout|stderr|out|err)$`)
 
 // replicaSuffix is what sets the copies of one program apart: -1, _2, or -5d8f9c7b6-x2k4p.
 var replicaSuffix = regexp.MustCompile(`(-[a-z0-9]{8,10}-[a-z0-9]{5}|[-_]\d+)$`)
 
 // ownerOf returns the program behind a source, by which others would name it. It is one for
-// pay.log, pay.previous.log and pay-1.
+// pay.log, pay.previous.log, pay-error.log and pay-1.
 func ownerOf(source string) string {
 	folder, file := path.Split(strings.ToLower(source))
 	stem, _, _ := strings.Cut(file, ".")
 	if isCommonWord(stem) && folder != "" && path.Ext(path.Base(folder)) == "" {
 		stem = path.Base(folder)
 	}
-	return replicaSuffix.ReplaceAllString(stem, "")
+	return replicaSuffix.ReplaceAllString(kindSuffix.ReplaceAllString(stem, ""), "")
 }
 
 // isCommonWord recognises the names that a message may hold without meaning the source.
@@ -81,7 +85,7 @@ func beginsName(before string) bool {
 // blame maps a program to the sources whose failures name it.
 type blame map[string][]string
 
-// findBlame reads the gravest troubles for the names of other programs, and holds that against them.
+// findBlame reads the gravest complaints of callers for the names of other programs.
 func findBlame(a *logs.Analysis, troubles []*trouble) blame {
 	const mostRead = 100
 	var owners []string
@@ -91,7 +95,7 @@ func findBlame(a *logs.Analysis, troubles []*trouble) blame {
 	owners = slices.Compact(slices.Sorted(slices.Values(owners)))
 	found := blame{}
 	for _, t := range troubles[:min(len(troubles), mostRead)] {
-		if t.isExcused() || t.severity < doubtful {
+		if !t.strand.Cues.Has(cue.Unreachable) || t.severity < doubtful && !t.isGrave() {
 			continue
 		}
 		said, own := strings.ToLower(t.said()), ownerOf(t.Source)
@@ -148,7 +152,7 @@ func weighBrief(a *logs.Analysis, troubles []*trouble) {
 		case !t.Has(EndsLog) || t.service.Levels.Total() >= several || len(events) == 1:
 		case events[ownerOf(t.Source)] < several && othersAreBusy:
 			t.weigh(Mute)
-		case t.Time.IsZero() && !t.Has(HasTrace):
+		case events[ownerOf(t.Source)] >= 2*several && !t.Has(HasTrace) && !t.isGrave():
 			t.retract(EndsLog)
 		}
 		t.severity = t.Score
@@ -162,6 +166,6 @@ func weighStatuses(a *logs.Analysis, troubles []*trouble) {
 		isAccessLog[f.Name] = f.HasNote(note.LevelsFromStatus)
 	}
 	for _, t := range troubles {
-		t.weighIf(isAccessLog[t.File] && len(t.service.Statuses) > 0 && strings.Contains(t.Message, "status="), OnlyStatus)
+		t.weighIf(isAccessLog[t.File] && strings.Contains(t.Message, "status="), OnlyStatus)
 	}
 }

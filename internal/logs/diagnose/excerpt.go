@@ -106,7 +106,9 @@ func (p *plan) fill(job *Job) (suspects []Suspect) {
 	for _, s := range spaced(p.ranked) {
 		example := p.example(job.File, s.Line)
 		isRepeat := func(listed Suspect) bool { return listed.Message == example.Message }
-		if example != nil && s.Score >= worthListing && len(suspects) < maxSuspects && !slices.ContainsFunc(suspects, isRepeat) {
+		// Where nothing says that the job failed, a line's place is no ground.
+		isWorded := job.Outcome == Failure || s.Has(FailureWords)
+		if example != nil && isWorded && s.Score >= worthListing && len(suspects) < maxSuspects && !slices.ContainsFunc(suspects, isRepeat) {
 			s.Example = *example
 			suspects = append(suspects, s)
 		}

@@ -18,6 +18,8 @@ type incident struct {
 	blame blame
 	// members are the troubles that began together with the most severe, earliest first. A healthy log has none.
 	members []*trouble
+	// departures are the sources that stopped or fell silent as it began.
+	departures []Suspect
 }
 
 func newIncident(a *logs.Analysis, strands []logs.Strand, jobs map[string]bool) *incident {
@@ -37,6 +39,7 @@ func newIncident(a *logs.Analysis, strands []logs.Strand, jobs map[string]bool) 
 	in.blame = findBlame(a, in.troubles)
 	weighStatuses(a, in.troubles)
 	in.gather()
+	in.departures = in.findDepartures()
 	in.weighOrder()
 	in.weighBlame()
 	return in
@@ -50,8 +53,8 @@ func (in *incident) verdict() Verdict {
 		if t.severity >= convincing {
 			return Failure
 		}
-		isProminent := t.isAsGraveAs(logs.Error) && in.a.Events < enoughEvents*t.Count
-		isUnexplained := !t.isExcused() && !t.Has(Shared) && (isProminent || t.Has(GraveWords) || t.Level >= logs.Fatal)
+		isProminent := t.isError() && in.a.Events < enoughEvents*t.Count
+		isUnexplained := !t.isExcused() && !t.Has(Shared) && (isProminent || t.isGrave())
 		if t.severity >= doubtful || isUnexplained {
 			verdict = Unclear
 		}
@@ -64,34 +67,43 @@ func reach(a *logs.Analysis) time.Duration {
 	return min(max(10*time.Minute, 3*a.Timeline.Step()), 30*time.Minute)
 }
 
-// gather finds the members: the serious troubles that began shortly before the most severe, or while it lasted.
+// gather finds the members.
 func (in *incident) gather() {
 	if in.verdict() == NoFailure {
 		return
 	}
 	worst := in.troubles[0]
 	for _, t := range in.troubles {
-		ranIntoIt := t.Has(Surge) && t.onset.compare(worst.onset) < 0 && t.Until.After(worst.Time)
-		isBefore := ranIntoIt || t.onset.shortlyBefore(worst.onset, reach(in.a))
-		isDuring := worst.onset.compare(t.onset) <= 0 && !t.Time.After(worst.Until.Add(reach(in.a)))
-		if t == worst || t.isSerious() && (isBefore || isDuring) {
+		if t == worst || in.belongs(t, worst) {
 			in.members = append(in.members, t)
 		}
 	}
 	slices.SortStableFunc(in.members, byOnset)
 }
 
-// isSerious reports whether it is more than a stray.
-func (t *trouble) isSerious() bool {
+// belongs reports whether a trouble is part of what the worst is part of. The slighter it is, the closer it must be.
+func (in *incident) belongs(t, worst *trouble) bool {
 	if t.isExcused() || t.Has(Shared) {
 		return false
 	}
-	isRepeatedError := t.Level >= logs.Error && t.Count > 1 && t.Until.Sub(t.Time) < time.Duration(t.Count)*time.Minute
-	return t.severity >= doubtful || t.Has(Surge) || t.Has(GraveWords) || t.Level >= logs.Fatal || isRepeatedError
+	if worst.onset.compare(t.onset) <= 0 {
+		beganDuring := !t.Time.After(worst.Until.Add(reach(in.a)))
+		return beganDuring && (t.severity >= doubtful || t.isGrave())
+	}
+	if t.severity >= convincing || t.isGrave() {
+		ranIntoIt := t.Has(Surge) && t.Until.After(worst.Time)
+		return ranIntoIt || t.onset.shortlyBefore(worst.onset, reach(in.a))
+	}
+	isMoreThanStray := t.severity >= doubtful || t.Has(Surge) || t.isError() && t.Count > 1
+	return isMoreThanStray && t.onset.shortlyBefore(worst.onset, 2*closely)
 }
 
-// oneBreath is the time within which the order of two lines says nothing.
-const oneBreath = 3 * time.Second
+const (
+	// oneBreath is the time within which the order of two sources' lines says nothing.
+	oneBreath = 3 * time.Second
+	// closely is how soon one thing follows another that it seems to come of.
+	closely = time.Minute
+)
 
 // weighOrder favours what failed first. A trouble that was there all along has no start to compare.
 func (in *incident) weighOrder() {
@@ -99,15 +111,19 @@ func (in *incident) weighOrder() {
 	for _, t := range in.members {
 		if slices.ContainsFunc(in.members, t.isOvershadowedBy) {
 			t.weigh(Overshadowed)
-		} else if !t.Has(Persistent) {
+		} else if !t.Has(Persistent) && !t.Has(OnlyStatus) {
 			begun = append(begun, t)
 		}
 	}
-	if len(begun) < 2 {
+	if len(begun) == 0 {
 		return
 	}
-	first := begun[0]
-	first.weigh(FirstToFail)
+	first := &begun[0].Suspect
+	if departure := in.firstDeparture(); departure != nil {
+		first = departure
+	}
+	hasFollowers := len(in.members) > 1 || first != &begun[0].Suspect
+	first.weighIf(hasFollowers, FirstToFail)
 	for _, t := range begun {
 		if t.Source != first.Source && t.Time.Sub(first.Time) > oneBreath {
 			t.weigh(FollowsOther, first.Source)
@@ -115,14 +131,25 @@ func (in *incident) weighOrder() {
 	}
 }
 
+// firstDeparture returns the stop or the silence of another source that the first failure closely follows, if there is one.
+func (in *incident) firstDeparture() *Suspect {
+	for i, s := range in.departures {
+		if s.Has(CloseBefore) || s.Has(CameBack) {
+			return &in.departures[i]
+		}
+	}
+	return nil
+}
+
 // isOvershadowedBy reports whether an error began with it that says more. A retry is logged as a warning before
 // the error that ends it. An access log dates a request by its start, and so seems to be ahead of what failed it.
 func (t *trouble) isOvershadowedBy(other *trouble) bool {
-	beganTogether := !t.Time.IsZero() && t.Time.Sub(other.Time).Abs() <= oneBreath
-	if !beganTogether || other.Level < logs.Error || other.Has(OnlyStatus) {
+	if t.Time.IsZero() || other.Level < logs.Error || other.Has(OnlyStatus) {
 		return false
 	}
-	return t.Has(OnlyStatus) || t.Source == other.Source && t.Level == logs.Warn && !t.Has(GraveWords)
+	apart := t.Time.Sub(other.Time).Abs()
+	isRetry := t.Source == other.Source && t.Level == logs.Warn && !t.isGrave()
+	return t.Has(OnlyStatus) && apart <= closely || isRetry && apart <= oneBreath
 }
 
 func (in *incident) weighBlame() {
@@ -141,11 +168,11 @@ func (in *incident) suspects() []Suspect {
 	}
 	var all []Suspect
 	for _, t := range in.troubles {
-		if t.Score >= worthListing || t == in.troubles[0] {
+		if t.Score >= worthListing || slices.Contains(in.members, t) {
 			all = append(all, t.Suspect)
 		}
 	}
-	all = append(all, in.departures()...)
+	all = append(all, in.departures...)
 	leadUp := in.leadUp()
 	all = in.varied(all, maxSuspects-len(leadUp))
 	for _, s := range leadUp {
@@ -161,49 +188,32 @@ func (in *incident) suspects() []Suspect {
 
 func (s *Suspect) isAt(other Suspect) bool { return s.File == other.File && s.Line == other.Line }
 
+// fewestSuspects is how many are listed, if there are so many, however low they score.
+const fewestSuspects = 3
+
 // varied picks the best suspects, and lowers each that repeats a better one's source or message.
-func (in *incident) varied(all []Suspect, most int) (picked []Suspect) {
+func (in *incident) varied(all []Suspect, most int) []Suspect {
 	slices.SortStableFunc(all, byScore)
-	ofSource, ofPattern := map[string]int{}, map[int]int{}
+	ofSource, ofKind := map[string]int{}, map[int]int{}
 	for i := range all {
 		s := &all[i]
-		const repeatsInFull = 2
+		const repeatsInFull, anyStatus = 2, -1
 		s.weighBy(degreeIf(len(in.a.Services) > 1, float64(ofSource[s.Source])/repeatsInFull), SameSource)
-		s.weighBy(float64(ofPattern[s.Pattern])/repeatsInFull, Repeated)
-		ofSource[s.Source]++
-		if s.Pattern != 0 && s.Under == nil {
-			ofPattern[s.Pattern]++
+		kind := s.Pattern
+		if s.Has(OnlyStatus) {
+			kind = anyStatus
+		}
+		s.weighBy(degreeIf(kind != 0, float64(ofKind[kind])/repeatsInFull), Repeated)
+		if !s.Has(OnlyStatus) {
+			ofSource[s.Source]++
+		}
+		if s.Under == nil {
+			ofKind[kind]++
 		}
 	}
 	slices.SortStableFunc(all, byScore)
-	return all[:min(len(all), most)]
-}
-
-// departures has the last line of each source that said it would stop, or that others miss, as the incident began.
-func (in *incident) departures() (found []Suspect) {
-	start := in.members[0].onset
-	for i := range in.a.Services {
-		service := &in.a.Services[i]
-		last := service.Last
-		endedFirst := !last.Time.IsZero() && last.Time.Before(in.troubles[0].Until) && start.time.Sub(last.Time).Abs() <= reach(in.a)
-		if !endedFirst || slices.ContainsFunc(in.members, func(t *trouble) bool { return t.service == service }) {
-			continue
-		}
-		s := Suspect{Example: last, Source: service.Name, Count: 1}
-		accusers := in.blame[ownerOf(service.Name)]
-		isBeforeStart := !last.Time.After(start.time.Add(in.a.Timeline.Step()))
-		switch {
-		case isBeforeStart && cue.Of([]byte(last.Message)).Has(cue.Stop):
-			s.weigh(StoppedBefore)
-		case isBeforeStart && len(accusers) > 0:
-			s.weigh(FellSilent)
-		default:
-			continue
-		}
-		if len(accusers) > 0 {
-			s.weigh(Named, accusers...)
-		}
-		found = append(found, s)
+	for len(all) > most || len(all) > fewestSuspects && all[len(all)-1].Score < worthListing {
+		all = all[:len(all)-1]
 	}
-	return found
+	return all
 }

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/cue"
@@ -12,60 +11,76 @@ import (
 // maxLeadUp bounds the calm lines that are suspected.
 const maxLeadUp = 3
 
-// leadUp returns the stops, changes and new messages shortly before the incident: the weightiest, and then the nearest.
+// leadUp returns the changes and new messages shortly before the incident: the weightiest, and then the gravest.
 func (in *incident) leadUp() []Suspect {
 	start := in.start()
 	if start == nil {
 		return nil
 	}
-	found := in.turnsBefore(start)
-	// A full disk or a crash needs no earlier oddity to explain it.
-	if explainsItself := start.Has(GraveWords); !explainsItself {
-		for _, s := range in.noveltiesBefore(start.onset) {
+	found := in.changesBefore(start)
+	// A full disk or a departure needs no earlier oddity to explain it.
+	if isExplained := start.Has(GraveWords) || in.firstDeparture() != nil; !isExplained {
+		for _, s := range in.noveltiesBefore(start) {
 			if !slices.ContainsFunc(found, s.isAt) {
 				found = append(found, s)
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(x, y Suspect) int { return byTime(y.Sighting, x.Sighting) })
-	slices.SortStableFunc(found, func(x, y Suspect) int { return cmp.Or(byScore(x, y), logs.Gravity(y.Level)-logs.Gravity(x.Level)) })
+	slices.SortStableFunc(found, func(x, y Suspect) int {
+		return cmp.Or(byScore(x, y), logs.Gravity(y.Level)-logs.Gravity(x.Level), byTime(y.Sighting, x.Sighting))
+	})
 	return found[:min(len(found), maxLeadUp)]
 }
 
-// start returns the first member that was seen to begin, if any was.
+// start returns the first member that was seen to begin, if any was. An access log's is taken only if it has no other.
 func (in *incident) start() *trouble {
-	if i := slices.IndexFunc(in.members, func(t *trouble) bool { return !t.Has(Persistent) }); i >= 0 {
-		return in.members[i]
+	var first *trouble
+	for _, t := range in.members {
+		if t.Has(Persistent) {
+			continue
+		}
+		if first == nil || first.Has(OnlyStatus) && first.isOvershadowedBy(t) {
+			first = t
+		}
 	}
-	return nil
+	return first
 }
 
-func (in *incident) turnsBefore(start *trouble) (found []Suspect) {
+// changesBefore has the last opening of each change or restart before the start.
+func (in *incident) changesBefore(start *trouble) (found []Suspect) {
+	anchor := start.onset
+	if !anchor.time.IsZero() {
+		anchor.time = anchor.time.Add(oneBreath)
+	}
 	for _, turn := range in.turns {
+		if kind := kindOfTurn(turn.Cues); kind != Changed && kind != Restarted {
+			continue
+		}
 		for i, opening := range slices.Backward(turn.Openings) {
-			if !momentOf(opening).shortlyBefore(start.onset, reach(in.a)) || !in.isNews(turn, i) {
-				continue
-			}
-			s := suspectOf(in.a, turn, opening)
-			s.Until = s.Time
-			switch kind := kindOfTurn(turn.Cues); {
-			case kind == Stopped && s.Source != start.Source:
-				s.weigh(StoppedBefore)
-			case kind == Changed, kind == Restarted:
+			if momentOf(opening).shortlyBefore(anchor, reach(in.a)) && in.isNews(turn, i) {
+				s := turnSuspect(in.a, turn, opening)
 				s.weigh(ChangeBefore)
 				s.weighIf(i == 0, NewBefore)
-			default:
-				continue
+				s.weighCloseness(start)
+				found = append(found, s)
+				break
 			}
-			s.weighBy(degreeIf(!s.Time.IsZero(), time.Minute.Seconds()/(time.Minute+start.Time.Sub(s.Time)).Seconds()), CloseBefore)
-			if accusers := in.blame[ownerOf(s.Source)]; len(accusers) > 0 {
-				s.weigh(Named, accusers...)
-			}
-			found = append(found, s)
-			break
 		}
 	}
 	return found
+}
+
+func turnSuspect(a *logs.Analysis, turn *logs.Strand, opening logs.Opening) Suspect {
+	s := suspectOf(a, turn, opening)
+	s.Until = s.Time
+	return s
+}
+
+// weighCloseness counts half for a line that came closely before the start.
+func (s *Suspect) weighCloseness(start *trouble) {
+	if !s.Time.IsZero() {
+		s.weighBy(closely.Seconds()/(closely+start.Time.Sub(s.Time).Abs()).Seconds(), CloseBefore)
+	}
 }
 
 // isNews reports whether a turn's nth opening is neither routine nor part of its service's first start.
@@ -74,7 +89,8 @@ func (in *incident) isNews(turn *logs.Strand, n int) bool {
 	if turn.Count > routineCount {
 		return false
 	}
-	return n > 0 || turn.Cues.Has(cue.Stop) || !in.isAtStartUp(in.a.Services[turn.Service].First, turn.Openings[0].Sighting)
+	endsLog := turn.Cues.Has(cue.Stop) && turn.After <= lastEvents && turn.Last.Time.Add(oneTurn).After(in.a.Services[turn.Service].Last.Time)
+	return endsLog || !in.isAtStartUp(in.a.Services[turn.Service].First, turn.Openings[n].Sighting)
 }
 
 // isAtStartUp reports whether an event is among the first of a source that began at another.
@@ -86,19 +102,26 @@ func (in *incident) isAtStartUp(first, event logs.Sighting) bool {
 	return event.Time.Sub(first.Time) <= min(startUpTime, in.a.Last.Sub(first.Time)/10)
 }
 
-func (in *incident) noveltiesBefore(start moment) (found []Suspect) {
+// noveltiesBefore has the first line of each pattern that was new just before the start. In a short log all is new, so it reaches less far.
+func (in *incident) noveltiesBefore(start *trouble) (found []Suspect) {
 	firsts := map[string]logs.Sighting{}
 	for _, f := range in.a.Files {
 		firsts[f.Name] = logs.Sighting{File: f.Name, Line: 1, Time: f.First}
 	}
-	for _, p := range newPatterns(in.a, start) {
-		isMember := func(t *trouble) bool { return t.Pattern == p.ID }
-		isStartUp := p.Level < logs.Warn && in.isAtStartUp(firsts[p.First.File], p.First)
-		if isStartUp || slices.ContainsFunc(in.members, isMember) {
+	isKnown := map[int]bool{}
+	for _, t := range in.troubles {
+		isKnown[t.Pattern] = isKnown[t.Pattern] || t.Has(Everyday) || slices.Contains(in.members, t)
+	}
+	within := max(oneTurn, in.a.Last.Sub(in.a.First)/10)
+	for _, p := range newPatterns(in.a, start.onset) {
+		isLastWarning := p.Level >= logs.Warn && startOf(p).shortlyBefore(start.onset, oneTurn)
+		isStartUp := in.isAtStartUp(firsts[p.First.File], p.First) && !isLastWarning
+		if isKnown[p.ID] || isStartUp || !startOf(p).shortlyBefore(start.onset, within) {
 			continue
 		}
 		s := Suspect{Example: p.Examples[0], Pattern: p.ID, Level: p.Level, Count: p.Count, Until: p.Last.Time}
 		s.weigh(NewBefore)
+		s.weighCloseness(start)
 		found = append(found, s)
 	}
 	return found

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,6 +13,8 @@ const (
 	maxLinks = 40
 	// maxOfKind bounds a source's links of one kind.
 	maxOfKind = 3
+	// oneTurn is how long a start or a stop may take to tell.
+	oneTurn = 30 * time.Second
 )
 
 // Turn is what happened to a source.
@@ -64,14 +67,16 @@ func (in *incident) chain(suspects []Suspect) []Link {
 		case s.Has(ChangeBefore):
 			c.add(Link{Turn: kindOfTurn(cue.Of([]byte(s.Message))), Source: s.Source, Example: s.Example})
 		case s.Has(NewBefore):
-			c.add(Link{Turn: Novel, Source: s.File, Example: s.Example})
+			c.add(Link{Turn: Novel, Source: in.sourceOf(s), Example: s.Example})
 		}
 	}
-	failed := map[string]bool{}
+	failed, hasStatus := map[string]bool{}, map[string]bool{}
 	for _, t := range slices.SortedStableFunc(slices.Values(in.troubles), func(x, y *trouble) int { return byScore(x.Suspect, y.Suspect) }) {
-		if slices.Contains(in.members, t) || t.severity >= convincing {
+		repeatsStatus := t.Has(OnlyStatus) && hasStatus[t.Source]
+		if isTold := slices.Contains(in.members, t) || t.severity >= convincing; isTold && !repeatsStatus {
 			c.add(Link{Failed, t.Source, t.Example, t.Count, t.Until})
 			failed[t.Source] = true
+			hasStatus[t.Source] = hasStatus[t.Source] || t.Has(OnlyStatus)
 		}
 	}
 	for _, link := range in.laterTurns() {
@@ -86,15 +91,31 @@ func (in *incident) chain(suspects []Suspect) []Link {
 			c.add(link)
 		}
 	}
-	slices.SortStableFunc(c, func(x, y Link) int { return byTime(x.Sighting, y.Sighting) })
+	slices.SortStableFunc(c, func(x, y Link) int { return byTime(x.latest(), y.latest()) })
 	return c
+}
+
+// latest takes a time with no fraction as the end of its second, so that it comes after what may have caused it.
+func (l Link) latest() logs.Sighting {
+	at := l.Sighting
+	if !at.Time.IsZero() && at.Time.Nanosecond() == 0 {
+		at.Time = at.Time.Add(time.Second - 1)
+	}
+	return at
+}
+
+// sourceOf names a suspect's source, or else its file.
+func (in *incident) sourceOf(s Suspect) string {
+	if len(in.a.Services) == 1 {
+		return in.a.Services[0].Name
+	}
+	return cmp.Or(s.Source, s.File)
 }
 
 type chain []Link
 
 // add leaves out a link past the limits, and a turn that its source made only just now: a start takes many lines.
 func (c *chain) add(link Link) {
-	const oneTurn = 30 * time.Second
 	ofKind := 0
 	for _, known := range *c {
 		if known.Source != link.Source || known.Turn != link.Turn {

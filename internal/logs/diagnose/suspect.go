@@ -56,7 +56,7 @@ type Reason struct {
 }
 
 // Has reports whether the ground is among its reasons.
-func (s *Suspect) Has(ground Ground) bool {
+func (s Suspect) Has(ground Ground) bool {
 	return slices.ContainsFunc(s.Reasons, func(r Reason) bool { return r.Ground == ground })
 }
 

@@ -97,8 +97,9 @@ func degreeIf(holds bool, degree float64) float64 {
 func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	events := t.service.Levels.Total()
 	share := float64(t.strand.Count) / float64(events)
-	isLastWords := t.strand.After <= lastEvents && t.isAsGraveAs(logs.Error)
+	isLastWords := t.strand.After <= lastEvents && t.isError()
 	isSteady := t.strand.Count >= several && !rise.isSurge
+	onlyWarns := t.Level == logs.Warn && !t.strand.Cues.Has(cue.Trouble)
 	isBrief := !t.Time.IsZero() && t.Until.Sub(t.Time) < min(time.Minute, a.Last.Sub(a.First)/10)
 	switch {
 	case t.isStartUp() && !isLastWords:
@@ -106,7 +107,7 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 		return
 	case rise.isSurge, isSteady && isBrief:
 		t.weigh(Surge)
-	case isSteady && share < prominentShare:
+	case isSteady && (share < prominentShare || onlyWarns), t.isSparse(a):
 		t.weigh(Everyday)
 		return
 	case isSteady:
@@ -118,20 +119,32 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	t.weighBy(degreeIf(t.Count >= several, share/(4*prominentShare)), Prominent)
 	// What a service outlived many times did not end it, and a plain error may be among its last lines by chance.
 	if isLastWords && t.strand.Count < several {
-		isFinal := t.strand.After == 0 || t.Has(HasTrace) || t.Has(GraveWords) || t.Level >= logs.Fatal
+		isFinal := t.strand.After == 0 || t.Has(HasTrace) || t.isGrave()
 		t.weighBy(max(degreeIf(isFinal, 1), 0.4), EndsLog)
 	}
 }
 
-// isAsGraveAs also holds for a line with no level that announces a failure.
-func (t *trouble) isAsGraveAs(level logs.Level) bool {
-	return t.Level >= level || t.Has(Announced) || t.Has(GraveWords)
+// isSparse reports whether it comes now and then, and is a small part of all that was logged.
+// A database logs little else, so its share of its own log says nothing.
+func (t *trouble) isSparse(a *logs.Analysis) bool {
+	const shortestPause = 20 * time.Second
+	if t.Count < 2 || t.isGrave() {
+		return false
+	}
+	return t.Until.Sub(t.Time) >= time.Duration(t.Count-1)*shortestPause && float64(t.Count) < prominentShare*float64(a.Events)
+}
+
+func (t *trouble) isGrave() bool { return t.Has(GraveWords) || t.Level >= logs.Fatal }
+
+// isError also holds for a line with no level that announces a failure.
+func (t *trouble) isError() bool {
+	return t.Level >= logs.Error || t.Has(Announced) || t.Has(GraveWords)
 }
 
 // isStartUp reports whether it came only as its service's log began, and the service went on without it.
 func (t *trouble) isStartUp() bool {
 	s, began := t.strand, t.service.First.Time
-	if s.After <= lastEvents || t.Has(GraveWords) || t.Level >= logs.Fatal {
+	if s.After <= lastEvents || t.isGrave() {
 		return false
 	}
 	const manyForAStart = 50
@@ -225,7 +238,7 @@ func densest(counts []int) (from, to int) {
 
 // isConcentrated reports whether so many more events fell in a share of the log than outside it that chance does not explain it.
 func isConcentrated(inside, outside int, share float64) bool {
-	const leastRatio, leastEvidence = 4, 7
+	const leastRatio, leastEvidence = 4, 9
 	in, out := float64(inside), float64(outside)
 	if share >= 1 || in/share < leastRatio*out/(1-share) {
 		return false

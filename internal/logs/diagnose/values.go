@@ -65,7 +65,8 @@ func commonestValues(s *logs.Strand, template string) (places []Values) {
 			place.Top = append(place.Top, Value{text, int(math.Round(count[text]))})
 		}
 		even := float64(s.Count) / float64(len(texts))
-		standsOut := len(texts) > 1 && place.Top[0].Count >= max(several, s.Count/7, int(even+4*math.Sqrt(even)))
+		deviation := math.Sqrt(even * (1 - 1/float64(len(texts))))
+		standsOut := len(texts) > 1 && place.Top[0].Count >= max(several, s.Count/7, int(even+4*deviation))
 		if standsOut && len(places) < maxPlaces {
 			places = append(places, place)
 		}

@@ -48,6 +48,7 @@ const (
 	FirstToFail   Ground = "first_to_fail"
 	Named         Ground = "named"
 	FellSilent    Ground = "fell_silent"
+	CameBack      Ground = "came_back"
 	StoppedBefore Ground = "stopped_before"
 	NewBefore     Ground = "new_before"
 	ChangeBefore  Ground = "change_before"
@@ -99,7 +100,8 @@ var weights = map[Ground]int{
 	EndsLog:       30,
 	FirstToFail:   26,
 	Named:         28,
-	FellSilent:    40,
+	FellSilent:    60,
+	CameBack:      60,
 	StoppedBefore: 50,
 	NewBefore:     20,
 	ChangeBefore:  40,
