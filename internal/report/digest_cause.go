@@ -33,7 +33,7 @@ func (w *writer) suspect(rank int, s diagnose.Suspect) {
 		width *= 2
 	}
 	w.line("%d. %s", rank+1, w.cite(s.Example, w.extent(s), width))
-	if s.Under != nil {
+	if s.Under != nil && s.Under.Message != s.Message {
 		w.quoted = append(w.quoted, s.Under.Span())
 		w.line("   root cause of line %d: %s", s.Under.Line, quote.Shorten(s.Under.Message, w.size.width))
 	}

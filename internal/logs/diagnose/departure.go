@@ -89,7 +89,8 @@ func (in *incident) lastLineOf(service *logs.Service, start *trouble) (s Suspect
 	last := service.Last
 	lead := start.Time.Sub(last.Time)
 	endedFirst := lead >= -oneBreath && lead <= reach(in.a) && in.a.Last.Sub(last.Time) > oneTurn
-	if !endedFirst || slices.ContainsFunc(in.members, func(t *trouble) bool { return t.service == service }) {
+	wasBusy := service.Levels.Total() >= unlikely && last.Time.Sub(service.First.Time) > oneTurn
+	if !endedFirst || !wasBusy || slices.ContainsFunc(in.members, func(t *trouble) bool { return t.service == service }) {
 		return s, false
 	}
 	s = Suspect{Example: last, Source: service.Name, Count: 1}

@@ -89,8 +89,12 @@ func (in *incident) isNews(turn *logs.Strand, n int) bool {
 	if turn.Count > routineCount {
 		return false
 	}
+	began, opening := in.a.Services[turn.Service].First, turn.Openings[n].Sighting
+	if isFirstStart := n == 0 && turn.Cues.Has(cue.Start) && !began.Time.IsZero() && opening.Time.Sub(began.Time) <= startUpTime; isFirstStart {
+		return false
+	}
 	endsLog := turn.Cues.Has(cue.Stop) && turn.After <= lastEvents && turn.Last.Time.Add(oneTurn).After(in.a.Services[turn.Service].Last.Time)
-	return endsLog || !in.isAtStartUp(in.a.Services[turn.Service].First, turn.Openings[n].Sighting)
+	return endsLog || !in.isAtStartUp(began, opening)
 }
 
 // isAtStartUp reports whether an event is among the first of a source that began at another.

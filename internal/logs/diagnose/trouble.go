@@ -105,8 +105,10 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	case t.isStartUp() && !isLastWords:
 		t.weigh(StartUp)
 		return
-	case rise.isSurge, isSteady && isBrief:
+	case rise.isSurge:
 		t.weigh(Surge)
+	case isSteady && isBrief:
+		t.weighIf(t.Count >= unlikely, Surge)
 	case isSteady && (share < prominentShare || onlyWarns), t.isSparse(a):
 		t.weigh(Everyday)
 		return
@@ -162,7 +164,7 @@ func (t *trouble) lastsToTheEnd(a *logs.Analysis) bool {
 		return t.strand.After <= 4*t.service.Levels.Total()/t.strand.Count
 	}
 	pause := t.Until.Sub(t.Time) / time.Duration(t.Count)
-	return a.Last.Sub(t.Until) <= max(4*pause, 2*a.Timeline.Step(), 15*time.Second)
+	return a.Last.Sub(t.Until) <= max(4*pause, min(2*a.Timeline.Step(), 2*time.Minute), 15*time.Second)
 }
 
 // isExcused reports whether it is the kind of trouble that a healthy service has.

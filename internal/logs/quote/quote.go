@@ -64,6 +64,6 @@ func Abridge(text string, limit int) string {
 		return text
 	}
 	const gap = " … "
-	half := max(limit-len(gap), 0) / 2
-	return text[:RuneStart(text, half)] + gap + text[RuneStart(text, len(text)-half):]
+	third := max(limit-len(gap), 0) / 3
+	return text[:RuneStart(text, third)] + gap + text[RuneStart(text, len(text)-2*third):]
 }
