@@ -130,7 +130,7 @@ func bareDuration(word []byte) (millis float64, found bool) {
 	if len(word) > 2 && word[0] == '[' {
 		word = word[1:]
 	}
-	if len(word) == 0 || !ascii.IsDigit(word[0]) {
+	if len(word) == 0 || !ascii.IsDigit(word[0]) || ascii.IsDigits(word) {
 		return 0, false
 	}
 	whole, decimals, _ := bytes.Cut(word, []byte("."))

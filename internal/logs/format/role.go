@@ -40,17 +40,19 @@ func RoleOf(text []byte) Role {
 	if ascii.HasPrefix(text, SyslogTab) {
 		indent = len(SyslogTab)
 	}
-	switch {
-	case indent == len(text):
+	if indent == len(text) {
 		return Blank
-	case text[len(text)-1] == '\'' && IsRubyFrame(text[indent:]):
+	}
+	switch last := text[len(text)-1]; {
+	case last == '\'' && IsRubyFrame(text[indent:]):
 		return Frame
 	case indent > 0:
 		return indentedRole(text[indent:])
-	case ascii.HasSuffix(text, "):") && railsException.Match(WithoutTags(text)):
+	case last == ':' && ascii.HasSuffix(text, "):") && railsException.Match(WithoutTags(text)):
 		return Exception
-	case mayStartPath(text[0]) && IsRubyCrash(text):
+	case last == ')' && IsRubyCrash(text):
 		return Uncaught
+	case ascii.IsDigit(text[0]):
 	case ascii.IsLetter(text[0]):
 		return unindentedRole(text)
 	case ascii.HasPrefix(text, "---> ", "--- End of "): // A collector may have trimmed .NET's indents.

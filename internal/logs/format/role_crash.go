@@ -38,6 +38,3 @@ func IsPHPFrame(text []byte) bool {
 func IsRustPanic(text []byte) bool {
 	return ascii.HasPrefix(text, "thread '") && ascii.Contains(text, " panicked at ", " has overflowed its stack")
 }
-
-// mayStartPath spares lines that start with a time or a bracket the search for a Ruby crash.
-func mayStartPath(c byte) bool { return !ascii.IsDigit(c) && c != '[' && c != '{' }

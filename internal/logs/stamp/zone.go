@@ -1,6 +1,7 @@
 package stamp
 
 import (
+	"strings"
 	"time"
 
 	"nightjar/internal/logs/ascii"
@@ -79,7 +80,7 @@ type place struct {
 // mayNamePlace quickly rules out most of what follows a time.
 func (s *scanner) mayNamePlace() bool {
 	before, first, second := s.at(s.i), s.at(s.i+1), s.at(s.i+2)
-	return (before == ' ' || before == '[') && first-'A' < 26 && (second >= 'a' || second == 'S')
+	return (before == ' ' || before == '[') && first-'A' < 26 && (second >= 'a' || second == 'S') && strings.IndexByte("ACEIPU", first) >= 0
 }
 
 // placeZone reads " Asia/Shanghai", and the "[Europe/Berlin]" that Java puts after an offset.
