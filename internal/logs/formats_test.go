@@ -174,3 +174,9 @@ func TestADamagedRequestIsCounted(t *testing.T) {
 	equal(t, a.Statuses, map[int]int{502: 3})
 	mentions(t, report.Summary(a), "2 events damaged or not in the file's format, the first at line 2")
 }
+
+func TestAWrappersTimeDoesNotPartAMessageOfSeveralLines(t *testing.T) {
+	for _, wrap := range wrappers {
+		equal(t, analyze(t, wrapped(joined("2025-03-01 10:00:05 WARN the reply was", "not JSON"), wrap)).Findings.Events, 1)
+	}
+}

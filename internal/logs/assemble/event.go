@@ -136,13 +136,13 @@ func (e *Event) continuedBy(l *format.Line) bool {
 // takesBare reports whether l is a further line of a message to syslog, which only the first has a header for.
 func (e *Event) takesBare(l *format.Line) bool {
 	isBare := l.Wrapper == format.Unwrapped && l.Time.Kind == stamp.None && !l.Sealed
-	return e.Wrapper == format.Syslog && isBare && e.loose < maxLoose && !e.hasHeaderLike(l) && !ascii.HasPrefix(l.Body, "-- ") // journalctl's own
+	return e.Wrapper == format.Syslog && isBare && e.loose < maxLoose && !startsAlike(l.Raw, e.Raw) && !ascii.HasPrefix(l.Body, "-- ") // journalctl's own
 }
 
-// hasHeaderLike reports whether l starts as e does, and so is what is left of the next event.
-func (e *Event) hasHeaderLike(l *format.Line) bool {
+// startsAlike reports whether a line without a header starts as one with a header does, and so is what is left of the next event.
+func startsAlike(text, headed []byte) bool {
 	const enough = len("2025-")
-	return l.Role == format.Ordinary && len(l.Raw) > 1 && bytes.HasPrefix(e.Raw, l.Raw[:min(len(l.Raw), enough)])
+	return len(text) > 1 && bytes.HasPrefix(headed, text[:min(len(text), enough)])
 }
 
 // mayAnnounce reports whether e could introduce a trace. An error that nothing
@@ -174,7 +174,7 @@ func (e *Event) takesLoose(l *format.Line) bool {
 	if e.Trace.continuedBy(l.Body) {
 		return true
 	}
-	return e.Dated && !e.isLoneDate && !e.Sealed && !l.Sealed && e.Trace.frames == 0 && e.loose < maxLoose && !e.hasHeaderLike(l)
+	return e.Dated && !e.isLoneDate && !e.Sealed && !l.Sealed && e.Trace.frames == 0 && e.loose < maxLoose && !startsAlike(l.Body, e.Body)
 }
 
 // awaitsLevel reports whether l gives the level and message that java.util.logging

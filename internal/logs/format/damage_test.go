@@ -54,6 +54,22 @@ func damage(random *rand.Rand, line string) string {
 	return string(text) + "\n"
 }
 
+func TestALineMayLackAnyPartOfItself(t *testing.T) {
+	const longestGap = 12
+	for _, s := range samples(t) {
+		var content strings.Builder
+		for line := range strings.Lines(s.lines) {
+			for i := range len(line) {
+				afterGap := line[min(i+1+i%longestGap, len(line)-1):]
+				content.WriteString(line + line[:i] + "\n" + line[i:] + line[:i] + afterGap)
+			}
+		}
+		if events, file := read(t, content.String()); len(events) != file.Events {
+			t.Errorf("%s: %d events were counted, and %d yielded", s.file, file.Events, len(events))
+		}
+	}
+}
+
 // FuzzRead checks that no text, however like a format's, stops the reading of events and their fields.
 func FuzzRead(f *testing.F) {
 	for _, s := range samples(f) {

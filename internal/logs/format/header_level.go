@@ -79,7 +79,7 @@ func levelNameIn(field []byte) (name []byte, length int, marked bool) {
 	switch {
 	case after == '=' && string(name) == "level": // level=warn
 		return rest, len(field), true
-	case after == '.' && isFacility(name): // daemon.err
+	case after == '.' && isFacility(name) && string(rest) != "log": // daemon.err
 		return bytes.TrimSuffix(rest, []byte(":")), len(field), true
 	case after == ']', after == ':' && len(rest) == 0: // warn], warn:
 		return name, end + 1, true
@@ -117,7 +117,12 @@ func levelAfterComponent(field []byte) []byte {
 		start--
 	}
 	isJoined := start > 1 && strings.IndexByte(".:/-[ ", field[start-1]) >= 0
-	if !isJoined || ascii.IsCapitals(field[:start-1]) && field[start-1] == '-' { // CHANGE-LOG
+	if !isJoined {
+		return nil
+	}
+	component := field[:start-1]
+	isOneName := ascii.IsCapitals(component) && field[start-1] == '-' // CHANGE-LOG
+	if isOneName || bytes.ContainsAny(component, `:=[("'`) {
 		return nil
 	}
 	return field[start:]
