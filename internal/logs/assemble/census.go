@@ -97,11 +97,12 @@ func (c *census) remark(file *unpack.Account) {
 	broken, untimed := c.of(format.BrokenJSON).events, c.events-c.timed
 	usual := c.commonest()
 	hasOnlyRecords := usual.Requests || usual == format.SlowQueries || usual == format.PostgresCSV
-	if broken > 0 && c.of(format.JSON).events > 0 {
+	switch {
+	case broken > 0 && c.of(format.JSON).events > 0:
 		file.Remark(note.Note{Code: note.InvalidJSON, Count: int64(broken), Line: c.firstBroken})
-	} else if hasOnlyRecords && c.strays > 0 {
+	case hasOnlyRecords && c.strays > 0:
 		file.Remark(note.Note{Code: note.OtherLines, Count: int64(c.strays), Line: c.firstStray})
-	} else if untimed > 0 && c.timed > 0 {
+	case untimed > 0 && c.timed > 0:
 		file.Remark(note.Note{Code: note.Untimed, Count: int64(untimed)})
 	}
 	if c.unscaled > 0 {

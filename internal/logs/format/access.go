@@ -88,32 +88,44 @@ func (p *Parser) accessTime(prefix []byte) (first stamp.Stamp, found bool) {
 	return first, false
 }
 
-// requestTime finds the first duration among some additions.
-func requestTime(rest []byte) (millis float64, found bool) {
-	for len(rest) > 0 && !found {
+// requestTime finds a duration among some additions: one with a name, or else the
+// longest, since $upstream_response_time and the like are parts of $request_time.
+func requestTime(rest []byte) (longest float64, found bool) {
+	for at := skipBreaks(rest, 0); at < len(rest); at = skipBreaks(rest, 0) {
 		var key, value []byte
-		switch rest[0] {
-		case ' ', '\t', '|':
-			rest = rest[1:]
-		case '"':
-			value, rest = cutQuoted(rest)
-			if hasMillis := len(value) > 4 && value[len(value)-4] == '.'; hasMillis { // unlike $gzip_ratio
-				millis, found = bareDuration(value)
-			}
-		default:
-			word := rest[:cellEnd(rest)]
-			if bytes.IndexByte(word, '=') <= 0 {
-				millis, found = bareDuration(word)
-				rest = rest[len(word):]
-				continue
-			}
-			key, value, rest = nextPair(rest)
-			if unit, isLatency := pattern.LatencyKey(key); isLatency {
-				millis, found = pattern.Millis(value, unit)
+		key, value, rest = nextAddition(rest[at:])
+		if len(key) == 0 {
+			millis, isDuration := bareDuration(value)
+			longest, found = max(longest, millis), found || isDuration
+		} else if unit, isLatency := pattern.LatencyKey(key); isLatency {
+			if millis, isDuration := pattern.Millis(value, unit); isDuration {
+				return millis, true
 			}
 		}
 	}
-	return millis, found
+	return longest, found
+}
+
+// nextAddition reads a value, key=value or key:value. One in quotes is left out unless it has three decimals, unlike $gzip_ratio.
+func nextAddition(text []byte) (key, value, rest []byte) {
+	if text[0] == '"' {
+		value, rest = cutQuoted(text)
+		if hasMillis := len(value) > 4 && value[len(value)-4] == '.'; !hasMillis {
+			value = nil
+		}
+		return nil, value, rest
+	}
+	word := text[:cellEnd(text)]
+	if !ascii.IsLetter(word[0]) {
+		return nil, word, text[len(word):]
+	}
+	key = upToAny(word, "=:")
+	value = word[min(len(key)+1, len(word)):]
+	if ascii.HasPrefix(value, `"`) {
+		value, rest = cutQuoted(text[len(key)+1:])
+		return key, value, rest
+	}
+	return key, value, text[len(word):]
 }
 
 func cellEnd(text []byte) int {

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"net/http"
 
 	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/pattern"
@@ -13,7 +14,7 @@ import (
 //	2025-03-01T10:00:05+00:00|10.0.0.1|shop.example|502|GET /cart HTTP/1.1|0.250
 var CustomAccess = &Format{
 	Name:      "custom access log",
-	Recognize: func(text []byte) bool { return ascii.Contains(text, protocol) },
+	Recognize: func(text []byte) bool { return ascii.Contains(text, protocol, " /", "\t/", "|/", `"/`) },
 	Parse:     parseCustomAccess,
 	Field:     accessField,
 	Requests:  true,
@@ -23,11 +24,11 @@ var CustomAccess = &Format{
 const protocol = "HTTP/"
 
 func parseCustomAccess(p *Parser, text []byte, l *Line) bool {
-	before, asked, after := cutAroundRequest(text)
-	if asked == nil {
+	before, method, path, after := cutAroundRequest(text)
+	if path == nil {
 		return false
 	}
-	r := request{path: asked}
+	r := request{method: method, path: path}
 	if !p.takeValues(&r, before, true) {
 		return false
 	}
@@ -38,7 +39,12 @@ func parseCustomAccess(p *Parser, text []byte, l *Line) bool {
 	if earlierStatus != 0 {
 		r.Status = earlierStatus
 	}
-	if r.Status == 0 || r.time.Kind != stamp.Whole || firstAddress(text) == nil {
+	// Without a protocol, only an address before it tells a request from a message about one.
+	addressed := before
+	if ascii.Contains(text, protocol) {
+		addressed = text
+	}
+	if r.Status == 0 || r.time.Kind != stamp.Whole || firstAddress(addressed) == nil {
 		return false
 	}
 	r.Millis, r.Timed = requestTime(after)
@@ -49,19 +55,23 @@ func parseCustomAccess(p *Parser, text []byte, l *Line) bool {
 	return true
 }
 
-// cutAroundRequest finds "GET /cart HTTP/1.1", with or without its quotes.
-func cutAroundRequest(text []byte) (before, asked, after []byte) {
-	end := bytes.Index(text, []byte(" "+protocol))
-	if end < 0 {
-		return nil, nil, nil
+// cutAroundRequest finds a method, a path and any protocol, with or without quotes.
+func cutAroundRequest(text []byte) (before, method, path, after []byte) {
+	methodStart := 0
+	for at := skipBreaks(text, 0); at < min(len(text), maxField); {
+		end := at + cellEnd(text[at:])
+		word := bytes.Trim(text[at:end], `"`)
+		if isMethod(method) && ascii.HasPrefix(word, "/", "http://", "https://") {
+			after = text[skipBreaks(text, end):]
+			if ascii.HasPrefix(after, protocol, `"`+protocol) {
+				after = after[cellEnd(after):]
+			}
+			return text[:methodStart], method, word, after
+		}
+		method, methodStart = word[bytes.LastIndexByte(word, '"')+1:], at // request="GET
+		at = skipBreaks(text, end)
 	}
-	methodEnd := max(bytes.LastIndexByte(text[:end], ' '), 0)
-	start := bytes.LastIndexAny(text[:methodEnd], " \t|\"") + 1
-	if !isMethod(text[start:methodEnd]) {
-		return nil, nil, nil
-	}
-	after = bytes.TrimLeft(text[end+len(" "+protocol):], "0123456789.")
-	return bytes.TrimSuffix(text[:start], []byte(`"`)), text[start:end], bytes.TrimPrefix(after, []byte(`"`))
+	return nil, nil, nil, nil
 }
 
 // takeValues takes the first time and status of a part of a line. If the part leads,
@@ -90,11 +100,17 @@ func (p *Parser) takeValues(r *request, part []byte, leads bool) bool {
 			return false
 		}
 		if r.Status == 0 {
-			r.Status = pattern.Status(bytes.TrimPrefix(bytes.Trim(field, `"[]`), []byte("status=")))
-		}
-		if isPort := leads && r.Status == 443; isPort {
-			r.Status = 0
+			r.Status = assignedStatus(bytes.TrimPrefix(bytes.Trim(field, `"[]`), []byte("status=")))
 		}
 	}
 	return true
+}
+
+// assignedStatus reads only a code that servers send, since a port such as 443 or a size may stand anywhere.
+func assignedStatus(word []byte) uint16 {
+	status := pattern.Status(word)
+	if isNginxOwn := status == 444 || status == 499; !isNginxOwn && http.StatusText(int(status)) == "" {
+		return 0
+	}
+	return status
 }

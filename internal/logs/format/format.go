@@ -36,7 +36,7 @@ type Format struct {
 // All returns the formats in the order in which a line is offered to them.
 func All() []*Format {
 	return []*Format{
-		JSON, Elasticsearch, Auditd, Logfmt, Klog, Envoy, HAProxy, LoadBalancer, Gin, UWSGI, Access, CustomAccess, W3C,
+		JSON, Elasticsearch, Auditd, Logfmt, LTSV, Klog, Envoy, HAProxy, LoadBalancer, Gin, UWSGI, Access, W3C, CustomAccess,
 		Redis, Python, PHP, PostgresCSV, Postgres, SlowQueries, Ruby, Lambda, Actions, WebLogic, Erlang, Cisco,
 	}
 }
