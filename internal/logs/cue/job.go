@@ -75,6 +75,7 @@ var leading = []rule{
 	starts(TestFailed, `--- FAIL: (\S+)`, "--- FAIL"),
 	starts(ToolFailed, `FAIL(?:\t.*)?$|FAILED \((?:failures|errors)=|FAILED TESTS?(?: SUMMARY)?:?$|FAILURES!|FAILURE: Build failed|ninja: build stopped`, "FAIL", "ninja: "),
 	starts(TestFailed, `(?:FAILED|FAIL:?|not ok \d+(?: -)?|rspec|[✗✘✕]) +(\S.*)|● (\S.* › .*)|_{3,} (\S.*\S) _{3,}$`, "FAIL", "not ok ", "rspec ./", "✗", "✘", "✕", "● ", "___"),
+	starts(TestFailed, `\[FAIL\] (\S.*)|Failed (\S+) \[[\d< ]+m?s\]|\d+\) ([\w\\]+::\w+)`, "[FAIL] ", "Failed ", "1) ", "2) ", "3) "),
 	starts(TestFailed, `test (\S+) \.\.\. FAILED`, "test "),
 	starts(TestPassed, `test (\S+) \.\.\. ok`, "test "),
 	starts(ToolFailed, `g?make(?:\[\d+\])?: \*\*\* .*Error \d|npm (?:ERR!|error) (?:code ELIFECYCLE|Exit status|errno \d|Test failed|Failed at|Lifecycle script)`, "make", "gmake", "npm "),
@@ -89,6 +90,9 @@ var inner = []rule{
 	starts(ToolFailed, `.{0,40}\bBUILD FAIL(?:URE|ED)`, "BUILD "),
 	starts(ToolPassed, `.{0,40}\bBUILD SUCCE(?:SS|EDED)`, "BUILD "),
 	starts(TestFailed, `(?:\[ERROR\] +)?(\S+) .*<<< (?:FAILURE|ERROR)!|(\S.* > .*|\S+::\S+) FAILED\b`, " FAILED", "<<< "),
+	starts(TestFailed, `(?:\[info\] )?- (\S.*) \*\*\* FAILED \*\*\*|\d+/\d+ Test +#\d+: (\S+) \.+\*\*\*Failed`, "***"),
+	starts(ToolFailed, `\S+ +: ok=\d+ .*(?:unreachable|failed)=[1-9]`, ": ok="),
+	starts(ToolPassed, `\S+ +: ok=\d+ `, ": ok="),
 	starts(TestPassed, `(\S.* > .*|\S+::\S+) PASSED\b`, " PASSED"),
 }
 

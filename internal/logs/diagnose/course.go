@@ -231,10 +231,17 @@ func (c *course) outcome() Verdict {
 		return Failure
 	case saw(cue.TestFailed):
 		return Failure
-	case saw(cue.ToolPassed):
+	case c.endsInSuccess():
 		return NoFailure
 	}
 	return Unclear
+}
+
+// endsInSuccess reports whether a tool's word of success is the last thing of note. If much follows, the log may have been cut off.
+func (c *course) endsInSuccess() bool {
+	const reach = 40
+	passed := c.last[cue.ToolPassed]
+	return passed.seen() && c.places-passed.place <= reach
 }
 
 // endsInFailure reports whether a failure is announced in the last lines, with no word of success after it.

@@ -106,3 +106,7 @@ func TestNoOneRunTakesTheWholeDigest(t *testing.T) {
 		t.Errorf("the digest has %d bytes", len(text))
 	}
 }
+
+func TestARunThatWasCutOffIsNotCalledAPass(t *testing.T) {
+	equal(t, examine(t, verbatim("run.log", append([]string{"Successfully built parcels", "$ make check"}, chatter(100)...)...)).Verdict, diagnose.Unclear)
+}
