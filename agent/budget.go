@@ -25,7 +25,7 @@ func (l Limits) budget() int {
 // MinWindow is the smallest window that holds the loop's prompt and tools, with a short question and result.
 func (l *Loop) MinWindow() int {
 	const questionAndResult = 1000
-	least := Request{Messages: l.prompt(Session{}, Run{}, time.Now()), Tools: l.tools()}.size() + questionAndResult
+	least := Request{Messages: l.prompt(Session{}, Run{}, nil, time.Now()), Tools: l.tools()}.size() + questionAndResult
 	return least * 4 / 3 / bytesPerToken
 }
 

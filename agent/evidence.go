@@ -109,7 +109,8 @@ type Shortfall struct {
 	Kind ShortfallKind `json:"kind"`
 	Reading
 	// Total is how many lines the file has, or zero if that is not known.
-	Total int `json:"total,omitempty"`
+	Total int   `json:"total,omitempty"`
+	Pull  *Pull `json:"pull,omitempty"`
 }
 
 // ShortfallKind says why a file was not read whole.
@@ -125,6 +126,8 @@ const (
 	ShortfallSkipped ShortfallKind = "skipped"
 	// ShortfallGarbled was read, but has Garbled lines.
 	ShortfallGarbled ShortfallKind = "garbled"
+	// ShortfallPulled came from a Pull that has gaps.
+	ShortfallPulled ShortfallKind = "pulled"
 )
 
 // Excerpt is the text behind a citation, a string a line.

@@ -45,7 +45,7 @@ type Recorder func(run Run, step Step) error
 // An error means that ctx was cancelled, a step was not recorded or the run must
 // wait (ErrApproval): it is then not this caller's to end.
 func (l *Loop) Run(ctx context.Context, session Session, run *Run, record Recorder) (Outcome, error) {
-	messages := l.prompt(session, *run, time.Now())
+	messages := l.prompt(session, *run, l.choices(ctx, run.scope(session)), time.Now())
 	interrupted, room := run.ActiveToolCall, room{budget: l.Limits.budget()}
 
 	for ctx.Err() == nil {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -26,6 +27,7 @@ type situation struct {
 	Artifacts   []promptedFile `json:"artifacts,omitempty"`
 	MoreFiles   bool           `json:"older_files_not_listed,omitempty"`
 	Digest      []string       `json:"earlier_tool_results,omitempty"`
+	Choices     choices        `json:"tool_choices,omitempty"`
 }
 
 type promptedFile struct {
@@ -34,7 +36,20 @@ type promptedFile struct {
 	Expired bool   `json:"expired,omitempty"`
 }
 
-func (l *Loop) prompt(session Session, run Run, now time.Time) []Message {
+// choices holds each tool's Choices, by its name.
+type choices map[string][]string
+
+func (l *Loop) choices(ctx context.Context, scope Scope) choices {
+	all := choices{}
+	for _, tool := range l.Tools {
+		if tool.Choices != nil {
+			all[tool.Name] = tool.Choices(ctx, scope)
+		}
+	}
+	return all
+}
+
+func (l *Loop) prompt(session Session, run Run, offered choices, now time.Time) []Message {
 	artifacts, zone := LatestVersions(session.Artifacts), run.Input.Location()
 	s := situation{
 		Now:       now.In(zone).Format("Monday 2006-01-02 15:04 -07:00 ") + zone.String(),
@@ -42,6 +57,7 @@ func (l *Loop) prompt(session Session, run Run, now time.Time) []Message {
 		Summary:   session.Summary,
 		MoreFiles: max(len(session.Attachments), len(artifacts)) > promptFiles,
 		Digest:    session.Digest,
+		Choices:   offered,
 	}
 	for _, a := range session.Attachments[max(0, len(session.Attachments)-promptFiles):] {
 		s.Attachments = append(s.Attachments, promptedFile{a.Name, a.Summary, a.Expired()})

@@ -88,7 +88,7 @@ type File struct {
 // Expired reports whether the file's retention has run out.
 func (f File) Expired() bool { return !time.Now().Before(f.Expires) }
 
-// Attachment is a file that the user brought. It never changes.
+// Attachment is a file that the user brought, or a tool fetched. It never changes.
 type Attachment struct {
 	File
 	OriginalName string `json:"original_name"`
@@ -97,6 +97,8 @@ type Attachment struct {
 	Key string `json:"key,omitempty"`
 	// TextSize is the size of the text that was extracted from it, as from a PDF.
 	TextSize int64 `json:"text_size,omitempty"`
+	// Pull is set if it came from a log source.
+	Pull *Pull `json:"pull,omitempty"`
 }
 
 // Picture reports whether the attachment is of a type that models can look at.

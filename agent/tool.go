@@ -28,6 +28,9 @@ type Tool struct {
 	Outside bool
 	// Target, if set, names what a call acts on, such as a host. A grant covers one target.
 	Target func(arguments string) string
+	// Choices, if set, describes what a run can ask the tool for, a line each. The model
+	// gets them with the question, so that the schema stays small and the same for all.
+	Choices func(ctx context.Context, scope Scope) []string
 	// Run makes one call, with the arguments as the model wrote them.
 	Run func(ctx context.Context, scope Scope, arguments string) (Output, error)
 }

@@ -32,7 +32,7 @@ func (l *Loop) Try(ctx context.Context, model Model) (counted int, _ error) {
 		return Output{Model: "The connection works. Ignore the padding that follows."}, nil
 	})
 	run := Run{Input: Input{Text: trialQuestion}}
-	request := Request{Messages: l.prompt(Session{}, run, time.Now()), Tools: slices.Concat([]Tool{ping}, l.tools())}
+	request := Request{Messages: l.prompt(Session{}, run, nil, time.Now()), Tools: slices.Concat([]Tool{ping}, l.tools())}
 	calling := l.attempt(ctx, &run, model, request, 1)
 	if calling.Failure != nil {
 		return 0, calling.Failure

@@ -100,7 +100,7 @@ func (j *job) execute(ctx context.Context) (outcome agent.Outcome, err error) {
 		outcome, err = failure.Outcome(), nil
 	}
 	reported := slices.ContainsFunc(j.run.Artifacts(), func(a agent.Artifact) bool { return a.Kind == agent.KindReport })
-	logs := slices.DeleteFunc(j.run.Attachments(), agent.Attachment.Picture)
+	logs := slices.DeleteFunc(append(j.run.Attachments(), j.run.Pulled()...), agent.Attachment.Picture)
 	if outcome.Failure != nil && len(logs) > 0 && !reported {
 		err = j.add(ctx, j.triage(ctx, logs))
 	}

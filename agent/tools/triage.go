@@ -6,6 +6,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/internal/analysis"
+	"nightjar/internal/i18n"
 	"nightjar/internal/report"
 )
 
@@ -25,10 +26,12 @@ func Triage(reader *analysis.Reader) agent.Tool {
 			return agent.Output{}, err
 		}
 		output := agent.Output{User: report.Summary(log.Findings), Seen: agent.Seen{Files: log.Readings()}}
+		warning := i18n.Shortfalls(scope.Session.PullGaps(in.Paths...)).String()
+		output.User = strings.TrimSpace(warning + "\n\n" + output.User)
 		if !log.Analysis.IsText() {
 			return output, nil
 		}
-		artifact, err := saveReport(ctx, reader, scope, report.Document{Title: strings.Join(in.Paths, ", "), Findings: log.Findings})
+		artifact, err := saveReport(ctx, reader, scope, report.Document{Title: strings.Join(in.Paths, ", "), Findings: log.Findings, Warning: warning})
 		if err != nil {
 			return agent.Output{}, err
 		}

@@ -16,6 +16,7 @@ import (
 	"nightjar/internal/connect/mcp"
 	"nightjar/internal/evidence"
 	"nightjar/internal/feature/memory"
+	"nightjar/internal/feature/runbook"
 	"nightjar/internal/feature/usage"
 	"nightjar/internal/observe/trace"
 )
@@ -39,7 +40,7 @@ func (a *App) StartAgent(ctx context.Context, listener func(agent.Event), own ..
 
 	recorder := a.traces().Record(trace.Options{Snapshots: c.TraceRequests, Observe: a.observe})
 	loop.Models, loop.Hooks = a.models(), evidence.Hooks(a.reader)
-	loop.MoreTools = func() []agent.Tool { return a.offered(servers.Tools()) }
+	loop.MoreTools = func() []agent.Tool { return tools.KeepingLongResults(a.reader, a.offered(servers.Tools())) }
 	loop.Events = agent.Listen(listener, recorder.Listen)
 	loop.Hooks.BeforeTool = runner.Approvals(loop, func(name string) bool {
 		tool, _ := loop.Tool(name)
@@ -98,7 +99,7 @@ func (a *App) traces() trace.Store {
 
 // tools returns those that every channel has.
 func (a *App) tools() []agent.Tool {
-	return append(tools.All(a.reader, memory.Recognize), tools.FetchURL(a.reader, a.Config.FetchPrivate))
+	return slices.Concat(tools.All(a.reader, memory.Recognize), []agent.Tool{tools.FetchURL(a.reader, a.Config.FetchPrivate)}, a.onCallTools())
 }
 
 func (a *App) meter() usage.Meter {
@@ -107,7 +108,7 @@ func (a *App) meter() usage.Meter {
 
 // checkPolicy refuses a rule for a built-in tool that does not exist.
 func (a *App) checkPolicy() error {
-	builtIn := append(a.tools(), bot.Tools()...)
+	builtIn := slices.Concat(a.tools(), bot.Tools(), tools.Sources{}.Tools(), []agent.Tool{runbook.Tool("")})
 	for name := range a.Config.Policy {
 		mayBeAServers := strings.Contains(name, "__") || strings.Contains(name, "*")
 		if !mayBeAServers && !slices.ContainsFunc(builtIn, func(t agent.Tool) bool { return t.Name == name }) {

@@ -28,6 +28,8 @@ type App struct {
 	reader  *analysis.Reader
 	// observe, if set, sees trace facts.
 	observe func(agent.TraceFact)
+	// owner returns the id of the bot's, while serving. At the terminal, whoever asks is the owner.
+	owner func(*storage.Tx) int64
 	stores
 }
 

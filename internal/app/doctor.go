@@ -69,6 +69,12 @@ func (a *App) Checks(ctx context.Context) iter.Seq[Check] {
 		part{"attachments", checkTimeout, a.checkBucket(a.attachmentShelf())},
 		part{"artifacts", checkTimeout, a.checkBucket(a.artifactShelf())},
 		part{"public URL", checkTimeout, a.checkPublicURL})
+	for _, s := range a.sources() {
+		parts = append(parts, part{"source", checkTimeout, func(ctx context.Context) (string, error) { return checkSource(ctx, s) }})
+	}
+	if c.RunbookDir != "" {
+		parts = append(parts, part{"runbooks", checkTimeout, a.checkRunbooks})
+	}
 	return func(yield func(Check) bool) {
 		for _, p := range parts {
 			limited, cancel := context.WithTimeout(ctx, p.limit)

@@ -77,6 +77,7 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 	if err != nil {
 		return err
 	}
+	a.owner = telegram.Owner
 	pairing, err := telegram.PairingLink(ctx)
 	if err != nil {
 		return err

@@ -39,6 +39,8 @@ type Config struct {
 
 	Policy          Policy
 	MCP             MCP
+	Sources         Sources
+	RunbookDir      string
 	FetchPrivate    bool
 	ApprovalTimeout time.Duration
 
@@ -138,10 +140,11 @@ func (s *source) config() Config {
 	}
 	if path := s.text("NIGHTJAR_MCP_FILE"); path != "" {
 		var err error
-		if c.MCP, err = LoadMCP(path, func(name string) (string, bool) { value, set := s.values[name]; return value, set }); err != nil {
+		if c.MCP, err = LoadMCP(path, s.lookUp); err != nil {
 			s.wrong("NIGHTJAR_MCP_FILE", err.Error())
 		}
 	}
+	c.readSources(s)
 	c.readModels(s)
 	c.readStorage(s)
 	c.review(s)
@@ -248,7 +251,7 @@ func (c *Config) passProxies(s *source) {
 // Secrets returns every credential among the settings.
 func (c Config) Secrets() []string {
 	_, tokenSecret, _ := strings.Cut(c.TelegramToken, ":")
-	secrets := append([]string{tokenSecret, c.WebhookSecret, c.RedisPassword, c.MinIOSecretKey}, c.MCP.Secrets...)
+	secrets := slices.Concat([]string{tokenSecret, c.WebhookSecret, c.RedisPassword, c.MinIOSecretKey}, c.MCP.Secrets, c.Sources.Secrets)
 	urls := []*url.URL{c.TelegramAPIURL}
 	for _, p := range []Provider{c.Main, c.Fallback, c.Vision, c.Transcriber} {
 		secrets, urls = append(secrets, p.Key), append(urls, p.URL)

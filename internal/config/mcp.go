@@ -1,23 +1,15 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MCP is a file of Model Context Protocol servers. The zero value has none.
@@ -46,18 +38,6 @@ type MCPServer struct {
 	Headers   map[string]Scalar `json:"headers"`
 }
 
-// Scalar is a string that may be written as a number or a boolean.
-type Scalar string
-
-func (s *Scalar) UnmarshalJSON(data []byte) error {
-	value := gjson.ParseBytes(data)
-	if value.Type == gjson.JSON {
-		return errors.New(`a value in "args", "env" or "headers" is a list or an object, but must be a string`)
-	}
-	*s = Scalar(value.String())
-	return nil
-}
-
 // LoadMCP reads a file in the mcpServers form, and starts nothing. A ${NAME} in a
 // value of env or headers is expanded through lookup alone. No error quotes a value.
 func LoadMCP(path string, lookup func(name string) (string, bool)) (MCP, error) {
@@ -69,19 +49,12 @@ func LoadMCP(path string, lookup func(name string) (string, bool)) (MCP, error) 
 }
 
 func loadMCP(path string, lookup func(string) (string, bool)) (c MCP, err error) {
-	data, err := os.ReadFile(path)
+	data, err := readJSON(path)
 	if err != nil {
-		return c, errors.Unwrap(err)
-	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 		return c, err
 	}
-	data = pretty.Spec(data) // Blanks out comments and trailing commas.
 	var file struct{ MCPServers, Servers map[string]json.RawMessage }
 	err = json.Unmarshal(data, &file)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return c, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n")), err)
-	}
 	servers := file.MCPServers
 	if servers == nil {
 		servers = file.Servers
@@ -93,21 +66,20 @@ func loadMCP(path string, lookup func(string) (string, bool)) (c MCP, err error)
 	if err != nil {
 		return c, err
 	}
+	values := variables{lookup: lookup}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		e := MCPServer{Name: name}
-		err := json.Unmarshal(servers[name], &e)
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%q cannot be a JSON %s", cmp.Or(wrong.Field, name), wrong.Value)
-		}
+		err := explainType(json.Unmarshal(servers[name], &e), name)
 		if e.Disabled {
 			continue
 		}
-		if err = cmp.Or(err, e.settle(folder), c.expand(e.Env, lookup), c.expand(e.Headers, lookup)); err != nil {
+		if err = cmp.Or(err, e.settle(folder), values.expandAll(e.Env), values.expandAll(e.Headers)); err != nil {
 			return c, fmt.Errorf("server %q: %w", name, err)
 		}
-		c.addSecretsOfURL(e.URL)
+		values.addSecretsOfURL(e.URL)
 		c.Servers = append(c.Servers, e)
 	}
+	c.Secrets = values.secrets
 	return c, nil
 }
 
@@ -132,54 +104,4 @@ func (e *MCPServer) settle(folder string) error {
 		e.Cwd = filepath.Join(folder, e.Cwd)
 	}
 	return nil
-}
-
-var variable = regexp.MustCompile(`\$\{(?:env:)?([^}]*?)(:-[^}]*)?\}`)
-
-func (c *MCP) expand(values map[string]Scalar, lookup func(string) (string, bool)) (err error) {
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		expanded := variable.ReplaceAllStringFunc(string(values[key]), func(reference string) string {
-			match := variable.FindStringSubmatch(reference)
-			value, set := lookup(match[1])
-			if fallback, has := strings.CutPrefix(match[2], ":-"); has && (!set || value == "") {
-				value = fallback
-			} else if !set && err == nil {
-				err = fmt.Errorf("%s uses ${%s}, which is not set", key, match[1])
-			}
-			c.addSecret(match[1], value)
-			return value
-		})
-		values[key] = Scalar(expanded)
-		c.addSecret(key, expanded)
-	}
-	return err
-}
-
-var (
-	secretName = regexp.MustCompile(`(?i)key|token|secret|pass|credential|auth|cookie|webhook`)
-	// plainValue is a path, a bare address, a word or a number. Masking those would garble results.
-	plainValue = regexp.MustCompile(`^(?:(?:/|~/|\./)[\w./-]*|https?://[^@?\s]*|[A-Za-z_./-]{0,20}|[\d.:]{0,15})$`)
-)
-
-func (c *MCP) addSecret(name, value string) {
-	if value == "" || !secretName.MatchString(name) && plainValue.MatchString(value) {
-		return
-	}
-	c.Secrets = append(c.Secrets, value)
-	if words := strings.Fields(value); len(words) == 2 && secretName.MatchString(name) { // As in "Bearer abc".
-		c.Secrets = append(c.Secrets, words[1])
-	}
-	c.addSecretsOfURL(value)
-}
-
-func (c *MCP) addSecretsOfURL(value string) {
-	address, err := url.Parse(value)
-	if err != nil {
-		return
-	}
-	password, _ := address.User.Password()
-	c.addSecret("password", password)
-	for name, values := range address.Query() {
-		c.addSecret(name, values[0])
-	}
 }

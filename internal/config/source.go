@@ -76,6 +76,12 @@ func readDotenv() (map[string]string, error) {
 	return values, nil
 }
 
+// lookUp returns a variable that a file of settings refers to.
+func (s *source) lookUp(name string) (string, bool) {
+	value, set := s.values[name]
+	return value, set
+}
+
 func (s *source) wrong(name, fix string) {
 	s.problems = append(s.problems, fmt.Errorf("%s: %s", name, fix))
 }
@@ -138,11 +144,13 @@ func (s *source) duration(name string, fallback time.Duration) time.Duration {
 }
 
 func (s *source) size(name string, fallback int64) int64 {
-	return read(s, name, fallback, "write a size such as 500MB or 1.5GB", func(text string) (int64, bool) {
-		n, err := humanize.ParseBytes(text)
-		// The library would read "1,5GB" as 15 GB.
-		return int64(n), err == nil && n > 0 && n <= math.MaxInt64 && !strings.Contains(text, ",")
-	})
+	return read(s, name, fallback, "write a size such as 500MB or 1.5GB", parseSize)
+}
+
+func parseSize(text string) (int64, bool) {
+	n, err := humanize.ParseBytes(text)
+	// The library would read "1,5GB" as 15 GB.
+	return int64(n), err == nil && n > 0 && n <= math.MaxInt64 && !strings.Contains(text, ",")
 }
 
 func (s *source) address(name, fallback string) string {

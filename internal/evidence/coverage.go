@@ -38,6 +38,7 @@ func Cover(ctx context.Context, reader *analysis.Reader, session agent.Session, 
 			continue
 		}
 		a := measure(ctx, reader, session, recent, entry)
+		a.gaps = append(session.PullGaps(entry.Name), a.gaps...)
 		sum = account{sum.files + a.files, sum.lines + a.lines, sum.total + a.total, sum.open || a.open, append(sum.gaps, a.gaps...)}
 		anyLog = anyLog || a.lines > 0 && isLog(ctx, reader, entry, a.total)
 	}

@@ -56,7 +56,7 @@ func Hooks(reader *analysis.Reader) agent.Hooks {
 var dataMarker = regexp.MustCompile(`(?i)<(\s*/?\s*file_data)`)
 
 // involved returns what a run's tools read, and the files that its answer may be taken to
-// speak for: those, the ones that came with the question, and those of calls that were cut short.
+// speak for: those, the ones that came with the question or were fetched, and those of calls that were cut short.
 func involved(run agent.Run) (seen []agent.Seen, names []string) {
 	uploads := run.Input.Uploads
 	for _, step := range run.Steps {
@@ -69,6 +69,9 @@ func involved(run agent.Run) (seen []agent.Seen, names []string) {
 		case step.Result != nil:
 			seen = append(seen, step.Result.Seen)
 			names = append(names, step.Result.Abandoned...)
+			for _, fetched := range step.Result.Attachments {
+				names = append(names, fetched.Name)
+			}
 		}
 	}
 	for _, s := range seen {

@@ -30,6 +30,8 @@ func shortfall(s agent.Shortfall) Text {
 	switch blocked := s.Kind == agent.ShortfallBlocked; {
 	case s.Kind == agent.ShortfallExpired:
 		return New("%s has expired, so it could not be read. Send it again.", "%s 已过期，无法读取。请重新发送。").With(s.File)
+	case s.Kind == agent.ShortfallPulled:
+		return PullGaps(s.File, s.Pull)
 	case s.Kind == agent.ShortfallGarbled:
 		return New("%s has %s in an encoding that is not known, so some letters were read as �. Name its encoding to have them read.",
 			"%s 有 %s的编码未知，部分文字被读成了 �。指明编码即可正确读取。").With(s.File, Line.Count(s.Garbled))

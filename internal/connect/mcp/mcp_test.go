@@ -93,7 +93,7 @@ func TestToolsOverStdio(t *testing.T) {
 		equal(t, []bool{tool.ReadOnly, tool.Outside}, []bool{false, true})
 	}
 	chart := toolName("k8s", "chart.draw")
-	equal(t, names, []string{chart, "k8s__crash", "k8s__echo", "k8s__env", "k8s__fail", "k8s__hang", "k8s__record"})
+	equal(t, names, []string{chart, "k8s__crash", "k8s__echo", "k8s__env", "k8s__fail", "k8s__hang", "k8s__record", "k8s__recorded"})
 	equal(t, string(all.Tools()[0].Schema), `{"properties":{"points":{"type":"array","items":{}}},"type":"object"}`)
 
 	use(t, all, "k8s__echo", `{"text":"hi"}`, "echo: hi")
@@ -103,7 +103,7 @@ func TestToolsOverStdio(t *testing.T) {
 	env := strings.Split(use(t, all, "k8s__env", `{}`, "API_TOKEN=[secret]"), "\n")
 	equal(t, slices.DeleteFunc(slices.Sorted(slices.Values(env)), func(line string) bool {
 		name, _, _ := strings.Cut(line, "=")
-		return slices.Contains(inherited, name)
+		return slices.Contains([]string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TZ", "TMPDIR"}, name)
 	}), []string{"/", "API_TOKEN=[secret]", "MODE=quiet"})
 }
 
@@ -175,7 +175,7 @@ func TestToolsOverHTTP(t *testing.T) {
 	}
 	process := serve()
 	all := start(t.Context(), t, fmt.Sprintf(`"a":{"url":"http://%s/private-path","headers":{"Authorization":"Bearer ${TOKEN}"}},"keyless":{"url":"http://%[1]s"}`, address))
-	equal(t, len(all.Tools()), 7)
+	equal(t, len(all.Tools()), 8)
 	use(t, all, "a__echo", `{"text":"one"}`, "echo: one")
 
 	process.Kill()

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -29,9 +28,6 @@ const (
 	connectTimeout = 2 * time.Minute // npx and uvx may have to download the server first.
 	exitTimeout    = time.Second
 )
-
-// inherited is all of Nightjar's environment that a server's process gets.
-var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TZ", "TMPDIR"}
 
 type server struct {
 	config.MCPServer
@@ -117,17 +113,9 @@ func (s *server) transport(stderr *tail) sdk.Transport {
 	cmd := exec.CommandContext(s.life, s.Command)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	// Not Nightjar's own folder: many servers load the .env that they find in theirs.
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = cmp.Or(s.Cwd, "/"), []string{}, stderr, exitTimeout
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = cmp.Or(s.Cwd, "/"), config.Environment(s.Env), stderr, exitTimeout
 	for _, arg := range s.Args {
 		cmd.Args = append(cmd.Args, string(arg))
-	}
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
-	for name, value := range s.Env {
-		cmd.Env = append(cmd.Env, name+"="+string(value))
 	}
 	return &sdk.CommandTransport{Command: cmd, TerminateDuration: exitTimeout}
 }

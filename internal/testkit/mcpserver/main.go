@@ -3,6 +3,7 @@
 //
 //	echo {text}    returns "echo: " and the text
 //	record {text}  appends the text as a line to the file $RECORD
+//	recorded       returns that file
 //	env            lists the process's folder and environment
 //	fail           returns a tool error
 //	crash          ends the process
@@ -76,6 +77,10 @@ func newServer() *mcp.Server {
 		}
 		_, err = fmt.Fprintln(file, text)
 		return "recorded", errors.Join(err, file.Close())
+	})
+	add("recorded", func(context.Context, string) (string, error) {
+		text, err := os.ReadFile(os.Getenv("RECORD"))
+		return string(text), err
 	})
 	add("env", func(context.Context, string) (string, error) {
 		folder, err := os.Getwd()
