@@ -70,6 +70,10 @@ func reason(n note.Note) Text {
 	case note.BrokenRecords:
 		return New("%s cut short or malformed, the first at line %s; the others are not affected", "有 %s不完整或格式有误，最早在第 %s 行；其他记录不受影响").
 			With(Record.Count(count), Number(n.Line))
+	case note.TitleRows:
+		return New("%s above the table's header taken for its title, and not counted as rows", "表头上方的 %s被视为标题，未计入数据").With(Line.Count(count))
+	case note.TotalRow:
+		return New("line %s was taken for the table's total, and is not counted as a row", "第 %s 行被视为表格的合计行，未计入数据").With(Number(n.Line))
 	case note.AssumedNumber:
 		return New("the decimal mark is not certain: %s at line %s was read as %s; to be sure, save the numbers without thousands marks",
 			"小数点不确定：第 %[2]s 行的 %[1]s 按 %[3]s 读取；保存时去掉千位分隔符即可确定").With(n.Detail, Number(n.Line), n.Read)

@@ -63,9 +63,11 @@ func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"headers in Chinese":     table("时间,级别,内容,状态码,耗时(ms)", "200", "12.5", "402", "1250"),
 		"unknown headers":        table("Zeitpunkt,Stufe,message,status,duration_ms", "200", "12.5", "402", "1250"),
 		"a stated separator":     "sep=:\n" + strings.NewReplacer(",", ":", "2025", `"2025`, "Z", `Z"`).Replace(clean),
-		"title rows":             "Payments, March,,,\nSaved 2025-03-02 09:00,,,,\n,,,,\n" + clean,
 		"empty rows and columns": strings.ReplaceAll(clean, "\n", ",,\r\n,,,,,,\r\n"),
 		"an index column":        "," + strings.Replace(clean, "\n", "\n7,", 2),
+		"a row of units":         table("time,level,message,status,duration\n,,,-,s", "200", "0.0125", "402", "1.25"),
+		"wide digits":            parted(",", "１２．５", "１２５０"),
+		"copied from Markdown":   "```csv\n" + clean + "```\n",
 		"joined files":           clean + header + "\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -154,4 +156,40 @@ func TestAnUnclosedQuoteHidesNoLaterRow(t *testing.T) {
 func TestANumberThatIsNoneCostsOnlyItself(t *testing.T) {
 	log := analyze(t, `{"time":1740823205,"ratio":-Infinity,"duration_ms":NaN,"level":"warn","msg":"got: NaN"}`)
 	equal(t, gists(t, log), []string{"2025-03-01T10:00:05 warn app.log: got: NaN"})
+}
+
+func TestARowOfSumsIsNotCountedTwice(t *testing.T) {
+	log := analyze(t, joined("item,cost", "total,3", "disk,4", "Total:,7", ","))
+	equal(t, fields(t, log, "cost"), []string{"3", "4"})
+	equal(t, notes(log.Findings.Files[0]), []string{"line 4 was taken for the table's total, and is not counted as a row"})
+}
+
+func TestAStatusMayBeWrittenAsAReal(t *testing.T) {
+	equal(t, analyze(t, `{"time":1740823205,"path":"/cart","status":503.0}`).Findings.Levels, logs.Levels{Error: 1})
+}
+
+func TestALineFromAWebPageHasItsSpacesBack(t *testing.T) {
+	equal(t, gists(t, analyze(t, "1740823205\u00a0WARN\u00a0disk\u00a0low")), []string{"2025-03-01T10:00:05 warn app.log: disk low"})
+}
+
+func TestWhatConsolesSaveAsCSVIsRead(t *testing.T) {
+	for name, content := range map[string]string{
+		"Event Viewer": joined("Level,Date and Time,Source,Event ID,Task Category", `Warning,3/1/2025 10:00:05 AM,disk,7,None,"disk low`, `on C:"`),
+		"PowerShell":   joined("#TYPE System.Diagnostics.Eventing.Reader.EventLogRecord", `"TimeCreated","Id","LevelDisplayName","Message"`, `"3/1/2025 10:00:05 AM","7","Warning","disk low"`),
+		"Kibana":       joined(`"@timestamp","log.level",message`, `"Mar 1, 2025 @ 10:00:05.000",warn,"disk low"`),
+		"Grafana":      joined("\ufeffDate,labels,Time,Line,tsNs,id", `2025-03-01T10:00:05.000Z,"{""job"":""a""}",1740823205000,"level=warn msg=""disk low""",1740823205000000000,a1`),
+		"Splunk":       joined(`"_raw","_time",host`, `"WARN disk low","2025-03-01T11:00:05.000+0100",web`),
+		"Datadog":      joined("Date,Host,Status,Content", `"2025-03-01T10:00:05.000Z","web","warn","disk low"`),
+		"Azure":        joined("TimeGenerated [UTC],Level,Message", `"3/1/2025, 10:00:05.000 AM",Warning,disk low`),
+	} {
+		equal(t, name+joined(gists(t, analyze(t, content))...), name+"2025-03-01T10:00:05 warn app.log: disk low\n")
+	}
+}
+
+func TestTitlesAreNoEventsButAnErrorIsNoTitle(t *testing.T) {
+	table := joined("time,level,message", "1740823205,info,up")
+	log := analyze(t, "Payments, March,\nSaved 2025-03-02 09:00,,\n,,\n"+table)
+	equal(t, outline(t, log), []string{"5+1 2025-03-01T10:00:05 info up"})
+	equal(t, notes(log.Findings.Files[0]), []string{"2 lines above the table's header taken for its title, and not counted as rows"})
+	equal(t, analyze(t, "ERROR: the export failed\n"+table).Findings.Levels.Error, 1)
 }

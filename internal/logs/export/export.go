@@ -19,6 +19,8 @@ const (
 	Text               // a line of another form, among the records
 	Record             // a whole record
 	Broken             // a record that was cut or corrupted
+
+	total // the row of sums below a table, which is noted and then given as a Frame
 )
 
 // Piece is some whole lines of a file, with at most one record.
@@ -62,6 +64,7 @@ type Export struct {
 	lines       int
 	sharesLines bool
 	broken      note.Note
+	totalLine   int
 }
 
 // Of returns the export that a file's head shows, or nil for a file of lines.
@@ -121,6 +124,9 @@ func (e *Export) take(p Piece, n int) Piece {
 	p.Line = e.lines + 1
 	p.Lines = 1 + bytes.Count(p.Text[:n-1], []byte("\n"))
 	e.lines += p.Lines
+	if p.Kind == total {
+		p.Kind, e.totalLine = Frame, p.Line
+	}
 	if p.Kind == Broken {
 		if e.broken.Count == 0 {
 			e.broken = note.Note{Code: note.BrokenRecords, Line: p.Line}
@@ -148,6 +154,12 @@ func (e *Export) Notes() (notes []note.Note) {
 	}
 	if e.broken.Count > 0 {
 		notes = append(notes, e.broken)
+	}
+	if e.Table != nil && e.Table.titles > 0 {
+		notes = append(notes, note.Note{Code: note.TitleRows, Count: int64(e.Table.titles)})
+	}
+	if e.totalLine > 0 {
+		notes = append(notes, note.Note{Code: note.TotalRow, Line: e.totalLine})
 	}
 	if e.Table != nil && e.Table.doubt.Code != "" {
 		notes = append(notes, e.Table.doubt)

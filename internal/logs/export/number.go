@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 
+	"golang.org/x/text/width"
+
 	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/format"
 )
@@ -88,8 +90,9 @@ func decimalOf(rows [][]cell, column int) byte {
 func (n numbering) plain(text []byte) (_ []byte, assumed bool) {
 	whole, fraction, hasPoint := bytes.Cut(text, []byte("."))
 	isBare := ascii.IsDigits(whole) && (!hasPoint || ascii.IsDigits(fraction) && (n.decimal == '.' || len(fraction) != 3))
-	if !isBare {
-		number := bytes.TrimRight(text, " µnumsec")
+	if !isBare && len(text) > 0 {
+		narrow := width.Fold.Bytes(text) // as typed with a Chinese or Japanese keyboard
+		number := bytes.TrimRight(narrow, " µnumsec")
 		if !isNumber(number) {
 			return text, false
 		}
@@ -97,7 +100,7 @@ func (n numbering) plain(text []byte) (_ []byte, assumed bool) {
 		if decimal == 0 {
 			decimal, assumed = n.decimal, n.assumed && bytes.ContainsAny(number, ".,")
 		}
-		text = append(withPoint(number, decimal), text[len(number):]...)
+		text = append(withPoint(number, decimal), narrow[len(number):]...)
 		whole, fraction, _ = bytes.Cut(text, []byte("."))
 	}
 	if n.whole && len(bytes.TrimRight(fraction, "0")) == 0 {

@@ -14,13 +14,15 @@ import (
 type Table struct {
 	// Columns are the headers. Each is a field of the rows' events.
 	Columns []string
-	// IsLog is true if it has a time, and a message, a level or a path.
+	// IsLog is true if it has two of a time, a level and a message, or a time and a path.
 	IsLog bool
 
 	separator separator
 	layout
 	// above is how much of the file stands above its first row.
 	above int
+	// titles counts the lines of text above its header.
+	titles int
 
 	cells []cell // spares find a list for each row
 	times stamp.Reader
@@ -47,6 +49,10 @@ func (t *Table) find(w *window, from int) span {
 	switch {
 	case how == whole && (len(withoutEmptyEnd(cells, 0)) == 0 || repeats(cells, t.header)):
 		return span{start: at, end: end, kind: Frame}
+	case isFence(text):
+		return span{start: at, end: end, kind: Frame}
+	case how == whole && t.endsFile(w, end) && isTotal(cells):
+		return span{start: at, end: end, kind: total}
 	case how == whole && (len(cells) == width || spillsMessage) && !t.swallowsRow(text):
 		return span{start: at, end: end, kind: Record}
 	}
@@ -55,6 +61,12 @@ func (t *Table) find(w *window, from int) span {
 		return span{start: at, end: at + len(first), kind: Text}
 	}
 	return span{start: at, end: t.damageEnd(w, at+len(first)), kind: Broken}
+}
+
+// endsFile reports whether only empty rows follow a place.
+func (t *Table) endsFile(w *window, at int) bool {
+	const nearEnd = 4 << 10
+	return !w.reaches(at+nearEnd) && len(bytes.Trim(w.data[at:], "\r\n \"`"+string(t.separator))) == 0
 }
 
 // measure splits the row at a place into t.cells.

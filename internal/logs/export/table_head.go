@@ -35,36 +35,39 @@ func tableIn(head []byte) *Export {
 
 // headedTable prefers the header of a log, and then the widest: a title may have separators too.
 func headedTable(head []byte, separators []byte) (best *Table) {
-	at, number := 0, 0
+	at, number, titles := 0, 0, 0
 	for line := range bytes.Lines(head) {
 		number++
-		if number > maxTitleLines || !mayBeTitle(line) {
-			break
+		if number > maxTitleLines || ascii.HasPrefix(line, "#separator", "#fields", "#Fields:", `{"`) {
+			break // Those formats name their own columns.
 		}
 		for _, s := range separators {
 			t := tableUnder(head, at, separator(s))
+			if t != nil && (best == nil || t.IsLog || len(t.Columns) > len(best.Columns)) {
+				best, t.titles = t, titles
+			}
 			if t != nil && t.IsLog {
 				return t
 			}
-			if t != nil && (best == nil || len(t.Columns) > len(best.Columns)) {
-				best = t
-			}
+		}
+		if !mayBeTitle(line) {
+			break
+		}
+		if bytes.ContainsFunc(line, unicode.IsLetter) && !statedSeparator.Match(line) && !isFence(line) {
+			titles++
 		}
 		at += len(line)
 	}
 	return best
 }
 
-// mayBeTitle is false for a line of a log or a trace, and for the directives with which some formats name their own columns.
+// mayBeTitle is false for a line of a log or a trace.
 func mayBeTitle(line []byte) bool {
-	if ascii.HasPrefix(line, "#separator", "#fields", "#Fields:", `{"`) {
-		return false
-	}
 	var p format.Parser
 	var l format.Line
 	p.Use(format.Layout{})
 	p.Parse(trimEnd(line), &l)
-	return l.Role < format.Frame && (!l.Dated || l.Level == format.Unknown)
+	return l.Role < format.Frame && l.Level == format.Unknown
 }
 
 // tableUnder returns nil unless the row at a place is a header.
@@ -78,16 +81,23 @@ func tableUnder(head []byte, at int, s separator) *Table {
 	for i, c := range cells {
 		header[i] = string(c.text)
 	}
-	if !areNames(header) {
+	if isIndented := len(header) == 2 && header[0] == ""; isIndented && s == '\t' || !areNames(header) {
 		return nil
+	}
+	if isEventViewers(header) {
+		header = append(header, "Message")
 	}
 	above := min(at+length+1, len(head))
 	rows, misfits := sampleRows(head[above:], s, len(header))
-	rows = slices.DeleteFunc(rows, func(row []cell) bool { return repeats(row, header) })
-	t := newTable(header, s, rows)
+	rows = slices.DeleteFunc(rows, func(row []cell) bool { return repeats(row, header) || isTotal(row) })
+	units := make([]cell, len(header))
+	if next, length, _ := s.row(nil, head[above:]); len(rows) > 1 && len(next) >= len(header) && areUnits(next[:len(header)], rows[1:]) {
+		units, rows, above = next, rows[1:], min(above+length+1, len(head))
+	}
+	t := newTable(header, units, s, rows)
 	t.above = above
 	rowsFit := len(rows) > 0 && misfits <= 1+len(rows)/5 && misfits < len(rows)
-	isSpaced := bytes.Contains(head[at:above], []byte{byte(s), ' '})
+	isSpaced := bytes.Contains(head[at:at+length], []byte{byte(s), ' '})
 	if t.namesLog || rowsFit && s != '|' && standsOut(header, rows, isSpaced) {
 		return t
 	}
@@ -116,7 +126,8 @@ func standsOut(header []string, rows [][]cell, isSpaced bool) bool {
 		first, _, _ := strings.Cut(name, " ")
 		recurs := name != "" && slices.ContainsFunc(rows, func(row []cell) bool { return string(row[i].text) == name })
 		startsLogLine := i == 0 && ascii.IsCapitals([]byte(strings.Trim(first, "[]:"))) && isLevel([]byte(strings.Trim(first, "[]:")))
-		if recurs || startsLogLine || strings.ContainsAny(name, "={}") || isNumber([]byte(name)) && !isYear(name) {
+		isPhrase := strings.ContainsAny(name, "={}<>") || strings.HasSuffix(name, ":") || strings.HasSuffix(name, ".") && strings.Count(name, " ") > 1
+		if recurs || startsLogLine || isPhrase || isNumber([]byte(name)) && !isYear(name) {
 			return false
 		}
 		headsValues = headsValues || most(rows, i, isNumber) || most(rows, i, isTime)
@@ -170,4 +181,38 @@ func isMissing(text []byte) bool {
 // repeats reports whether a row is the header again, as where files were joined.
 func repeats(row []cell, header []string) bool {
 	return slices.EqualFunc(row, header, func(c cell, name string) bool { return string(c.text) == name })
+}
+
+// areUnits reports whether a row has only words such as "ms", over columns of numbers.
+func areUnits(row []cell, below [][]cell) (hasUnit bool) {
+	for i, c := range row {
+		if isMissing(c.text) {
+			continue
+		}
+		if bytes.ContainsAny(c.text, "0123456789") || !most(below, i, isNumber) {
+			return false
+		}
+		hasUnit = true
+	}
+	return hasUnit
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand )?totals?|sum|summe|gesamt|итого|合计|总计|合計)[:：]?$`)
+
+// isTotal reports whether a row starts with the label of a sum.
+func isTotal(row []cell) bool {
+	const longestLabel = len("Grand total:")
+	for _, c := range row {
+		if len(c.text) > 0 {
+			return len(c.text) <= longestLabel && !ascii.IsDigit(c.text[0]) && totalLabel.Match(c.text)
+		}
+	}
+	return false
+}
+
+// isEventViewers recognises the header that Windows' Event Viewer saves, which leaves out the message's column.
+func isEventViewers(header []string) bool {
+	rest := header[1:] // The first is the level, or the Security log's keywords.
+	return slices.Equal(rest, []string{"Date and Time", "Source", "Event ID", "Task Category"}) ||
+		slices.Equal(rest, []string{"日期和时间", "来源", "事件 ID", "任务类别"})
 }

@@ -34,14 +34,18 @@ type alias struct {
 	column int
 }
 
-func newTable(header []string, s separator, rows [][]cell) *Table {
+func newTable(header []string, units []cell, s separator, rows [][]cell) *Table {
 	t := &Table{Columns: distinct(header), separator: s}
 	t.layout = layout{header: header, time: noColumn, date: noColumn, message: noColumn}
 	meanings := make([]format.Meaning, len(header))
 	for i, name := range t.Columns {
 		t.keys = append(t.keys, `"`+string(appendEscaped(nil, name))+`":"`)
-		var key string
-		if key, meanings[i] = keyOf(name); key != name && meanings[i] != format.MeansTime {
+		key, meaning := keyOf(name)
+		if withUnit, is := keyOf(name + " " + string(units[i].text)); is == format.MeansDuration && len(units[i].text) > 0 {
+			key = withUnit
+		}
+		meanings[i] = meaning
+		if key != name && meaning != format.MeansTime {
 			t.aliases = append(t.aliases, alias{key, i})
 		}
 	}
@@ -52,8 +56,8 @@ func newTable(header []string, s separator, rows [][]cell) *Table {
 		t.restatesTime = t.date != noColumn || t.utc || format.MeaningOf(name) != format.MeansTime
 	}
 	t.findLevel(meanings, rows)
-	t.IsLog = isLog(meanings)
 	t.message = slices.Index(meanings, format.MeansMessage)
+	t.IsLog = isLog(meanings) || t.message != noColumn && slices.Contains(meanings, format.MeansLevel)
 	t.numbers = numberings(meanings, s, rows)
 	return t
 }
@@ -120,6 +124,8 @@ func (l *layout) findTime(meanings []format.Meaning, rows [][]cell) {
 	}
 	if l.time == noColumn {
 		l.time = slices.Index(meanings, format.MeansTime)
+	}
+	if l.time == noColumn {
 		return
 	}
 	meanings[l.time] = format.MeansTime
@@ -135,8 +141,10 @@ func (l *layout) findTime(meanings []format.Meaning, rows [][]cell) {
 func (l *layout) findLevel(meanings []format.Meaning, rows [][]cell) {
 	for i := range meanings {
 		if !slices.Contains(meanings, format.MeansLevel) && most(rows, i, isLevel) {
+			if meanings[i] != format.MeansStatus { // A word there is read as a level anyway.
+				l.aliases = append(l.aliases, alias{"level", i})
+			}
 			meanings[i] = format.MeansLevel
-			l.aliases = append(l.aliases, alias{"level", i})
 		}
 	}
 }

@@ -61,8 +61,8 @@ func (r *record) offer(key, value []byte, depth int, quoted bool) {
 		if r.verdict == nil && pattern.IsVerdictKey(key) {
 			r.verdictKey, r.verdict = key, value
 		}
-	case len(value) == 3 && r.Status == 0 && pattern.IsStatusKey(key):
-		r.Status = pattern.Status(value)
+	case hasThreeDigits(value) && r.Status == 0 && pattern.IsStatusKey(key):
+		r.Status = pattern.Status(value[:3])
 	case !r.Timed:
 		if unit, ok := pattern.LatencyKey(key); ok {
 			r.Millis, r.Timed = pattern.Millis(withoutExponent(value), unit)
@@ -76,6 +76,11 @@ func (r *record) offer(key, value []byte, depth int, quoted bool) {
 func (r *record) isWholeTime(value []byte) bool {
 	t, _ := r.times.Scan(value)
 	return t.Kind == stamp.Whole
+}
+
+// hasThreeDigits is also true of 200.0, as pandas writes a column that has gaps.
+func hasThreeDigits(number []byte) bool {
+	return len(number) == 3 || len(number) == 5 && string(number[3:]) == ".0"
 }
 
 // withoutExponent writes out a number such as 1.7e9.

@@ -44,6 +44,8 @@ const (
 	InvalidJSON      Code = "invalid_json"   // Count lines, the first at Line.
 	Garbled          Code = "garbled"        // Count lines, the first at Line, are not in the encoding that Detail names, or else in UTF-8.
 	BrokenRecords    Code = "broken_records" // Count records, the first at Line.
+	TitleRows        Code = "title_rows"     // Count lines.
+	TotalRow         Code = "total_row"      // It is at Line.
 	AssumedNumber    Code = "assumed_number" // Detail, at Line, was read as Read.
 	OtherLines       Code = "other_lines"    // Count events, the first at Line.
 	Untimed          Code = "untimed"        // Count events.

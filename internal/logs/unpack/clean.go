@@ -2,7 +2,10 @@ package unpack
 
 import "bytes"
 
-const escape = 0x1b
+const (
+	escape       = 0x1b
+	noBreakSpace = "\u00a0"
+)
 
 // caretEscape is how a pager, or GitHub's command line, writes the start of a colour code.
 const caretEscape = "^[["
@@ -15,6 +18,9 @@ func Clean(line []byte) []byte {
 	}
 	if len(line) > 0 && (line[0] == 0 || line[0] == "\ufeff"[0]) {
 		line = bytes.TrimLeft(line, "\x00\ufeff")
+	}
+	if bytes.IndexByte(line, ' ') < 0 && bytes.Contains(line, []byte(noBreakSpace)) { // It was copied from a web page.
+		line = line[:copy(line, bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" ")))]
 	}
 	if bytes.IndexByte(line, '^') >= 0 {
 		line = line[:copy(line, bytes.ReplaceAll(line, []byte(caretEscape), []byte("\x1b[")))]
