@@ -13,7 +13,7 @@ import (
 type exported struct {
 	export  *export.Export
 	pieces  []export.Piece
-	records []byte // the JSON of the pieces
+	records export.Parser
 }
 
 // fill takes the next pieces, and returns the size of their text.
@@ -26,35 +26,34 @@ func (x *exported) fill() (size int) {
 }
 
 func (b *batch) parsePieces() {
-	b.records = b.records[:0]
+	b.records.Recycle()
 	b.lines = slices.Grow(b.lines, len(b.pieces))[:len(b.pieces)]
 	for i := range b.pieces {
 		l := &b.lines[i]
 		b.parsePiece(&b.pieces[i], l)
 		b.garbled = b.garbled || b.encoding.Garbles(l.Raw)
 		l.Matched = b.match != nil && (b.matches(l) || b.match(l.Body))
+		if len(l.Raw) > MaxText { // As of any event, further lines are searched but not kept.
+			restOfLine, _, _ := bytes.Cut(l.Raw[MaxText:], []byte("\n"))
+			l.Raw = l.Raw[:MaxText+len(restOfLine)]
+		}
 	}
 }
 
 func (b *batch) parsePiece(p *export.Piece, l *format.Line) {
-	start := len(b.records)
-	if p.Kind == export.Record || p.Kind == export.Broken {
-		b.records = b.export.AppendJSON(b.records, p)
-	}
+	*l = format.Line{Format: format.Text}
+	isRecord := b.records.Parse(b.export, p, &b.parser, l)
 	raw := p.Text
 	if p.Lines > 1 && bytes.IndexByte(raw, '\r') >= 0 {
 		raw = bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))
 	}
-	raw = unpack.Clean(raw)
-	*l = format.Line{Raw: raw, Format: format.Text}
-	switch record := b.records[start:]; {
-	case len(record) > 0:
-		b.parser.ParseBody(record, l)
+	l.Raw = unpack.Clean(raw)
+	switch {
 	case p.Kind == export.Text:
-		b.parser.Parse(raw, l)
-	case p.Kind != export.Frame:
-		l.Body, l.Sealed = raw, true
-		l.Message, _, _ = bytes.Cut(bytes.TrimSpace(raw), []byte("\n"))
+		b.parser.Parse(l.Raw, l)
+	case p.Kind != export.Frame && !isRecord:
+		l.Body, l.Sealed = l.Raw, true
+		l.Message, _, _ = bytes.Cut(bytes.TrimSpace(l.Raw), []byte("\n"))
 	}
 }
 

@@ -29,6 +29,9 @@ func (s separator) row(cells []cell, text []byte) (_ []cell, end int, how ending
 	for {
 		c, length, how := s.cell(text[end:])
 		cells = append(cells, c)
+		if len(cells) > 2*maxColumns {
+			return cells, end, malformed
+		}
 		end += length
 		if how != whole || end == len(text) || text[end] == '\n' {
 			return cells, end, how
@@ -49,8 +52,7 @@ func (s separator) cell(text []byte) (_ cell, end int, _ ending) {
 		if next < 0 {
 			break
 		}
-		spansLines := bytes.IndexByte(text[at:at+next], '\n') >= 0
-		if hasLoneQuote && spansLines {
+		if hasLoneQuote && s.endsCell(text[at:at+next]) {
 			break
 		}
 		at += next
@@ -74,10 +76,18 @@ func (s separator) cell(text []byte) (_ cell, end int, _ ending) {
 	return cell{trimEnd(line[start+1:]), true}, len(line), how
 }
 
+// endsCell reports whether the quote after some text is on a later line, or opens a cell of its own.
+func (s separator) endsCell(text []byte) bool {
+	return bytes.IndexByte(text, '\n') >= 0 || bytes.HasSuffix(bytes.TrimRight(text, " \r"), []byte{byte(s)})
+}
+
 func (s separator) bareCell(text []byte, start int) (cell, int, ending) {
-	end := start
-	for end < len(text) && text[end] != byte(s) && text[end] != '\n' {
-		end++
+	end := len(text)
+	for i, c := range text[start:] {
+		if c == byte(s) || c == '\n' {
+			end = start + i
+			break
+		}
 	}
 	return cell{text: trimEnd(text[start:end])}, end, whole
 }

@@ -6,6 +6,7 @@ package export
 import (
 	"bytes"
 
+	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/note"
 	"nightjar/internal/logs/unpack"
 )
@@ -136,15 +137,28 @@ func (e *Export) take(p Piece, n int) Piece {
 	return p
 }
 
-// AppendJSON appends a piece's record as an object on one line, or nothing if it can be
-// read only as text. It may be called from several goroutines, before the piece's Text is changed.
-func (e *Export) AppendJSON(buf []byte, p *Piece) []byte {
-	o := object{text: append(buf, '{')}
-	if !e.framing.write(&o, p) {
-		return buf
+// Parser parses the records of one batch of pieces after another. It serves one goroutine.
+type Parser struct{ object object }
+
+// Recycle lets it overwrite the text of the records that it has parsed.
+func (r *Parser) Recycle() { r.object.text = r.object.text[:0] }
+
+// Parse fills in l from a piece's record, or returns false if there is none, or it can be read only as text.
+func (r *Parser) Parse(e *Export, p *Piece, with *format.Parser, l *format.Line) bool {
+	o, start := &r.object, len(r.object.text)
+	o.text, o.cells = append(o.text, '{'), o.cells[:0]
+	if p.Kind != Record && p.Kind != Broken || !e.framing.write(o, p) {
+		o.text = o.text[:start]
+		return false
 	}
 	o.members(p.shared)
-	return append(o.text, '}')
+	o.text = append(o.text, '}')
+	if e.Table != nil {
+		with.ParseMembers(o.text[start:], o.cells, l)
+	} else {
+		with.ParseBody(o.text[start:], l)
+	}
+	return true
 }
 
 // Notes says what was odd in the file, once all of it has been read.

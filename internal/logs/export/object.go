@@ -6,10 +6,32 @@ import (
 	"github.com/tidwall/gjson"
 
 	"nightjar/internal/logs/ascii"
+	"nightjar/internal/logs/format"
 )
 
 // object writes the members of a JSON object. Where two have one meaning, readers take the first.
-type object struct{ text []byte }
+type object struct {
+	text []byte
+	// cells are all of its members, if it is a table's row.
+	cells []format.Member
+}
+
+// cell writes a member of a row. Its key is already escaped.
+func (o *object) cell(key, value []byte) {
+	o.separate()
+	o.text = append(append(append(o.text, '"'), key...), `":"`...)
+	start := len(o.text)
+	o.text = appendEscaped(o.text, value)
+	o.cells = append(o.cells, format.Member{Key: key, Value: o.text[start:]})
+	o.text = append(o.text, '"')
+}
+
+var needsEscape = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c < ' ' || c == '"' || c == '\\'
+	}
+	return table
+}()
 
 func (o *object) separate() {
 	if n := len(o.text); n > 0 && o.text[n-1] != '{' {
@@ -71,7 +93,7 @@ func appendEscaped[T string | []byte](buf []byte, text T) []byte {
 	done := 0
 	for i := range len(text) {
 		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' {
+		if !needsEscape[c] {
 			continue
 		}
 		buf = append(buf, text[done:i]...)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/note"
 	"nightjar/internal/logs/stamp"
@@ -42,6 +43,9 @@ func (t *Table) find(w *window, from int) span {
 	if !w.reaches(at) {
 		return w.end()
 	}
+	if line := w.line(at); len(line) > 0 && t.isPlainRow(line) {
+		return span{start: at, end: at + len(line), kind: Record}
+	}
 	end, how := t.measure(w, at)
 	text, width := w.data[at:end], len(t.Columns)
 	cells := withoutEmptyEnd(t.cells, width)
@@ -61,6 +65,13 @@ func (t *Table) find(w *window, from int) span {
 		return span{start: at, end: at + len(first), kind: Text}
 	}
 	return span{start: at, end: t.damageEnd(w, at+len(first)), kind: Broken}
+}
+
+// isPlainRow tells most rows without splitting them: they have no quotes, and start with a digit, as no total does.
+func (t *Table) isPlainRow(line []byte) bool {
+	startsAsHeader := len(t.header[0]) > 0 && t.header[0][0] == line[0]
+	return ascii.IsDigit(line[0]) && !startsAsHeader && bytes.IndexByte(line, '"') < 0 &&
+		bytes.Count(line, []byte{byte(t.separator)}) == len(t.Columns)-1
 }
 
 // endsFile reports whether only empty rows follow a place.
@@ -93,7 +104,8 @@ func (t *Table) swallowsRow(text []byte) bool {
 
 // startsRow says whether a line has a row's cells, as far as it goes, and whether it has a row's time.
 func (t *Table) startsRow(line []byte) (fits, timed bool) {
-	cells, _, how := t.separator.row(nil, line)
+	var room [32]cell
+	cells, _, how := t.separator.row(room[:0], line)
 	fits = len(withoutEmptyEnd(cells, len(t.Columns))) == len(t.Columns) || how == unended && len(cells) > 1
 	if t.time != noColumn && t.time < len(cells) {
 		_, n := t.times.Scan(cells[t.time].text)
@@ -135,9 +147,7 @@ func (t *Table) write(o *object, p *Piece) bool {
 	}
 	t.writeMeanings(o, cells)
 	for i, c := range cells {
-		o.separate()
-		o.text = append(o.text, t.keys[i]...)
-		o.text = append(appendEscaped(o.text, c.value()), '"')
+		o.cell(t.keys[i], c.value())
 	}
 	return true
 }

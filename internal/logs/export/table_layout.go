@@ -15,7 +15,7 @@ const noColumn = -1
 // layout is what a table's header and first rows show of its columns.
 type layout struct {
 	header  []string // as written
-	keys    []string // how each column's member starts: `"name":"`
+	keys    [][]byte // the columns' names, escaped
 	numbers []numbering
 	// aliases give columns the keys by which records are read, where their headers are not those.
 	aliases []alias
@@ -30,7 +30,7 @@ type layout struct {
 }
 
 type alias struct {
-	key    string
+	key    []byte
 	column int
 }
 
@@ -39,14 +39,14 @@ func newTable(header []string, units []cell, s separator, rows [][]cell) *Table 
 	t.layout = layout{header: header, time: noColumn, date: noColumn, message: noColumn}
 	meanings := make([]format.Meaning, len(header))
 	for i, name := range t.Columns {
-		t.keys = append(t.keys, `"`+string(appendEscaped(nil, name))+`":"`)
+		t.keys = append(t.keys, appendEscaped(nil, name))
 		key, meaning := keyOf(name)
 		if withUnit, is := keyOf(name + " " + string(units[i].text)); is == format.MeansDuration && len(units[i].text) > 0 {
 			key = withUnit
 		}
 		meanings[i] = meaning
 		if key != name && meaning != format.MeansTime {
-			t.aliases = append(t.aliases, alias{key, i})
+			t.aliases = append(t.aliases, alias{[]byte(key), i})
 		}
 	}
 	t.namesLog = isLog(meanings)
@@ -142,7 +142,7 @@ func (l *layout) findLevel(meanings []format.Meaning, rows [][]cell) {
 	for i := range meanings {
 		if !slices.Contains(meanings, format.MeansLevel) && most(rows, i, isLevel) {
 			if meanings[i] != format.MeansStatus { // A word there is read as a level anyway.
-				l.aliases = append(l.aliases, alias{"level", i})
+				l.aliases = append(l.aliases, alias{[]byte("level"), i})
 			}
 			meanings[i] = format.MeansLevel
 		}
@@ -159,11 +159,11 @@ func (l *layout) writeMeanings(o *object, cells []cell) {
 		if l.utc {
 			when += " UTC"
 		}
-		o.set("@timestamp", when)
+		o.cell([]byte("@timestamp"), []byte(when))
 	}
 	for _, a := range l.aliases {
 		if a.column < len(cells) {
-			o.set(a.key, string(cells[a.column].value()))
+			o.cell(a.key, cells[a.column].value())
 		}
 	}
 }

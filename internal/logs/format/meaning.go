@@ -49,3 +49,18 @@ func IsRecord(text []byte) bool {
 	r.object(text, 0)
 	return r.values[timeSlot] != nil && (r.values[messageSlot] != nil || r.level != Unknown || r.values[pathSlot] != nil)
 }
+
+// Member is a key of a JSON object, and the inside of its string.
+type Member struct{ Key, Value []byte }
+
+// ParseMembers is ParseBody for an object of strings whose writer kept its members, which spares taking it apart again.
+func (p *Parser) ParseMembers(object []byte, members []Member, l *Line) {
+	r := record{text: object, times: &p.times}
+	for _, m := range members {
+		r.offer(m.Key, m.Value, 0, true)
+	}
+	l.Message = object
+	p.takeRecord(&r, object, l)
+	l.Format = JSON
+	p.signIfFirst(l)
+}

@@ -67,6 +67,11 @@ func (p *Parser) ParseBody(body []byte, l *Line) {
 		return
 	}
 	p.content(body, l)
+	p.signIfFirst(l)
+}
+
+// signIfFirst signs a line that may be the first of an event.
+func (p *Parser) signIfFirst(l *Line) {
 	if l.Query == 0 && (l.Role == Ordinary || l.Role.MayBegin()) {
 		p.Sign(l)
 	}

@@ -20,7 +20,7 @@ func Clean(line []byte) []byte {
 		line = bytes.TrimLeft(line, "\x00\ufeff")
 	}
 	if bytes.IndexByte(line, ' ') < 0 && bytes.Contains(line, []byte(noBreakSpace)) { // It was copied from a web page.
-		line = line[:copy(line, bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" ")))]
+		line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" "))
 	}
 	if bytes.IndexByte(line, '^') >= 0 {
 		line = line[:copy(line, bytes.ReplaceAll(line, []byte(caretEscape), []byte("\x1b[")))]

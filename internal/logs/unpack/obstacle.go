@@ -9,6 +9,7 @@ import (
 	"github.com/nwaples/rardecode/v2"
 
 	"nightjar/internal/logs/note"
+	"nightjar/internal/logs/quote"
 )
 
 var (
@@ -31,6 +32,9 @@ var obstacles = map[error]note.Note{
 	rardecode.ErrFileNameRequired:      errSplit,
 }
 
+// maxReason bounds an unpacker's words, which may quote the file.
+const maxReason = 200
+
 // failWith notes the obstacle that err stands for, or else the given damage with err's words.
 func (a *Account) failWith(err error, state State, damage note.Note) {
 	why, isKnown := errors.AsType[note.Note](err)
@@ -41,7 +45,7 @@ func (a *Account) failWith(err error, state State, damage note.Note) {
 	}
 	switch {
 	case !isKnown:
-		damage.Detail = err.Error()
+		damage.Detail = quote.Cut(err.Error(), maxReason)
 		a.fail(state, damage)
 	case a.Lines > 0 || why.Is(note.ErrDamaged):
 		a.fail(Damaged, why)
