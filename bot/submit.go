@@ -80,7 +80,7 @@ func (in incoming) join(p piece) bool {
 
 // companion returns the sender's last run, if a piece arrives together with it.
 func (in incoming) companion(p piece) (agent.Run, origin, bool) {
-	for _, run := range slices.Backward(in.runner.Work(in.tx, in.session()).Runs(in.tx)) {
+	for run := range in.runner.Work(in.tx, in.session()).Backward(in.tx) {
 		o := originOf(run.Input)
 		if run.Input.User != idText(in.user) || run.Input.Task != "" || len(o.Pieces) == 0 {
 			continue

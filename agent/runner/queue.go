@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -46,6 +47,20 @@ func (w Work) Runs(tx *storage.Tx) []agent.Run {
 		}
 	}
 	return all
+}
+
+// Backward yields Runs from the last to the first, and reads no more of them than are asked for.
+func (w Work) Backward(tx *storage.Tx) iter.Seq[agent.Run] {
+	return func(yield func(agent.Run) bool) {
+		for _, id := range slices.Backward(w.Queued) {
+			if run, found := runs.Get(tx, id); found && !yield(run) {
+				return
+			}
+		}
+		if w.Active != nil {
+			yield(*w.Active)
+		}
+	}
 }
 
 // Submit adds a run to a session that Open or Continue returned, and says what is ahead of it.
