@@ -40,6 +40,22 @@ func TestAnalyzePrintsAndWritesNoSecret(t *testing.T) {
 		`"first":"2025-03-01T10:00:00.25Z","last":"2025-03-01T10:00:01Z"`, `{"id":2,"template":"login failed","count":1,"level":"error"`)
 }
 
+func TestAnalyzeGivesAVerdictAndADigest(t *testing.T) {
+	w := withLog(t)
+	w.has(w.run(0, "analyze", "logs", "--json"), `"verdict":"failure"`, `"suspects":[{"file":"app.log","line":3,`, `"reasons":["ends its log"`, `"sources":[{"name":"app.log"`)
+	digest := w.run(0, "analyze", "logs", "--digest")
+	w.has(digest, "Likeliest cause (a guess):\n1. [app.log:3]")
+	w.lacks(digest, "Report:")
+}
+
+func TestAnalyzeGivesAFileItsOwnZone(t *testing.T) {
+	w := withLog(t)
+	w.must(os.WriteFile(filepath.Join(w.dir, "logs", "db.log"), []byte("2025-03-01 19:00:00 INFO up\n"), 0o600))
+	w.has(w.run(0, "analyze", "logs", "--digest"), "db.log names no zone, and seems to be 9 h ahead")
+	w.has(w.run(0, "analyze", "logs", "--events", "--zone", "logs/db.log=Asia/Tokyo"), `{"file":"db.log","line":1,"lines":1,"time":"2025-03-01T10:00:00Z"`)
+	w.has(w.run(1, "analyze", "logs", "--zone", "bd.log=Asia/Tokyo"), `no file is named "bd.log"`)
+}
+
 func TestAnalyzeListsEvents(t *testing.T) {
 	w := withLog(t)
 	equal(w, "events", w.run(0, "analyze", "logs/app.log", "--events", "--zone", "Asia/Tokyo"),

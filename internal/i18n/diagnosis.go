@@ -112,9 +112,9 @@ func Turn(link diagnose.Link) Text {
 	case diagnose.Failed:
 		return New("fails", "出错")
 	case diagnose.Changed:
-		return New("CHANGE", "变更")
+		return New("changes", "变更")
 	case diagnose.Restarted:
-		return New("RESTART", "重启")
+		return New("restarts (a change)", "重启（变更）")
 	case diagnose.Stopped:
 		return New("stops", "停止")
 	case diagnose.Recovered:

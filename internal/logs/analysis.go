@@ -103,6 +103,8 @@ type Pattern struct {
 	First    Sighting  `json:"first"`
 	Last     Sighting  `json:"last"`
 	Examples []Example `json:"examples"`
+	// Millis is the sum of the durations that its events state.
+	Millis float64 `json:"total_ms,omitempty"`
 	// Preceding counts the events that were read before its first.
 	Preceding int `json:"preceding"`
 	// Buckets has a count for each bucket of the timeline.

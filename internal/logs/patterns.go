@@ -20,6 +20,7 @@ type shape struct {
 	first, last mark
 	examples    []example // the first is the first sighting
 	slots       slotCounts
+	millis      float64
 	cues        cue.Set // of its first message
 	mark        cue.Mark
 }
@@ -31,6 +32,9 @@ type example struct {
 
 func (s *shape) add(e *assemble.Event, at mark, keeper *keeper) {
 	s.count++
+	if e.Timed {
+		s.millis += e.Millis
+	}
 	switch {
 	case at.compare(s.first) < 0: // Files and exports often come newest first.
 		s.first, s.examples[0].at = at, at
@@ -101,6 +105,7 @@ func (t *tally) merge(group pattern.Group, locate func(mark) Sighting) Pattern {
 	for _, id := range group.Shapes {
 		s := &t.shapes[id]
 		p.Count += s.count
+		p.Millis += s.millis
 		examples = append(examples, s.examples...)
 		if s.last.compare(last) > 0 {
 			last = s.last

@@ -104,6 +104,7 @@ func (w *writer) write() {
 	w.counts()
 	w.section("Bursts and silences", w.episodes())
 	if w.detailed || len(w.Suspects) == 0 {
+		w.section("Most time spent", w.costs())
 		w.inventory()
 	}
 }

@@ -161,3 +161,19 @@ func ids(patterns []int) string {
 	}
 	return strings.Join(parts, " ")
 }
+
+// costs ranks the patterns whose events took a second or more in all, if there are several to compare.
+func (w *writer) costs() (entries []func() string) {
+	const most, leastMillis = 5, 1000
+	timed := slices.DeleteFunc(slices.Clone(w.Patterns), func(p logs.Pattern) bool { return p.Millis == 0 })
+	if len(timed) < 2 {
+		return nil
+	}
+	slices.SortStableFunc(timed, func(x, y logs.Pattern) int { return cmp.Compare(y.Millis, x.Millis) })
+	for _, p := range timed[:min(len(timed), most, w.size.items)] {
+		if p.Millis >= leastMillis {
+			entries = append(entries, fixed("#%d %s in %s: %s", p.ID, millis(p.Millis), i18n.Plural(p.Count, "event"), quote.Shorten(p.Template, w.size.width)))
+		}
+	}
+	return entries
+}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"html/template"
+	"path"
 	"strings"
 	"time"
 
@@ -32,6 +33,7 @@ var formats = template.FuncMap{
 	"values":         func(v diagnose.Values) string { return i18n.Values(v).String() },
 	"skew":           func(s diagnose.Skew) string { return i18n.Skew(s).String() },
 	"guesses":        func(a *logs.Analysis) string { return i18n.Guesses(a).String() },
+	"base":           path.Base,
 	"turn":           i18n.Turn,
 	"outcome":        func(job diagnose.Job) string { return outcomes[job.Outcome] },
 	"excerpt":        func(job diagnose.Job) []diagnose.ExcerptLine { return worthiest(job.Excerpt, 8000) },

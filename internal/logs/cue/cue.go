@@ -134,7 +134,7 @@ func cuesOfForm(word, rest []byte) Set {
 	switch {
 	case isLocation(word, rest):
 		return Location
-	case isErrorName(word) && (isAnnounced || len(rest) == 0):
+	case isErrorName(word) && (isAnnounced || len(rest) == 0 && !ascii.HasSuffix(word, ".Error")):
 		return Failure | Label
 	case isErrorName(word):
 		return Doubt

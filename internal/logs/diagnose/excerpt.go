@@ -108,7 +108,8 @@ func (p *plan) fill(job *Job) (suspects []Suspect) {
 		isRepeat := func(listed Suspect) bool { return listed.Message == example.Message }
 		// Where nothing says that the job failed, a line's place is no ground.
 		isWorded := job.Outcome == Failure || s.Has(FailureWords)
-		if example != nil && isWorded && s.Score >= worthListing && len(suspects) < maxSuspects && !slices.ContainsFunc(suspects, isRepeat) {
+		addsNothing := s.Has(Echo) && len(suspects) >= fewestSuspects
+		if example != nil && isWorded && !addsNothing && s.Score >= worthListing && len(suspects) < maxSuspects && !slices.ContainsFunc(suspects, isRepeat) {
 			s.Example = *example
 			suspects = append(suspects, s)
 		}

@@ -129,7 +129,7 @@ func TestAFileThatIsWholeHoursOffIsPointedOut(t *testing.T) {
 func TestARestartWithANewVersionIsAChange(t *testing.T) {
 	f := examine(t, busy("app.log").at("09:00:00", "INFO started version=3.1.0").at("09:39:50", "INFO started version=3.2.0").
 		every(second, "09:40:00", "10:00:00", "ERROR no tariff for parcel %d"))
-	inOrder(t, report.Summary(f), "09:39:50 RESTART", "version=3.2.0", "09:40:00 fails")
+	inOrder(t, report.Summary(f), "09:39:50 restarts (a change)", "version=3.2.0", "09:40:00 fails")
 	lacks(t, report.Summary(f), "version=3.1.0")
 }
 
@@ -190,4 +190,10 @@ func TestAServiceThatFellSilentIsSuspected(t *testing.T) {
 func TestWhatWasNotReadIsNotCalledHealthy(t *testing.T) {
 	f := examine(t, busy("app.log"), verbatim("core", strings.Repeat("\x01a\x02b", 200)))
 	equal(t, f.Verdict, diagnose.Unclear)
+}
+
+func TestPatternsAreRankedByTheTimeThatTheyTook(t *testing.T) {
+	f := examine(t, named("db.log").every(second, "09:00:00", "09:00:59", "INFO looked up a parcel duration=50ms").
+		every(second, "09:00:10", "09:00:11", "INFO summed the ledger duration=4s"))
+	inOrder(t, report.Summary(f), "Most time spent", "8 s in 2 events: summed the ledger", "3 s in 60 events: looked up")
 }
