@@ -25,6 +25,8 @@ type Input struct {
 	Speaker string `json:"speaker,omitempty"`
 	// Zone is the IANA name of the user's time zone. Empty is UTC.
 	Zone string `json:"zone,omitempty"`
+	// Language is the IETF tag of the one in which the user reads. Empty is English.
+	Language string `json:"language,omitempty"`
 	// Encodings are those that the user has just named for files of the session, by the files' names.
 	Encodings map[string]string `json:"encodings,omitempty"`
 	// Model is one of Models.Named, or empty for the default.

@@ -36,7 +36,7 @@ func units(text string) int { return len(utf16.Encode([]rune(text))) }
 // input returns an empty input from the person.
 func (in incoming) input() agent.Input {
 	user, _ := people.Get(in.tx, idText(in.user))
-	input := agent.Input{User: idText(in.user), Chat: in.home, Zone: user.Zone, Origin: origin{Address: in.to, Language: in.language, Tag: in.tag}.encode()}
+	input := agent.Input{User: idText(in.user), Chat: in.home, Zone: user.Zone, Language: string(in.language), Origin: origin{Address: in.to, Language: in.language, Tag: in.tag}.encode()}
 	if !in.private() {
 		input.Speaker = in.name
 	}
