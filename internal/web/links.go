@@ -61,7 +61,7 @@ func MountLinks(mux *http.ServeMux, records storage.Records, store *files.Store)
 			blob, err = store.OpenArtifact(r.Context(), artifact)
 		}
 		if err != nil {
-			Refuse(w, err)
+			Refuse(w, r, err, "/files")
 			return
 		}
 		defer blob.Close()

@@ -3,10 +3,8 @@ package web
 import (
 	"context"
 	"crypto/rand"
-	_ "embed"
 	"errors"
 	"fmt"
-	"html/template"
 	"io"
 	"net/http"
 	"net/url"
@@ -37,11 +35,6 @@ type ticket struct {
 	Expires   time.Time   `json:"expires"`
 	Used      int         `json:"used"`
 }
-
-//go:embed upload.html
-var uploadSource string
-
-var uploadPage = template.Must(template.New("upload").Parse(uploadSource))
 
 // UploadLink adds a link to the transaction, and returns it with the record that holds
 // its input. Each file sent to it starts a run with that.
@@ -99,11 +92,11 @@ func (u Uploads) page(w http.ResponseWriter, r *http.Request) {
 	nonce := rand.Text()
 	Guard(w, "default-src 'none'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'; script-src 'nonce-"+nonce+"'")
 	if _, err := u.redeem(r, 0); err != nil {
-		Refuse(w, err)
+		Refuse(w, r, err, "/upload")
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = uploadPage.Execute(w, struct { // Only the connection can fail.
+	_ = pages()[i18n.English].ExecuteTemplate(w, "upload.html", struct { // Only the connection can fail.
 		Nonce, Address, Limit string
 		Bytes                 int64
 	}{nonce, uploadAddress(u.PublicURL, r.PathValue("token")), i18n.Size(u.Limit), u.Limit})

@@ -68,7 +68,6 @@ func Link(tx *storage.Tx, publicURL *url.URL, owner int64, zone *time.Location) 
 func Mount(mux *http.ServeMux, traces trace.Store, owner func(*storage.Tx) int64) {
 	mux.HandleFunc("GET /d/{token}", func(w http.ResponseWriter, r *http.Request) {
 		web.Guard(w, policy)
-		w.Header().Set("Cache-Control", "no-store")
 		var p page
 		err := storage.Update(r.Context(), traces.Records, func(tx *storage.Tx) error {
 			held, found := passes.Get(tx, r.PathValue("token"))
@@ -86,7 +85,7 @@ func Mount(mux *http.ServeMux, traces trace.Store, owner func(*storage.Tx) int64
 			err = pages().ExecuteTemplate(&body, "page.html", p)
 		}
 		if err != nil {
-			web.Refuse(w, err)
+			web.Refuse(w, r, err, "/dashboard")
 			return
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
