@@ -109,10 +109,10 @@ linters:
             - pkg: github.com/modelcontextprotocol/go-sdk
               desc: only internal/connect/mcp speaks to MCP servers
         sqlite:
-          files: ["$all", "!**/storage/sqlitestore/**"]
+          files: ["$all", "!**/storage/sqlitestore/**", "!**/internal/logs/sqlbox/**"]
           deny:
             - pkg: modernc.org/sqlite
-              desc: only storage/sqlitestore speaks to SQLite
+              desc: only storage/sqlitestore and internal/logs/sqlbox speak to SQLite
   exclusions:
     presets: [std-error-handling]
 

@@ -8,7 +8,8 @@ import (
 	"nightjar/storage"
 )
 
-const maxDigestLine = 600
+// maxDigestLine has room for the first rows of a query.
+const maxDigestLine = 1400
 
 // addStep returns the run with a step added, and stores both.
 func (r *Runner) addStep(tx *storage.Tx, run agent.Run, step agent.Step) agent.Run {

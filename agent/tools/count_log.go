@@ -34,7 +34,10 @@ func countLog(reader *analysis.Reader) agent.Tool {
 				if err != nil || bucket < time.Second {
 					return fmt.Errorf("bucket %q is not a step of a second or more, such as 30s, 5m or 24h", in.Bucket)
 				}
-				breakdown.By, breakdown.Bucket = cmp.Or(in.By, "time"), bucket
+				if in.By != "" && in.By != "time" {
+					return fmt.Errorf("bucket divides by time, so it cannot go with by=%s; for both, call query with GROUP BY time_bucket(time, '%s'), %[1]s", in.By, in.Bucket)
+				}
+				breakdown.By, breakdown.Bucket = "time", bucket
 			}
 			log, filter, err := r.openFiltered(ctx, in.logInput, in.filterInput)
 			if err != nil {
@@ -42,6 +45,9 @@ func countLog(reader *analysis.Reader) agent.Tool {
 			}
 			counts, err := query.Count(ctx, log.Log, filter, breakdown)
 			if err != nil {
+				return err
+			}
+			if err := checkFields(log.Analysis, counts, breakdown); err != nil {
 				return err
 			}
 			r.coverage(log.Analysis)
@@ -52,12 +58,23 @@ func countLog(reader *analysis.Reader) agent.Tool {
 		})
 }
 
+// checkFields refuses a field that none of the events has, since a count without rows would mislead.
+func checkFields(a *logs.Analysis, counts query.Counts, b query.Breakdown) error {
+	const maxListing = 1500
+	switch total := counts.All.Levels.Total(); {
+	case total > 0 && counts.Missing == total && b.By != "time":
+		return fmt.Errorf("none of the %d matching events has the field %q. To count by a part of the message, call query with regexp_extract. It has %s",
+			total, b.By, query.Describe(a, maxListing))
+	case total > 0 && b.Measure != "" && counts.All.Percentiles == nil:
+		return fmt.Errorf("none of the %d matching events has a number in the field %q. The query tool has %s", total, b.Measure, query.Describe(a, maxListing))
+	}
+	return nil
+}
+
 func (r *logResult) countHeading(counts query.Counts, b query.Breakdown) {
 	r.line("Matching events: %s", tallied(counts.All))
 	if p := counts.All.Percentiles; p != nil {
 		r.line("Percentiles are of %s, which %d events have.", cmp.Or(b.Measure, "latency in ms"), p.Count)
-	} else if b.Measure != "" {
-		r.line("No event has a number in the field %q.", b.Measure)
 	}
 	if counts.Missing > 0 {
 		r.line("%d of them have no usable %s, and are in no row.", counts.Missing, b.By)
@@ -73,6 +90,9 @@ func (r *logResult) countHeading(counts query.Counts, b query.Breakdown) {
 }
 
 func (r *logResult) countRows(a *logs.Analysis, rows []query.Row, by string, offset int) {
+	if offset > 0 && offset >= len(rows) {
+		r.line("The offset is past the last row.")
+	}
 	for i := offset; i < len(rows); i++ {
 		if r.Len() > logBudget || by != "time" && i == offset+maxCountRows {
 			r.line("%d more rows: call again with offset=%d.", len(rows)-i, i)

@@ -57,7 +57,7 @@ func newLogTool[In any](reader *analysis.Reader, name, description string, run f
 		if err != nil {
 			return agent.Output{Seen: agent.Seen{Files: r.seen.Files}}, err
 		}
-		return agent.Output{Model: r.String(), User: r.user, Seen: r.seen}, nil
+		return agent.Output{Model: r.String(), User: r.user, Seen: r.seen, Artifacts: r.artifacts}, nil
 	})
 }
 
@@ -68,6 +68,7 @@ type logResult struct {
 	scope      agent.Scope
 	user       string
 	seen       agent.Seen
+	artifacts  []agent.Artifact
 	unreadable bool // the call fails for the gaps in seen
 }
 
@@ -146,6 +147,12 @@ func (r *logResult) shows(spans ...logs.Span) {
 			r.seen.Lines = append(r.seen.Lines, agent.Span(span))
 		}
 	}
+}
+
+// made adds an artifact to the result.
+func (r *logResult) made(artifact agent.Artifact) {
+	r.artifacts = append(r.artifacts, artifact)
+	r.line("%s", saved(artifact, "").Model)
 }
 
 func (r *logResult) line(format string, args ...any) { fmt.Fprintf(r, format+"\n", args...) }

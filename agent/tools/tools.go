@@ -25,6 +25,7 @@ func All(reader *analysis.Reader, remarks ...Remark) []agent.Tool {
 		Reading(reader, searchLog),
 		Reading(reader, countLog),
 		Reading(reader, compareLogs),
+		Reading(reader, queryTool),
 		Reading(reader, createReport),
 	}
 }

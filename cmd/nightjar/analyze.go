@@ -4,23 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
-
-	"nightjar/internal/config"
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/diagnose"
-	"nightjar/internal/logs/unpack"
-	"nightjar/internal/mask"
 	"nightjar/internal/report"
 )
 
@@ -33,43 +24,30 @@ type analyzeCmd struct {
 	JSON   bool     `xor:"format" help:"Print all findings as one JSON object."`
 	Events bool     `xor:"format" help:"Print a JSON object for each event."`
 	Digest bool     `xor:"format" help:"Print the digest that the model is given."`
-	Zone   []string `sep:"none" placeholder:"[FILE=]NAME" help:"The zone to assume for times that name none, and to show times in: UTC (the default), Local, or a name such as Europe/Berlin. FILE=NAME assumes it for one file, and can be repeated."`
-
-	Encoding unpack.Encoding `placeholder:"NAME" help:"The encoding of files that are not UTF-8, such as windows-1252, gbk or utf-16le."`
+	readingFlags
 }
 
 func (c analyzeCmd) Run(ctx context.Context) error {
 	if c.Out == "" && c.isForPeople() {
 		c.Out = "report.html"
 	}
-	log := logs.Log{Options: logs.Options{Mask: mask.New().Masker([]byte(rand.Text()))}}
-	var err error
-	if log.Options.Zone, log.Options.Zones, err = logs.ParseZones(c.Zone); err != nil {
-		return fmt.Errorf("--zone: %w; use UTC, Local or a name such as Europe/Berlin", err)
-	}
-	if log.Options.MaxUnpacked, err = config.MaxUnpacked(); err != nil {
+	in := inputs{report: c.Out}
+	defer in.remove()
+	log, err := c.open(ctx, &in, c.Files)
+	if err != nil {
 		return err
 	}
-	in := inputs{report: c.Out, limit: log.Options.MaxUnpacked, encoding: c.Encoding}
-	defer in.remove()
-	for _, path := range c.Files {
-		if err := in.add(ctx, path); err != nil {
-			return err
-		}
-	}
-	log.Sources = in.named()
-	findings, err := examineWithProgress(ctx, log)
+	var findings *diagnose.Findings
+	err = withProgress(log.Options, func(opts logs.Options) (err error) {
+		findings, err = diagnose.Examine(ctx, log.Sources, opts)
+		return err
+	})
 	if err != nil {
 		return i18n.Explain(err)
 	}
 	log.Analysis = findings.Analysis
-	if len(log.Analysis.Files) == 0 {
-		return errors.New("there is no file in " + strings.Join(c.Files, ", "))
-	} else if !log.Analysis.IsText() {
-		return errors.New(i18n.Gaps(log.Analysis).String())
-	}
-	if err := log.CheckZones(); err != nil {
-		return fmt.Errorf("--zone: %w", err)
+	if err := checkRead(log, c.Files); err != nil {
+		return err
 	}
 	if err := c.print(ctx, log, findings); err != nil {
 		return err
@@ -78,26 +56,6 @@ func (c analyzeCmd) Run(ctx context.Context) error {
 }
 
 func (c analyzeCmd) isForPeople() bool { return !c.JSON && !c.Events && !c.Digest }
-
-func examineWithProgress(ctx context.Context, log logs.Log) (*diagnose.Findings, error) {
-	var bar *progressbar.ProgressBar
-	if start := time.Now(); term.IsTerminal(int(os.Stderr.Fd())) {
-		log.Options.Progress = func(done, total int64) {
-			if bar == nil && total > 0 && time.Since(start) > 200*time.Millisecond {
-				bar = progressbar.NewOptions64(total+1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Reading"),
-					progressbar.OptionThrottle(100*time.Millisecond))
-			}
-			if bar != nil {
-				_ = bar.Set64(done) // The bar is a courtesy.
-			}
-		}
-	}
-	findings, err := diagnose.Examine(ctx, log.Sources, log.Options)
-	if bar != nil {
-		_ = bar.Clear()
-	}
-	return findings, err
-}
 
 func (c analyzeCmd) print(ctx context.Context, log logs.Log, findings *diagnose.Findings) error {
 	out := bufio.NewWriter(os.Stdout)
@@ -108,9 +66,7 @@ func (c analyzeCmd) print(ctx context.Context, log logs.Log, findings *diagnose.
 	case c.JSON:
 		err = encoder.Encode(report.NewJSON(findings))
 	case c.Events:
-		if gaps := i18n.Gaps(log.Analysis).String(); gaps != "" {
-			fmt.Fprintln(os.Stderr, gaps)
-		}
+		warn(i18n.Gaps(log.Analysis))
 		err = printEvents(ctx, log, encoder)
 	case c.Digest:
 		text, _ := report.ModelDigest(findings)

@@ -14,11 +14,13 @@ import (
 	"github.com/alecthomas/kong"
 
 	"nightjar/internal/files/pdftext"
+	"nightjar/internal/logs/sqlbox"
 )
 
 type commands struct {
 	Serve   serveCmd   `cmd:"" help:"Run the Telegram bot and its web server."`
 	Analyze analyzeCmd `cmd:"" help:"Analyse logs. Needs no token, model or server."`
+	Query   queryCmd   `cmd:"" help:"Run SQL over logs and tables. Needs no token, model or server."`
 	Ask     askCmd     `cmd:"" help:"Ask the agent from the terminal."`
 	Runs    runsCmd    `cmd:"" help:"List runs, or show what happened in one."`
 	Stats   statsCmd   `cmd:"" help:"Sum up failures, tools, models and tokens."`
@@ -28,6 +30,7 @@ type commands struct {
 
 func main() {
 	pdftext.ServeIfAsked()
+	sqlbox.ServeIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	if len(os.Args) == 1 {

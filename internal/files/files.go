@@ -4,6 +4,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -97,15 +98,15 @@ func (w *watched) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// SaveText stores text as an artifact. It joins the session with the tool's result.
+// SaveText is Save for a plain text.
 func (s *Store) SaveText(ctx context.Context, scope agent.Scope, name, text string) (agent.Artifact, error) {
-	return s.save(ctx, scope, agent.KindFile, name, "text/plain; charset=utf-8", text)
+	return s.Save(ctx, scope, agent.KindFile, name, "text/plain; charset=utf-8", []byte(text))
 }
 
 // SaveReport stores a page, and beside it the Markdown that the model reads
 // back when it is asked for a revision.
 func (s *Store) SaveReport(ctx context.Context, scope agent.Scope, title, page, markdown string) (agent.Artifact, error) {
-	artifact, err := s.save(ctx, scope, agent.KindReport, slug(title)+".html", "text/html; charset=utf-8", page)
+	artifact, err := s.Save(ctx, scope, agent.KindReport, slug(title)+".html", "text/html; charset=utf-8", []byte(page))
 	if err != nil {
 		return artifact, err
 	}
@@ -115,10 +116,11 @@ func (s *Store) SaveReport(ctx context.Context, scope agent.Scope, title, page, 
 
 const markdownSuffix = ".md"
 
-func (s *Store) save(ctx context.Context, scope agent.Scope, kind agent.ArtifactKind, name, mediaType, text string) (agent.Artifact, error) {
+// Save stores any bytes as an artifact. It joins the session with the tool's result.
+func (s *Store) Save(ctx context.Context, scope agent.Scope, kind agent.ArtifactKind, name, mediaType string, content []byte) (agent.Artifact, error) {
 	file := s.Artifacts.describe(scope.Session.ID, artifactName(scope.Session, cleanName(name)), mediaType)
-	file.Size = int64(len(text))
-	err := s.Artifacts.Blobs.Put(ctx, file.Ref, strings.NewReader(text))
+	file.Size = int64(len(content))
+	err := s.Artifacts.Blobs.Put(ctx, file.Ref, bytes.NewReader(content))
 	return agent.Artifact{File: file, RunID: scope.RunID, Kind: kind}, hide(ctx, err)
 }
 

@@ -49,6 +49,8 @@ type Coverage struct {
 	Levels Levels `json:"levels"`
 	// Job says that it is the output of a build, a test run or a script, by a line that only those write.
 	Job bool `json:"job,omitempty"`
+	// Fields are those of a sample of its events, the commonest first.
+	Fields []FieldKind `json:"fields,omitempty"`
 }
 
 // HasNote reports whether the file has such a note.

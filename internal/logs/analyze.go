@@ -66,6 +66,7 @@ type tally struct {
 	traces   traceGroups
 	services services
 	strands  strands
+	fields   fieldCensus
 	jobs     map[int]bool // by file
 }
 
@@ -73,6 +74,7 @@ func newTally(opts Options, earlier []Coverage) *tally {
 	t := &tally{
 		pass: newPass(opts, earlier), keeper: keeper{mask: opts.Mask}, traces: traceGroups{mask: opts.Mask},
 		services: newServices(opts.Mask), strands: newStrands(opts.Mask), jobs: map[int]bool{},
+		fields: fieldCensus{map[int]*fileFields{}},
 	}
 	t.grid = grid{zone: opts.Location(), width: 1, index: map[int64]int{}, regroup: t.regroup}
 	return t
@@ -92,6 +94,7 @@ func (t *tally) add(e *assemble.Event, id int) bool {
 	writer := t.services.of(e, t.pass.file.Name)
 	at := mark{e.Nanos, t.events, t.pass.file.Index, e.Number, writer.events}
 	t.events++
+	t.fields.add(e, at.file, id == len(t.shapes))
 	if id == len(t.shapes) {
 		t.addShape(e, at)
 	}
@@ -129,7 +132,7 @@ func (t *tally) addShape(e *assemble.Event, at mark) {
 func (t *tally) finish(ctx context.Context, files []Coverage) (*Analysis, []Strand, error) {
 	a := &Analysis{Files: files, Timeline: t.grid.timeline(), UngroupedTraces: t.traces.pastCap}
 	for i, file := range files {
-		files[i].Job = t.jobs[i]
+		files[i].Job, files[i].Fields = t.jobs[i], t.fields.of(i, t.keeper.mask)
 		a.include(file)
 	}
 	zone := t.grid.zone

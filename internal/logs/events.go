@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"nightjar/internal/logs/assemble"
@@ -44,6 +45,18 @@ type Event struct {
 func (e *Event) Message() string {
 	return quote.Printable(quote.MaskedPart(e.stream.keeper.mask, e.raw.Message, e.raw.Raw))
 }
+
+// Text returns the event's lines as its file has them, up to about assemble.MaxText bytes after the first.
+func (e *Event) Text() string {
+	text := e.raw.Raw
+	if len(e.raw.More) > 0 {
+		text = slices.Concat(text, e.raw.More)
+	}
+	return quote.Printable(quote.Masked(e.stream.keeper.mask, text))
+}
+
+// Status returns the event's HTTP status code, or 0.
+func (e *Event) Status() int { return int(e.raw.Status) }
 
 // Millis returns how long the event says that something took.
 func (e *Event) Millis() (millis float64, stated bool) { return e.raw.Millis, e.raw.Timed }

@@ -1,8 +1,11 @@
 package logs
 
 import (
+	"bytes"
 	"hash/maphash"
 	"strconv"
+
+	"github.com/buger/jsonparser"
 
 	"nightjar/internal/logs/pattern"
 	"nightjar/internal/logs/quote"
@@ -35,15 +38,30 @@ func (f Field) Hash(seed maphash.Seed) uint64 { return maphash.Bytes(seed, f.val
 // Text returns the value, cut visibly if it is over limit bytes.
 func (f Field) Text(limit int) string { return quote.Cut(f.masked(), limit) }
 
+// Value returns the whole value, without the escapes of its record.
+func (f Field) Value() string {
+	text := f.masked()
+	if isEscaped := f.event.raw.Format.Record && bytes.IndexByte(text, '\\') >= 0; isEscaped {
+		if plain, err := jsonparser.Unescape(text, nil); err == nil {
+			text = quote.Masked(f.event.stream.keeper.mask, plain)
+		}
+	}
+	return quote.Printable(text)
+}
+
 func (f Field) masked() []byte {
-	mask := f.event.stream.keeper.mask
+	return maskedField(f.event.stream.keeper.mask, f.name, f.value, f.event.raw.Body)
+}
+
+// maskedField hides a value that its name, or the record around it, marks as a secret.
+func maskedField(mask quote.Masker, name string, value, record []byte) []byte {
 	if mask == nil {
-		return f.value
+		return value
 	}
-	if named := mask.FieldSecrets(f.name, f.value); len(named) > 0 && mask.NamesSecret(f.name) {
-		return quote.Hide(f.value, named)
+	if named := mask.FieldSecrets(name, value); len(named) > 0 && mask.NamesSecret(name) {
+		return quote.Hide(value, named)
 	}
-	return quote.MaskedPart(mask, f.value, f.event.raw.Body)
+	return quote.MaskedPart(mask, value, record)
 }
 
 // Number returns the value as a number, in milliseconds if it has a unit of time.

@@ -21,21 +21,50 @@ func (f Filter) finder() (finder, error) {
 	} else if !f.Regex {
 		return inAnyCase(f.Text), nil
 	}
-	compiled, err := regexp.Compile(f.Text)
+	expression, err := Compile(f.Text)
 	if err != nil {
 		return nil, err
 	}
-	tree, _ := syntax.Parse(f.Text, syntax.Perl) // It has just compiled.
-	needed := literals(tree)
-	return func(text []byte) int {
-		if needed != nil && !slices.ContainsFunc(needed, func(find finder) bool { return find(text) >= 0 }) {
-			return -1
-		}
-		if at := compiled.FindIndex(text); at != nil {
-			return at[0]
-		}
+	return expression.Index, nil
+}
+
+// Expression is a regular expression that quickly rules out most texts that it does not match.
+type Expression struct {
+	compiled *regexp.Regexp
+	needed   []finder
+}
+
+// Compile reads RE2's syntax.
+func Compile(text string) (*Expression, error) {
+	compiled, err := regexp.Compile(text)
+	if err != nil {
+		return nil, err
+	}
+	tree, _ := syntax.Parse(text, syntax.Perl) // It has just compiled.
+	return &Expression{compiled, literals(tree)}, nil
+}
+
+func (e *Expression) mayMatch(text []byte) bool {
+	return e.needed == nil || slices.ContainsFunc(e.needed, func(find finder) bool { return find(text) >= 0 })
+}
+
+// Index returns the place of the first match, or -1.
+func (e *Expression) Index(text []byte) int {
+	if !e.mayMatch(text) {
 		return -1
-	}, nil
+	}
+	if at := e.compiled.FindIndex(text); at != nil {
+		return at[0]
+	}
+	return -1
+}
+
+// Groups returns the first match and its groups, or nil.
+func (e *Expression) Groups(text []byte) [][]byte {
+	if !e.mayMatch(text) {
+		return nil
+	}
+	return e.compiled.FindSubmatch(text)
 }
 
 // literals finds texts of which every match holds one, if there are such.

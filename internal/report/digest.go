@@ -9,6 +9,7 @@ import (
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/query"
 	"nightjar/internal/logs/quote"
 )
 
@@ -32,6 +33,9 @@ func Summary(f *diagnose.Findings) string {
 // Digest returns the findings as plain text of at most limit bytes, with pattern IDs and example
 // lines, and the lines that it quotes. What was not read comes first, and causes before symptoms.
 func Digest(f *diagnose.Findings, limit int) (string, []logs.Span) { return describe(f, limit, true) }
+
+// maxSchemaBytes is the room for the tables and columns that SQL can read.
+const maxSchemaBytes = 600
 
 // size says how many suspects and other items are listed, and how many bytes of a line are quoted.
 type size struct{ suspects, items, width int }
@@ -106,6 +110,9 @@ func (w *writer) write() {
 	if w.detailed || len(w.Suspects) == 0 {
 		w.section("Most time spent", w.costs())
 		w.inventory()
+	}
+	if w.detailed {
+		w.line("\nFor query: %s", query.Describe(w.Analysis, maxSchemaBytes))
 	}
 }
 

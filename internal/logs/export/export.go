@@ -143,20 +143,28 @@ type Parser struct{ object object }
 // Recycle lets it overwrite the text of the records that it has parsed.
 func (r *Parser) Recycle() { r.object.text = r.object.text[:0] }
 
-// Parse fills in l from a piece's record, or returns false if there is none, or it can be read only as text.
-func (r *Parser) Parse(e *Export, p *Piece, with *format.Parser, l *format.Line) bool {
+// JSON returns a piece's record as an object on one line, or nil if there is none, or it can be read only as text.
+func (r *Parser) JSON(e *Export, p *Piece) []byte {
 	o, start := &r.object, len(r.object.text)
 	o.text, o.cells = append(o.text, '{'), o.cells[:0]
 	if p.Kind != Record && p.Kind != Broken || !e.framing.write(o, p) {
 		o.text = o.text[:start]
-		return false
+		return nil
 	}
 	o.members(p.shared)
 	o.text = append(o.text, '}')
-	if e.Table != nil {
-		with.ParseMembers(o.text[start:], o.cells, l)
-	} else {
-		with.ParseBody(o.text[start:], l)
+	return o.text[start:]
+}
+
+// Parse fills in l from a piece's record, or returns false if it has no JSON.
+func (r *Parser) Parse(e *Export, p *Piece, with *format.Parser, l *format.Line) bool {
+	switch record := r.JSON(e, p); {
+	case record == nil:
+		return false
+	case e.Table != nil:
+		with.ParseMembers(record, r.object.cells, l)
+	default:
+		with.ParseBody(record, l)
 	}
 	return true
 }

@@ -1,0 +1,27 @@
+package i18n
+
+import "nightjar/internal/logs/query"
+
+var (
+	emptyColumn = New("Column %s is empty in every row.", "%s 列在每一行中都为空。")
+	mixedColumn = New("Column %s is not a number in %s of its rows, as in %q: SQL sums such a text as the digits that start it, or 0, and sorts it last.",
+		"%s 列有 %s 行不是数字，例如 %q：SQL 求和时按开头的数字或 0 计算，排序时排在最后。")
+	cutResult = New("The result was cut after %s rows: there are more.", "结果在 %s 行之后被截断，后面还有更多。")
+)
+
+// Caveats says what a reader of a query's result must know.
+func Caveats(answer query.Answer) Text {
+	const maxDoubts = 5
+	var doubts []Text
+	for _, doubt := range answer.Doubts {
+		if doubt.Texts == 0 {
+			doubts = append(doubts, emptyColumn.With(doubt.Column))
+		} else {
+			doubts = append(doubts, mixedColumn.With(doubt.Column, Number(doubt.Texts), doubt.Example))
+		}
+	}
+	if answer.Cut {
+		return Lines(cutResult.With(Number(len(answer.Rows))), FirstLines(doubts, maxDoubts))
+	}
+	return FirstLines(doubts, maxDoubts)
+}
