@@ -113,6 +113,8 @@ type ArtifactKind string
 const (
 	KindReport ArtifactKind = "report"
 	KindFile   ArtifactKind = "file"
+	// KindPicture is shown in the chat, where the others are linked or attached.
+	KindPicture ArtifactKind = "picture"
 )
 
 // Artifact is a file that the agent made. A later artifact of the same name is
@@ -121,7 +123,7 @@ type Artifact struct {
 	File
 	RunID string       `json:"run_id"`
 	Kind  ArtifactKind `json:"kind"`
-	// Title is a report's.
+	// Title is a report's, or a picture's caption.
 	Title string `json:"title,omitempty"`
 }
 

@@ -53,16 +53,20 @@ func (p place) erase(selected func(agent.Artifact) bool) {
 	p.shelve(slices.DeleteFunc(all, selected))
 }
 
-// deliver returns the message that brings an artifact: a link if there can be one, or else the file.
+// deliver returns the message that brings an artifact: a photo, or a link if there can be one, or else the file.
 func (b *Bot) deliver(p place, artifact agent.Artifact) outbox.Group {
+	failure := p.text(notices.NotSent.With(artifact.Name)).With(row(p.button(notices.Retry, verbFile, artifact.ID)))
+	document := outbox.Entry{Artifact: &artifact, Instead: &failure[0]}
+	if artifact.Kind == agent.KindPicture {
+		return outbox.Group{{Artifact: &artifact, Photo: true, Instead: &document}}
+	}
 	if b.config.PublicURL != nil {
 		return p.text(notices.Link(artifact, web.Link(p.tx, b.config.PublicURL, artifact), artifact.Expires))
 	}
 	if address, expires := b.config.Presign(artifact); address != "" {
 		return p.text(notices.Link(artifact, address, expires))
 	}
-	failure := p.text(notices.NotSent.With(artifact.Name)).With(row(p.button(notices.Retry, verbFile, artifact.ID)))
-	group := outbox.Group{{Artifact: &artifact, Instead: &failure[0]}}
+	group := outbox.Group{document}
 	if p.to.Chat == b.access.Owner(p.tx) && once(p.tx, "how-to-link", 0) {
 		group = append(group, p.text(notices.HowToLink)...)
 	}

@@ -91,7 +91,7 @@ func TestARepeatedCallIsPointedOutAndThenEnded(t *testing.T) {
 
 func TestAnOverflowShortensOldOutputFirstAndIsRetriedTwice(t *testing.T) {
 	w := embedded(t)
-	w.model.Offer(w.model.Model, modeltest.Traits{Window: 9000})
+	w.model.Offer(w.model.Model, modeltest.Traits{Window: 11_000})
 	w.serve()
 	w.converse("we use pnpm", "Noted.")
 	read := func(from int) modeltest.Reply {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,7 @@ type createReportInput struct {
 	Markdown      string            `json:"markdown" jsonschema:"Your text. Its first paragraph is the conclusion, in two or three sentences."`
 	Paths         []string          `json:"paths,omitempty" jsonschema:"The logs that it covers, which you have read. Leave out for a plain document."`
 	Compare       *compareLogsInput `json:"compare,omitempty" jsonschema:"If you compared, the arguments of compare_logs, to show before and after."`
+	Charts        []string          `json:"charts,omitempty" jsonschema:"The file names of charts to show."`
 	MaskAddresses bool              `json:"mask_addresses,omitempty" jsonschema:"Hide e-mail and IP addresses, if the user asks for that."`
 	zonesInput
 }
@@ -39,6 +41,9 @@ func createReport(reader *analysis.Reader) agent.Tool {
 			}
 			document, problems, err := in.document(ctx, &reader, scope.Session)
 			if err != nil {
+				return agent.Output{}, err
+			}
+			if document.Pictures, err = in.pictures(ctx, reader.Files, scope.Session); err != nil {
 				return agent.Output{}, err
 			}
 			artifact, err := saveReport(ctx, &reader, scope, document)
@@ -102,6 +107,31 @@ func (in createReportInput) examine(ctx context.Context, reader *analysis.Reader
 	}
 	comparison, err := query.Compare(ctx, log.Log, before, after)
 	return log.Findings, &comparison, err
+}
+
+func (in createReportInput) pictures(ctx context.Context, store *files.Store, session agent.Session) (pictures []report.Picture, _ error) {
+	if in.MaskAddresses && len(in.Charts) > 0 {
+		return nil, errors.New("addresses cannot be hidden in a chart that is already drawn: leave out charts")
+	}
+	for _, artifact := range agent.LatestVersions(session.Artifacts) {
+		if artifact.Kind != agent.KindPicture || !slices.Contains(in.Charts, artifact.Name) {
+			continue
+		}
+		blob, err := store.OpenArtifact(ctx, artifact)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", artifact.Name, err)
+		}
+		content, err := io.ReadAll(blob)
+		blob.Close()
+		if err != nil {
+			return nil, err
+		}
+		pictures = append(pictures, report.Picture{Caption: artifact.Title, Content: content})
+	}
+	if len(pictures) < len(in.Charts) {
+		return nil, errors.New("charts takes the names under which chart saved them, each once; list_files shows those")
+	}
+	return pictures, nil
 }
 
 func saveReport(ctx context.Context, reader *analysis.Reader, scope agent.Scope, document report.Document) (agent.Artifact, error) {

@@ -26,6 +26,7 @@ func All(reader *analysis.Reader, remarks ...Remark) []agent.Tool {
 		Reading(reader, countLog),
 		Reading(reader, compareLogs),
 		Reading(reader, queryTool),
+		Reading(reader, chartTool),
 		Reading(reader, createReport),
 	}
 }

@@ -8,10 +8,11 @@ import (
 	"nightjar/internal/analysis"
 	"nightjar/internal/i18n"
 	"nightjar/internal/report"
+	"nightjar/internal/report/chart"
 )
 
-// Triage returns what stands in for a missing model: the log engine's own summary
-// and report of the files in its "paths". It is never offered to the model.
+// Triage returns what stands in for a missing model: the log engine's own summary,
+// report and timeline of the files in its "paths". It is never offered to the model.
 func Triage(reader *analysis.Reader) agent.Tool {
 	type input struct {
 		Paths []string `json:"paths"`
@@ -36,6 +37,14 @@ func Triage(reader *analysis.Reader) agent.Tool {
 			return agent.Output{}, err
 		}
 		output.Artifacts = []agent.Artifact{artifact}
+		if timeline := chart.Timeline(log.Analysis); timeline != nil && log.Analysis.IsLog() {
+			timeline.Title = strings.Join(in.Paths, ", ")
+			picture, err := saveChart(ctx, reader, scope, timeline)
+			if err != nil {
+				return agent.Output{}, err
+			}
+			output.Artifacts = append(output.Artifacts, picture)
+		}
 		return output, nil
 	})
 }

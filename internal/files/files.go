@@ -114,6 +114,13 @@ func (s *Store) SaveReport(ctx context.Context, scope agent.Scope, title, page, 
 	return artifact, hide(ctx, s.Artifacts.Blobs.Put(ctx, artifact.Ref+markdownSuffix, strings.NewReader(markdown)))
 }
 
+// SavePicture stores a PNG under a name that is made of its title.
+func (s *Store) SavePicture(ctx context.Context, scope agent.Scope, title, caption string, png []byte) (agent.Artifact, error) {
+	artifact, err := s.Save(ctx, scope, agent.KindPicture, slug(title)+".png", "image/png", png)
+	artifact.Title = caption
+	return artifact, err
+}
+
 const markdownSuffix = ".md"
 
 // Save stores any bytes as an artifact. It joins the session with the tool's result.

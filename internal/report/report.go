@@ -33,6 +33,8 @@ type Document struct {
 	Warning string
 	// Comparison is of two parts of the analysis, if any were compared.
 	Comparison *query.Comparison
+	// Pictures stand below the conclusion.
+	Pictures []Picture
 	// Mask, if set, is applied to all text in the page. What was cut before needs it too.
 	Mask *mask.Masker
 }
@@ -48,13 +50,14 @@ type view struct {
 	Created  time.Time
 	Unread   top[string]
 	Story    story
+	Pictures []Picture
 	Passages []passage
 	Findings *findings
 }
 
 // Write writes d as a page. Only the narrative can make it large: all else is cut to the most telling.
 func Write(w io.Writer, d Document) error {
-	v := view{Title: cmp.Or(d.Title, "Report"), Created: d.Created, Passages: fit(d.Passages), Findings: find(d)}
+	v := view{Title: cmp.Or(d.Title, "Report"), Created: d.Created, Pictures: d.Pictures, Passages: fit(d.Passages), Findings: find(d)}
 	if d.Findings != nil {
 		d.Warning = cmp.Or(d.Warning, i18n.Gaps(d.Findings.Analysis).String())
 	}

@@ -11,6 +11,7 @@ import (
 	api "github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
+	"nightjar/agent"
 	"nightjar/bot/internal/telegram"
 )
 
@@ -116,9 +117,20 @@ func (s *Sender) sendDocument(ctx context.Context, entry Entry) error {
 		defer blob.Close()
 		name, content = entry.Artifact.Name, blob
 	}
+	file, caption := &models.InputFileUpload{Filename: name, Data: content}, ""
+	if entry.Artifact != nil && entry.Artifact.Kind == agent.KindPicture {
+		caption = entry.Artifact.Title
+	}
+	if entry.Photo {
+		_, err := s.Telegram.SendPhoto(ctx, &api.SendPhotoParams{
+			ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
+			Photo: file, Caption: caption, ReplyMarkup: entry.keyboard(),
+		})
+		return err
+	}
 	_, err := s.Telegram.SendDocument(ctx, &api.SendDocumentParams{
 		ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
-		Document: &models.InputFileUpload{Filename: name, Data: content}, ReplyMarkup: entry.keyboard(),
+		Document: file, Caption: caption, ReplyMarkup: entry.keyboard(),
 	})
 	return err
 }

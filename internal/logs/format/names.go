@@ -29,8 +29,8 @@ func (l *Line) FieldNames() []string {
 		names, text = appendKeys(names, "", text[start:]), l.Message
 	}
 	names = appendPairKeys(names, text[:min(len(text), maxNamedLen)])
-	if l.Format == SlowQueries {
-		for _, key := range slowKey.FindAllSubmatch(text[:min(len(text), maxNamedLen)], maxNames) {
+	if keys := colonKeys[l.Format]; keys != nil {
+		for _, key := range keys.FindAllSubmatch(text[:min(len(text), maxNamedLen)], maxNames) {
 			names = append(names, string(key[1]))
 		}
 	}
@@ -42,8 +42,11 @@ func (l *Line) FieldNames() []string {
 	})
 }
 
-// slowKey matches the likes of "Rows_examined: 7".
-var slowKey = regexp.MustCompile(` ([A-Z][a-z]+_\w+): `)
+// colonKeys match the likes of "Rows_examined: 7" and "size:12", in the formats that write fields so.
+var colonKeys = map[*Format]*regexp.Regexp{
+	SlowQueries: regexp.MustCompile(` ([A-Z][a-z]+_\w+): `),
+	LTSV:        regexp.MustCompile(`(?:^|\t)([\w.-]+):`),
+}
 
 // appendKeys adds the keys of a JSON object, with dotted paths for those of the objects in it.
 func appendKeys(names []string, prefix string, object []byte) []string {

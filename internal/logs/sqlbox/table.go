@@ -128,7 +128,7 @@ func (c *cursor) Next() error {
 	return nil
 }
 
-func (c *cursor) Eof() bool                        { return c.ended } //nolint:staticcheck // The library's name.
+func (c *cursor) Eof() bool                        { return c.ended }
 func (c *cursor) Column(i int) (vtab.Value, error) { return c.row[i], nil }
 func (c *cursor) Rowid() (int64, error)            { return c.number, nil }
 func (c *cursor) Close() error                     { return nil }

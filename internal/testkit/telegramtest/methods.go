@@ -1,7 +1,10 @@
 package telegramtest
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	_ "image/png" // for isPhoto
 	"net/http"
 	"regexp"
 	"slices"
@@ -30,16 +33,17 @@ func (s *Server) sendMessage(r *request) (string, *Fault) {
 	return s.deliver(r, m)
 }
 
-func (s *Server) sendDocument(r *request) (string, *Fault) {
-	field, attached := strings.CutPrefix(r.params["document"], "attach://")
+// sendFile sends a "document" or a "photo".
+func (s *Server) sendFile(r *request, kind string) (string, *Fault) {
+	field, attached := strings.CutPrefix(r.params[kind], "attach://")
 	if !attached {
-		field = "document"
+		field = kind
 	}
 	file, sent := r.uploads[field]
 	m, refusal := parseText(r.params["caption"], r.params["parse_mode"])
 	switch {
 	case !sent:
-		return "", badRequest("there is no document in the request")
+		return "", badRequest("there is no " + kind + " in the request")
 	case len(file.data) == 0:
 		return "", badRequest("file must be non-empty")
 	case len(file.data) > maxUpload:
@@ -48,9 +52,17 @@ func (s *Server) sendDocument(r *request) (string, *Fault) {
 		return "", refusal
 	case utf8.RuneCountInString(m.Text) > maxCaption:
 		return "", badRequest("message caption is too long")
+	case kind == "photo" && !isPhoto(file.data):
+		return "", badRequest("IMAGE_PROCESS_FAILED")
 	}
-	m.FileName, m.File = file.name, file.data
+	m.FileName, m.File, m.Photo = file.name, file.data, kind == "photo"
 	return s.deliver(r, m)
+}
+
+func isPhoto(data []byte) bool {
+	const maxBytes, maxSides, maxRatio = 10 << 20, 10_000, 20
+	size, _, err := image.DecodeConfig(bytes.NewReader(data))
+	return err == nil && len(data) <= maxBytes && size.Width+size.Height <= maxSides && max(size.Width, size.Height) <= maxRatio*min(size.Width, size.Height)
 }
 
 // deliver checks what all sends have in common, and puts the message in its chat.

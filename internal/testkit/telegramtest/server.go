@@ -169,7 +169,9 @@ func (s *Server) perform(r *request) (string, *Fault) {
 	case "sendMessage":
 		return s.sendMessage(r)
 	case "sendDocument":
-		return s.sendDocument(r)
+		return s.sendFile(r, "document")
+	case "sendPhoto":
+		return s.sendFile(r, "photo")
 	case "sendChatAction":
 		return s.sendChatAction(r)
 	case "sendMessageDraft":

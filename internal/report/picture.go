@@ -1,0 +1,17 @@
+package report
+
+import (
+	"encoding/base64"
+	"html/template"
+)
+
+// Picture is a PNG for a page.
+type Picture struct {
+	Caption string
+	Content []byte
+}
+
+// Source is the picture as an address, so that the page requests nothing.
+func (p Picture) Source() template.URL {
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(p.Content))
+}
