@@ -20,14 +20,14 @@ import (
 	tg "nightjar/internal/testkit/telegramtest"
 )
 
-// question is one that takes a query. Its rows are counted as its file is written.
-type question struct {
+// inquiry is one that takes a query. Its rows are counted as its file is written.
+type inquiry struct {
 	file, content, sql string
 	rows               []string
 }
 
-func failedPasswords(random *rand.Rand) question {
-	q := question{file: "auth.log", sql: `SELECT regexp_extract(message, 'from (\S+)') AS address, count(*) FROM events WHERE message LIKE 'Failed password%' GROUP BY 1`}
+func failedPasswords(random *rand.Rand) inquiry {
+	q := inquiry{file: "auth.log", sql: `SELECT regexp_extract(message, 'from (\S+)') AS address, count(*) FROM events WHERE message LIKE 'Failed password%' GROUP BY 1`}
 	counts := map[string]int{}
 	for n := range 500 {
 		address, outcome := fmt.Sprint("203.0.113.", random.IntN(7)), "Accepted"
@@ -43,8 +43,8 @@ func failedPasswords(random *rand.Rand) question {
 	return q
 }
 
-func uniqueUsers(random *rand.Rand) question {
-	q := question{file: "shop.jsonl", sql: "SELECT count(DISTINCT user) FROM events"}
+func uniqueUsers(random *rand.Rand) inquiry {
+	q := inquiry{file: "shop.jsonl", sql: "SELECT count(DISTINCT user) FROM events"}
 	users := map[int]bool{}
 	for n := range 500 {
 		user := random.IntN(400)
@@ -55,8 +55,8 @@ func uniqueUsers(random *rand.Rand) question {
 	return q
 }
 
-func latencyByEndpoint(random *rand.Rand) question {
-	q := question{file: "access.log", sql: "SELECT time_bucket(time, '1m'), route, percentile(duration_ms, 95) FROM events GROUP BY 1, 2"}
+func latencyByEndpoint(random *rand.Rand) inquiry {
+	q := inquiry{file: "access.log", sql: "SELECT time_bucket(time, '1m'), route, percentile(duration_ms, 95) FROM events GROUP BY 1, 2"}
 	taken := map[string][]int{}
 	for n := range 900 {
 		endpoint, millis := []string{"cart", "orders"}[random.IntN(2)], random.IntN(3000)
@@ -71,8 +71,8 @@ func latencyByEndpoint(random *rand.Rand) question {
 	return q
 }
 
-func timeByQuery(random *rand.Rand) question {
-	q := question{file: "postgres.log", sql: "SELECT template, sum(duration_ms) FROM events GROUP BY pattern"}
+func timeByQuery(random *rand.Rand) inquiry {
+	q := inquiry{file: "postgres.log", sql: "SELECT template, sum(duration_ms) FROM events GROUP BY pattern"}
 	totals := map[string]int{}
 	for n := range 300 {
 		table, millis := []string{"orders", "stock", "users"}[random.IntN(3)], random.IntN(900)
@@ -85,8 +85,8 @@ func timeByQuery(random *rand.Rand) question {
 	return q
 }
 
-func totalCost(random *rand.Rand) question {
-	q := question{file: "costs.csv", content: "\ufeffTeam,Cost (USD)\r\n", sql: `SELECT round(100 * sum("Cost (USD)")) FROM data`}
+func totalCost(random *rand.Rand) inquiry {
+	q := inquiry{file: "costs.csv", content: "\ufeffTeam,Cost (USD)\r\n", sql: `SELECT round(100 * sum("Cost (USD)")) FROM data`}
 	total := 0
 	for range 200 {
 		cents := 100_000 + random.IntN(800_000)
@@ -100,7 +100,7 @@ func totalCost(random *rand.Rand) question {
 func TestAQuestionTakesOneCallAfterTheAnalysis(t *testing.T) {
 	w := embedded(t)
 	w.serve()
-	for _, ask := range []func(*rand.Rand) question{failedPasswords, uniqueUsers, latencyByEndpoint, timeByQuery, totalCost} {
+	for _, ask := range []func(*rand.Rand) inquiry{failedPasswords, uniqueUsers, latencyByEndpoint, timeByQuery, totalCost} {
 		q := ask(rand.New(rand.NewPCG(1, 2)))
 		sql, _ := json.Marshal(q.sql)
 		w.model.Script(
@@ -111,7 +111,7 @@ func TestAQuestionTakesOneCallAfterTheAnalysis(t *testing.T) {
 		w.chat.Await("Counted in " + q.file)
 		result := w.lastRequest().Last().Content
 		w.has(result, fmt.Sprintf("\n%d row", len(q.rows)))
-		followUp := said(w.converse("and the second one?", "As above."))
+		followUp := w.converse("and the second one?", "As above.").Last().Content
 		for _, row := range q.rows {
 			w.has(result, "\n"+row+"\n")
 			recalled, _ := json.Marshal(row)

@@ -86,7 +86,7 @@ func (r *logResult) ask(ctx context.Context, in sqlInput, encoding string, maxRo
 
 // rows writes as many of an answer's as fit in some bytes.
 func (r *logResult) rows(log analysis.Log, answer query.Answer, room int) {
-	if caveats := i18n.Caveats(answer).String(); caveats != "" {
+	if caveats := i18n.Caveats(log.Analysis, answer).String(); caveats != "" {
 		r.line("%s", caveats)
 	}
 	heading, rows := report.ResultLines(answer.Result, room)

@@ -48,7 +48,7 @@ func (c queryCmd) Run(ctx context.Context) error {
 		write = report.ResultJSON
 	}
 	_, err = os.Stdout.Write(write(answer.Result))
-	warn(i18n.Caveats(answer))
+	warn(i18n.Caveats(log.Analysis, answer))
 	return err
 }
 

@@ -1,6 +1,10 @@
 package i18n
 
-import "nightjar/internal/logs/query"
+import (
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/note"
+	"nightjar/internal/logs/query"
+)
 
 var (
 	emptyColumn = New("Column %s is empty in every row.", "%s 列在每一行中都为空。")
@@ -9,9 +13,9 @@ var (
 	cutResult = New("The result was cut after %s rows: there are more.", "结果在 %s 行之后被截断，后面还有更多。")
 )
 
-// Caveats says what a reader of a query's result must know.
-func Caveats(answer query.Answer) Text {
-	const maxDoubts = 5
+// Caveats says what a reader of a query's result must know. The analysis is nil if it read no file.
+func Caveats(a *logs.Analysis, answer query.Answer) Text {
+	const maxDoubts = 8
 	var doubts []Text
 	for _, doubt := range answer.Doubts {
 		if doubt.Texts == 0 {
@@ -20,8 +24,23 @@ func Caveats(answer query.Answer) Text {
 			doubts = append(doubts, mixedColumn.With(doubt.Column, Number(doubt.Texts), doubt.Example))
 		}
 	}
+	if a != nil {
+		doubts = append(doubts, tableNotes(a)...)
+	}
 	if answer.Cut {
 		return Lines(cutResult.With(Number(len(answer.Rows))), FirstLines(doubts, maxDoubts))
 	}
 	return FirstLines(doubts, maxDoubts)
+}
+
+// tableNotes are those that bear on a sum.
+func tableNotes(a *logs.Analysis) (notes []Text) {
+	for _, file := range a.Files {
+		for _, n := range file.Notes {
+			if n.Code == note.BrokenRecords || n.Code == note.TotalRow || n.Code == note.AssumedNumber {
+				notes = append(notes, New("%s: %s.", "%s：%s。").With(file.Name, Note(n)))
+			}
+		}
+	}
+	return notes
 }

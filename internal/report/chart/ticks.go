@@ -69,7 +69,7 @@ func timeTicks(low, high, dataStep float64) (ticks []point) {
 		for t := clock(low).Truncate(time.Duration(step) * time.Second); !t.After(clock(high)); t = t.Add(time.Duration(step) * time.Second) {
 			layout := "15:04"
 			if isMidnight := t.Unix()%day == 0; step >= day || isMidnight && spansDays {
-				layout = "01-02"
+				layout = "Jan 2"
 			} else if step < minute {
 				layout = time.TimeOnly
 			}
