@@ -2,9 +2,11 @@ package logs
 
 import (
 	"context"
+	"slices"
 
 	"nightjar/internal/logs/assemble"
 	"nightjar/internal/logs/pattern"
+	"nightjar/internal/logs/quote"
 	"nightjar/internal/logs/unpack"
 )
 
@@ -39,6 +41,10 @@ func (p *pass) read(ctx context.Context, sources []Source, handle func(e *assemb
 		})
 		if !c.First.IsZero() {
 			c.First, c.Last = c.First.In(p.opts.Location()), c.Last.In(p.opts.Location())
+		}
+		c.Columns = slices.Clone(c.Columns)
+		for i, name := range c.Columns { // A first row may only have passed for a header.
+			c.Columns[i] = quote.Printable(quote.Masked(p.opts.Mask, []byte(name)))
 		}
 		read[file.Index] = c
 		return err

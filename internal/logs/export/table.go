@@ -55,7 +55,7 @@ func (t *Table) find(w *window, from int) span {
 		return span{start: at, end: end, kind: Frame}
 	case isFence(text):
 		return span{start: at, end: end, kind: Frame}
-	case how == whole && t.endsFile(w, end) && isTotal(cells):
+	case how == whole && isTotal(cells) && t.endsFile(w, end):
 		return span{start: at, end: end, kind: total}
 	case how == whole && (len(cells) == width || spillsMessage) && !t.swallowsRow(text):
 		return span{start: at, end: end, kind: Record}
