@@ -226,3 +226,15 @@ func FuzzExports(f *testing.F) {
 	f.Add("sep=;\nTitle\nDate;Time (UTC);Level;cost\n01.03.2025;10:00:05;warn;1.204,5\n")
 	f.Fuzz(func(t *testing.T, content string) { checkAccounts(t, content) })
 }
+
+func TestASecretAttributeIsMaskedInEveryLayout(t *testing.T) {
+	for _, name := range []string{"OTLP", "Windows", "CloudWatch Insights"} {
+		for layout, s := range savings[name].layouts(t) {
+			content := strings.NewReplacer("pod", "password", "p1", "hunter2").Replace(s.join(s.records(2)))
+			log := open(t, logs.Options{Mask: masker}, source("app.log", content))
+			if shown := fmt.Sprint(everything(t, log), fields(t, log, "password")); strings.Contains(shown, "hunter2") {
+				t.Errorf("%s %s: %s", name, layout, shown)
+			}
+		}
+	}
+}

@@ -61,6 +61,7 @@ func TestSecretsAreHiddenAsProgramsPrintThem(t *testing.T) {
 		`/maps?key=‹`+fake+`›&code=‹`+fake+`›`, `API key: ‹`+fake+`›`, `using token ‹`+fake+`› for bob`, `password1=‹madeup›&password_confirmation=‹madeup›`,
 		`{'password': b'‹madeup›'}`, `password: Some("‹madeup›")`, `(b'x-api-key', b'‹made4up›')`, `password -> ‹made4up›`,
 		`{"name":"DB_PASSWORD","value":"‹madeup›"}`, `{Name:DB_PASSWORD,Value:‹madeup›,From:nil}`, `<add key="Password" value="‹madeup›"/>`,
+		`{"key":"password","value":{"stringValue":"‹madeup›"}}`, `<Data Name='Password'>‹madeup›</Data>`, `<Data Name="Password">‹madeup›</Data>`,
 		`<wsse:Password Type="x">‹madeup›</wsse:Password>`, `a,"{""password"":""‹madeup›""}"`, `{\x22password\x22:\x22‹madeup›\x22}`,
 		`{\u0022token\u0022:\u0022‹madeup›\u0022}`, `password\u003d‹madeup›`, `%7B%22password%22%3A%22‹madeup›%22%7D`, `\u001b[36mpassword\u001b[0m=‹madeup›\n`,
 	)

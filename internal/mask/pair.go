@@ -78,7 +78,7 @@ const (
 var (
 	// separator matches what lies between a key and its value, which may be in a field named
 	// "value". Its group is the opening quote, with what Python or Rust puts before one.
-	separator = regexp.MustCompile(`^` + colour + `(?:` + quoteMark + `?,? ?` + quoteMark + `?[Vv]alue)?(?:` + quoteMark + `\]?)?` +
+	separator = regexp.MustCompile(`^` + colour + `(?:` + quoteMark + `?,? ?` + quoteMark + `?[Vv]alue(?:": ?\{ ?"stringValue)?)?(?:` + quoteMark + `\]?)?` +
 		`(?:[ \t]*(?:[=-]>|:[=-]|[=:：])[ \t]*|%3[dDaA]|\\+u003d|(?: \w+="[^"]*")*>|, ?| )` + colour + `((?:[\[bu]|Some\()?` + quoteMark + `|\[?)`)
 	scheme   = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*[ ])`)
 	nextPair = regexp.MustCompile(`^[&;,](?:$|[\s"']|[\w.-]+[=:])`)
@@ -100,10 +100,11 @@ func (k kind) value(line []byte, i, j int) (start, end int) {
 	quote = bytes.TrimLeft(quote, "[buSome(")
 	mark := bytes.TrimSpace(between)
 	flag, listed := line[i] == '-', bytes.HasSuffix(mark, []byte(","))
-	element := bytes.HasSuffix(between, []byte(">")) && (len(mark) == 1 || mark[len(mark)-2] == '"')
+	namesElement := bytes.HasSuffix(line[:max(i-1, 0)], []byte("ame=")) // <Data Name='Password'>
+	element := bytes.HasSuffix(between, []byte(">")) && (len(mark) == 1 || mark[len(mark)-2] == '"' || namesElement)
 	switch {
 	case isMasked(line, quoteAt), byteAt(line, start) == ':', flag && byteAt(line, start) == '-',
-		element && byteAt(line, i-1) != '<' && byteAt(line, i-1) != ':', listed && (len(mark) == 1 || len(quote) == 0),
+		element && !namesElement && byteAt(line, i-1) != '<' && byteAt(line, i-1) != ':', listed && (len(mark) == 1 || len(quote) == 0),
 		string(quote) == `""` && afterEmpty[byteAt(line, start)]:
 		return 0, 0
 	case len(mark) == 0 && !flag && (k != password || len(quote) == 0 || line[quoteAt] == '['): // Prose, unless as in SQL.

@@ -25,6 +25,9 @@ func FollowerFor(m Masker, head []byte) Follower {
 	if probe.found {
 		return &tables{mask: m}
 	}
+	if isIndentedJSON(head) {
+		return &attributes{mask: m}
+	}
 	return nil
 }
 
