@@ -59,6 +59,8 @@ type Config struct {
 	// it returns no address, the file itself is sent.
 	PublicURL *url.URL
 	Presign   func(agent.Artifact) (address string, expires time.Time)
+	// HTTPAddr is where alerts come in without a PublicURL.
+	HTTPAddr string
 }
 
 // Bot serves one Telegram bot. Any number of them can share their stores.

@@ -26,6 +26,7 @@ const (
 	verbFile, verbRevoke                           = "file", "revoke"
 	verbRemove, verbModel                          = "remove", "model"
 	verbUnlearn, verbUnschedule                    = "unlearn", "unschedule"
+	verbMute, verbUnhook                           = "mute", "unhook"
 )
 
 var verbs = map[string]func(t tapping, argument string){
@@ -49,6 +50,8 @@ var verbs = map[string]func(t tapping, argument string){
 	verbModel:      managing(tapping.chooseModel),
 	verbUnlearn:    tapping.unlearn,
 	verbUnschedule: tapping.unschedule,
+	verbMute:       managing(tapping.mute),
+	verbUnhook:     tapping.unhook,
 }
 
 // tapping is a tap on a button. Each handler answers it once, through toast.

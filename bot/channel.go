@@ -80,7 +80,7 @@ func (c channel) Parked(tx *storage.Tx, run agent.Run) {
 }
 
 func (c channel) Ended(tx *storage.Tx, run agent.Run) {
-	if !c.Allowed(tx, run.Input) {
+	if !c.Allowed(tx, run.Input) || run.Quiet() {
 		return
 	}
 	p := placeOf(tx, run.Input)
@@ -105,6 +105,8 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 		if isHopeless := run.Failure.Code == agent.CodeNoModel || run.Failure.Code == agent.CodeUnreadable; !isHopeless {
 			group = group.With(row(p.button(notices.Retry, verbRetry, run.ID)))
 		}
+	case run.FoundNothing():
+		group = p.text(i18n.Lines(notices.Unchecked(run), i18n.Shortfalls(run.Shortfalls)))
 	case run.Input.Task == agent.TaskCompact:
 		group = p.text(notices.Compacted)
 	default:

@@ -25,6 +25,7 @@ var commands = map[string]func(in incoming, argument string){
 	"usage":     incoming.usage,
 	"memory":    incoming.listMemories,
 	"schedules": incoming.listSchedules,
+	"alerts":    incoming.offerAlerts,
 	"runs":      incoming.listRuns,
 	"trace":     incoming.showTrace,
 	"dashboard": ownerOnly(incoming.offerDashboard),

@@ -15,6 +15,7 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/feature/alert"
 	"nightjar/internal/feature/schedule"
 	"nightjar/internal/i18n"
 	"nightjar/storage"
@@ -82,7 +83,9 @@ func (b *Bot) route(tx *storage.Tx, update models.Update) bool {
 		return b.tap(tx, update.CallbackQuery)
 	case update.MyChatMember != nil:
 		if now := update.MyChatMember.NewChatMember; now.Left != nil || now.Banned != nil { // Nobody would hear them, or could cancel them.
-			schedule.Delete(tx, newPlace(tx, outbox.Address{Chat: update.MyChatMember.Chat.ID}, "").home, func(schedule.Entry) bool { return true })
+			home := newPlace(tx, outbox.Address{Chat: update.MyChatMember.Chat.ID}, "").home
+			schedule.Delete(tx, home, func(schedule.Entry) bool { return true })
+			alert.RevokeAll(tx, home)
 		}
 	case stop != nil:
 		b.incoming(tx, outbox.Address{Chat: stop.Chat.ID, Thread: stop.MessageThreadID}, models.User{ID: stop.Chat.ID}).stopDraft(stop.DraftID)

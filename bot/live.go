@@ -31,6 +31,7 @@ func Live(records storage.Records) func(agent.Event) {
 		id := event.Run.ID
 		v, found := views[id]
 		switch {
+		case event.Run.Input.Watch != nil: // It may have nothing to say.
 		case event.Kind == agent.EventRunStart:
 			if !found {
 				v = newView(records, *event.Run)

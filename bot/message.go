@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"nightjar/agent"
+	"nightjar/internal/feature/alert"
 )
 
 const (
@@ -51,7 +52,7 @@ type parsedMessage struct {
 var (
 	mentionPattern = regexp.MustCompile(`(^|[^\w@/])@(\w+)[,:]? ?`)
 	// ownLink is one that the bot gave out. It is a credential, so the model must not get it back.
-	ownLink = regexp.MustCompile(`https?://\S+(?:(?:/[rud]/|\?start=)[A-Z2-7]{26}|X-Amz-Signature=)\S*`)
+	ownLink = regexp.MustCompile(`https?://\S+(?:(?:/[rud]/|\?start=)[A-Z2-7]{26}|X-Amz-Signature=)\S*|` + alert.TokenPrefix + `\w+`)
 )
 
 func (b *Bot) parse(message *models.Message) parsedMessage {

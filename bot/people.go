@@ -8,6 +8,7 @@ import (
 	"nightjar/bot/internal/access"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/feature/alert"
 	"nightjar/internal/feature/schedule"
 	"nightjar/internal/i18n"
 )
@@ -96,6 +97,7 @@ func (t tapping) removeMember(argument string) {
 	}
 	if theirs := newPlace(t.tx, outbox.Address{Chat: id}, ""); !t.allows(t.tx, id) {
 		schedule.Delete(t.tx, theirs.home, func(schedule.Entry) bool { return true })
+		alert.RevokeAll(t.tx, theirs.home)
 		session, _ := t.runner.Current(t.tx, theirs.conversation())
 		t.runner.Stop(t.tx, session, runner.Everything)
 	}

@@ -171,20 +171,26 @@ func (b *Bot) Session(tx *storage.Tx, input agent.Input) string {
 // refused. It reports whether the queue had room.
 func (b *Bot) enqueue(tx *storage.Tx, input agent.Input) bool {
 	p := placeOf(tx, input)
-	if len(b.config.Models) > 1 {
-		chat, _ := chats.Get(tx, p.home)
-		input.Model = chat.Model
-	}
+	input.Model = b.chosenModel(p)
 	run, ahead, err := b.runner.Submit(tx, b.runner.Continue(tx, p.conversation()), input)
 	switch {
 	case err != nil && input.Task == agent.TaskScheduled:
 		p.say(notices.ScheduleMiss.With(input.Text))
 	case err != nil:
 		sayRefused(p, input.User)
-	case ahead.Active != nil:
+	case ahead.Active != nil && input.Watch == nil:
 		b.sayQueued(p, run, ahead)
 	}
 	return err == nil
+}
+
+// chosenModel returns the chat's, or "" for the default.
+func (b *Bot) chosenModel(p place) string {
+	if len(b.config.Models) < 2 {
+		return ""
+	}
+	chat, _ := chats.Get(p.tx, p.home)
+	return chat.Model
 }
 
 // sayRefused has one notice stand for all of a user's refused messages that none has told of yet.

@@ -21,7 +21,7 @@ const (
 )
 
 // Approvals returns a BeforeTool hook that holds each call of the tools that ask,
-// until it is decided or covered by a grant. A scheduled run has no grants.
+// until it is decided or covered by a grant. An unattended run has no grants.
 func Approvals(loop *agent.Loop, asks func(tool string) bool) func(agent.Scope, agent.Run, agent.ToolCall) error {
 	return func(scope agent.Scope, run agent.Run, call agent.ToolCall) error {
 		if !asks(call.Name) {
@@ -38,7 +38,7 @@ func Approvals(loop *agent.Loop, asks func(tool string) bool) func(agent.Scope, 
 				return agent.Failf(agent.CodeDenied, "the user denied this call, so it was not made; do not try another way to the same end")
 			}
 		}
-		if run.Input.Task != agent.TaskScheduled && slices.Contains(scope.Session.Grants, GrantFor(loop, run)) {
+		if !run.Input.Unattended() && slices.Contains(scope.Session.Grants, GrantFor(loop, run)) {
 			return nil
 		}
 		return agent.ErrApproval

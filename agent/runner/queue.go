@@ -64,7 +64,10 @@ func (w Work) Backward(tx *storage.Tx) iter.Seq[agent.Run] {
 }
 
 // Submit adds a run to a session that Open or Continue returned, and says what is ahead of it.
+// A person's input goes ahead of alerts and watches, even of one that has begun.
 func (r *Runner) Submit(tx *storage.Tx, sessionID string, input agent.Input) (agent.Run, Work, error) {
+	putBack := r.makeWay(tx, sessionID, input)
+	defer putBack()
 	ahead := r.Work(tx, sessionID)
 	if ahead.Active != nil && len(ahead.Queued) >= r.config.MaxQueued {
 		return agent.Run{}, ahead, ErrQueueFull
@@ -88,6 +91,9 @@ func (r *Runner) Submit(tx *storage.Tx, sessionID string, input agent.Input) (ag
 // Title is an input in a few words, on one line.
 func Title(input agent.Input) string {
 	text := input.Text
+	if input.Task == agent.TaskAlert {
+		text, _, _ = strings.Cut(text, "\n") // Its data follows.
+	}
 	if strings.TrimSpace(text) == "" && len(input.Uploads) > 0 {
 		text = input.Uploads[0].Name
 	}

@@ -20,6 +20,7 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/bot"
 	"nightjar/internal/config"
+	"nightjar/internal/feature/alert"
 	"nightjar/internal/feature/schedule"
 	"nightjar/internal/observe/dashboard"
 	"nightjar/internal/web"
@@ -84,7 +85,8 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 	}
 
 	duties, ctx := errgroup.WithContext(ctx)
-	server := newServer(a.routes(ctx, telegram))
+	alerts := alert.NewDesk(a.Records, telegram, a.reader.Mask.Document, a.Config.Main.Model != "")
+	server := newServer(a.routes(ctx, telegram, alerts))
 	defer server.Close()
 	broken := make(chan error, 1)
 	go func() { broken <- server.Serve(listener) }()
@@ -95,7 +97,7 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 		pair(pairing)
 	}
 	context.AfterFunc(ctx, func() { slog.Info("shutting down", "grace", a.Config.ShutdownGrace) })
-	for _, duty := range a.duties(telegram, pair) {
+	for _, duty := range append(a.duties(telegram, pair), alerts.Serve) {
 		duties.Go(func() error { return duty(ctx) })
 	}
 	return duties.Wait()
@@ -113,7 +115,7 @@ func awaitBreak(ctx context.Context, broken <-chan error) error {
 }
 
 // routes returns all that the web server offers.
-func (a *App) routes(serving context.Context, telegram *bot.Bot) http.Handler {
+func (a *App) routes(serving context.Context, telegram *bot.Bot, alerts *alert.Desk) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", a.health)
 	mux.HandleFunc("GET /readyz", a.readiness(serving))
@@ -122,6 +124,7 @@ func (a *App) routes(serving context.Context, telegram *bot.Bot) http.Handler {
 		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Chats: telegram, Session: telegram.Session}.Mount(mux)
 		dashboard.Mount(mux, a.traces(), telegram.Owner)
 	}
+	alerts.Mount(mux)
 	telegram.Mount(serving, mux)
 	return mux
 }
@@ -160,7 +163,7 @@ func (a *App) newBot(ctx context.Context, runs runner.Config, holder string) (*b
 	telegram, err := bot.New(ctx, bot.Config{
 		Token: c.TelegramToken, APIURL: urlText(c.TelegramAPIURL), WebhookURL: c.WebhookURL, WebhookSecret: c.WebhookSecret, Allowed: c.Allowed,
 		NoDrafts: !c.Drafts, Runner: runs, Holder: holder, Models: c.Models, Meter: a.meter(), Traces: a.traces(),
-		Files: a.Files, MaxUpload: c.MaxUpload, PublicURL: c.PublicURL, Presign: a.presign,
+		Files: a.Files, MaxUpload: c.MaxUpload, PublicURL: c.PublicURL, Presign: a.presign, HTTPAddr: c.HTTPAddr,
 	})
 	if errors.Is(err, bot.ErrToken) {
 		return nil, errToken

@@ -31,6 +31,7 @@ var (
 		{"forget", i18n.New("Delete this conversation", "删除当前对话")},
 	}
 	Owners = []Command{
+		{"alerts", i18n.New("Have alerts investigated here", "在这里接收并排查告警")},
 		{"invite", i18n.New("Let someone in", "邀请他人使用")},
 		{"allow", i18n.New("Let in the group where you send it", "在群里发送，允许该群使用")},
 		{"people", i18n.New("See or remove who has access", "查看或移除使用者")},

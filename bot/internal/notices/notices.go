@@ -142,11 +142,14 @@ func File(f agent.File, zone *time.Location) i18n.Text {
 
 // Schedule says what an entry asks and when.
 func Schedule(entry schedule.Entry) i18n.Text {
-	zone := entry.Input.Location()
-	if entry.Cron == "" {
-		return once.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone)
+	zone, text := entry.Input.Location(), i18n.Verbatim(entry.Input.Text)
+	if entry.Input.Watch != nil {
+		text = i18n.New("%s (I'll write only if something is new)", "%s（有新情况才通知）").With(text)
 	}
-	return recurring.With(entry.Input.Text, Instant(entry.Next.In(zone)), zone, rhythm(entry.Cron))
+	if entry.Cron == "" {
+		return once.With(text, Instant(entry.Next.In(zone)), zone)
+	}
+	return recurring.With(text, Instant(entry.Next.In(zone)), zone, rhythm(entry.Cron))
 }
 
 // rhythm puts the common cron rules in words.

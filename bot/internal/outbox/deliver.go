@@ -68,6 +68,8 @@ func (s *Sender) send(ctx context.Context, entry Entry) (err error) {
 	switch {
 	case entry.Artifact != nil || entry.FileName != "":
 		return s.sendDocument(ctx, entry)
+	case entry.Name != "":
+		return s.sendNamed(ctx, entry)
 	case entry.Tap != "":
 		ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 		defer cancel()

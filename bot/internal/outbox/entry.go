@@ -36,6 +36,8 @@ type Entry struct {
 
 	// Edit is the message that gets this entry's buttons, and its text if it has any.
 	Edit int `json:"edit,omitempty"`
+	// Name is that of a message which is edited once it has been sent; see Put.
+	Name string `json:"name,omitempty"`
 	// Tap is the callback query that Plain answers.
 	Tap string `json:"tap,omitempty"`
 	// Ends is the run whose preview this entry replaces.

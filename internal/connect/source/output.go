@@ -130,9 +130,9 @@ func eachLine(stream io.Reader, take func(line []byte) error) error {
 	for {
 		line, err := lines.ReadSlice('\n')
 		switch {
-		case err == io.EOF && len(line) == 0: //nolint:errorlint // Only the bare one marks the end.
+		case err == io.EOF && len(line) == 0:
 			return nil
-		case err != nil && err != io.EOF && !errors.Is(err, bufio.ErrBufferFull): //nolint:errorlint // As above.
+		case err != nil && err != io.EOF && !errors.Is(err, bufio.ErrBufferFull):
 			return err
 		}
 		if err := take(bytes.TrimSuffix(line, newline)); err != nil {

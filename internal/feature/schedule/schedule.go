@@ -92,7 +92,9 @@ func fireFirst(tx *storage.Tx, entries []Entry, chats feature.Chats) []Entry {
 	if !chats.Allowed(tx, first.Input) {
 		return rest
 	}
-	chats.Submit(tx, first.Input)
+	if submitted := chats.Submit(tx, first.Input); submitted && first.Input.Watch != nil {
+		first.Input.Watch = &agent.Watch{Since: now}
+	}
 	next, err := Next(first.Cron, now.Add(minInterval-time.Minute), first.Input.Location())
 	if firesOnce := err != nil; firesOnce {
 		return rest

@@ -26,11 +26,12 @@ const (
 )
 
 type input struct {
-	Text string `json:"text" jsonschema:"What you will be asked then, such as: Remind me to check the error rate."`
-	In   string `json:"in,omitempty" jsonschema:"Once, after this long: 20m, 1h30m."`
-	At   string `json:"at,omitempty" jsonschema:"Once, at this time: 2006-01-02 15:04."`
-	Cron string `json:"cron,omitempty" jsonschema:"Recurring, as five cron fields: 0 9 * * 1-5."`
-	Zone string `json:"zone,omitempty" jsonschema:"An IANA zone, only if the user names one that is not their own."`
+	Text  string `json:"text" jsonschema:"What you will be asked then, such as: Remind me to check the error rate."`
+	In    string `json:"in,omitempty" jsonschema:"Once, after this long: 20m, 1h30m."`
+	At    string `json:"at,omitempty" jsonschema:"Once, at this time: 2006-01-02 15:04."`
+	Cron  string `json:"cron,omitempty" jsonschema:"Recurring, as five cron fields: 0 9 * * 1-5."`
+	Zone  string `json:"zone,omitempty" jsonschema:"An IANA zone, only if the user names one that is not their own."`
+	Quiet bool   `json:"quiet,omitempty" jsonschema:"A check that tells the user only if something is new."`
 }
 
 // Tool returns the schedule tool. It keeps what origin gives of the asker's, and
@@ -64,10 +65,15 @@ func (in input) entry(asker agent.Input, now time.Time) (Entry, error) {
 		Text: strings.TrimSpace(in.Text), Task: agent.TaskScheduled, Zone: cmp.Or(in.Zone, asker.Zone),
 		User: asker.User, Chat: asker.Chat, Speaker: asker.Speaker, Origin: asker.Origin,
 	}}
+	if in.Quiet {
+		entry.Input.Watch = &agent.Watch{Since: now}
+	}
 	zone, err := time.LoadLocation(entry.Input.Zone)
 	switch given := slices.DeleteFunc([]string{in.In, in.At, entry.Cron}, func(s string) bool { return s == "" }); {
 	case asker.Task == agent.TaskScheduled:
 		return entry, errors.New("this is the scheduled task itself: do it now, and set no other")
+	case asker.Task == agent.TaskAlert:
+		return entry, errors.New("only the user can ask for that, and an alert cannot")
 	case err != nil || zone == time.Local:
 		return entry, fmt.Errorf("%q is not a time zone; write one like Europe/Berlin", in.Zone)
 	case entry.Input.Text == "" || len(entry.Input.Text) > maxText:
