@@ -20,6 +20,7 @@ import (
 const (
 	verbSteer, verbCancel, verbRetry, verbEvidence = "now", "cancel", "retry", "evidence"
 	verbReadAs                                     = "read"
+	verbExplore                                    = "explore"
 	verbWithdraw, verbAsk                          = "wrong", "ask"
 	verbAllow, verbGrant, verbDeny                 = "allow", "grant", "deny"
 	verbSwitch, verbForget, verbErase, verbKeep    = "session", "forget", "erase", "keep"
@@ -35,6 +36,7 @@ var verbs = map[string]func(t tapping, argument string){
 	verbRetry:      onOwnRun(tapping.retry),
 	verbWithdraw:   onOwnRun(tapping.withdraw),
 	verbEvidence:   onRun(tapping.showEvidence),
+	verbExplore:    onRun(tapping.explore),
 	verbReadAs:     tapping.readAs,
 	verbAsk:        tapping.askRest,
 	verbAllow:      decide(runner.Allow),

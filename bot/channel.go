@@ -110,7 +110,7 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 	case run.Input.Task == agent.TaskCompact:
 		group = p.text(notices.Compacted)
 	default:
-		group = answer(p, group, run)
+		group = c.answer(p, group, run)
 	}
 
 	made := run.Artifacts()
@@ -125,7 +125,7 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 }
 
 // answer adds a run's answer to a group, between what the runtime says about it.
-func answer(p place, group outbox.Group, run agent.Run) outbox.Group {
+func (c channel) answer(p place, group outbox.Group, run agent.Run) outbox.Group {
 	body := outbox.Markdown(run.Answer)
 	if len(body) == 0 { // Markup with no text in it.
 		body = p.text(i18n.Verbatim(run.Answer))
@@ -145,6 +145,9 @@ func answer(p place, group outbox.Group, run agent.Run) outbox.Group {
 	var buttons [][]outbox.Button
 	if len(run.Evidence) > 0 {
 		buttons = append(buttons, row(p.button(notices.Evidence, verbEvidence, run.ID)))
+	}
+	if c.config.PublicURL != nil && readLogs(run) {
+		buttons = append(buttons, row(p.button(notices.Explore, verbExplore, run.ID)))
 	}
 	if len(garbledFiles(run)) > 0 {
 		buttons = append(buttons, encodingButtons(p, run)...)

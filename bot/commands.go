@@ -19,6 +19,7 @@ var commands = map[string]func(in incoming, argument string){
 	"forget":    incoming.askToForget,
 	"compact":   incoming.compact,
 	"files":     incoming.listFiles,
+	"explore":   func(in incoming, _ string) { in.offerExplorer(in.session()) },
 	"upload":    incoming.offerUpload,
 	"timezone":  incoming.timezone,
 	"model":     incoming.model,

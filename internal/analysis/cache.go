@@ -35,6 +35,9 @@ type Log struct {
 	logs.Log
 	Entries  []files.Entry
 	Findings *diagnose.Findings
+
+	// identity is the same only for the same entries, read in the same way.
+	identity string
 }
 
 // Readings says how far each file was read.
@@ -74,7 +77,8 @@ func (r *Reader) AnalyzeIn(ctx context.Context, zones []string, entries ...files
 		}
 		log.Sources = append(log.Sources, source)
 	}
-	session, name := entries[0].SessionID, r.cacheName(log, zones)
+	log.identity = r.identify(log, zones)
+	session, name := entries[0].SessionID, log.identity+".json"
 	log.Findings = r.cached(ctx, session, name)
 	if log.Findings == nil {
 		if log.Findings, err = diagnose.Examine(ctx, log.Sources, log.Options); err != nil {
@@ -86,14 +90,14 @@ func (r *Reader) AnalyzeIn(ctx context.Context, zones []string, entries ...files
 	return log, log.CheckZones()
 }
 
-func (r *Reader) cacheName(log Log, zones []string) string {
+func (r *Reader) identify(log Log, zones []string) string {
 	// A zone's name alone does not tell fixed offsets apart.
 	zone := r.Options().Location()
 	identity := fmt.Sprint(build(), zone, time.Unix(0, 0).In(zone), zones, r.Mask.Fingerprint())
 	for i, entry := range log.Entries {
 		identity += entry.ID + string(log.Sources[i].Encoding)
 	}
-	return fmt.Sprintf("%x.json", sha256.Sum256([]byte(identity)))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(identity)))
 }
 
 func (r *Reader) cached(ctx context.Context, session, name string) *diagnose.Findings {

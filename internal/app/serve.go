@@ -24,6 +24,7 @@ import (
 	"nightjar/internal/feature/schedule"
 	"nightjar/internal/observe/dashboard"
 	"nightjar/internal/web"
+	"nightjar/internal/web/explore"
 	"nightjar/storage/miniostore"
 )
 
@@ -122,6 +123,7 @@ func (a *App) routes(serving context.Context, telegram *bot.Bot, alerts *alert.D
 	web.MountLinks(mux, a.Records, a.Files)
 	if c := a.Config; c.PublicURL != nil {
 		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Chats: telegram, Session: telegram.Session}.Mount(mux)
+		explore.Explorer{Records: a.Records, Reader: a.reader, Chats: telegram}.Mount(mux)
 		dashboard.Mount(mux, a.traces(), telegram.Owner)
 	}
 	alerts.Mount(mux)

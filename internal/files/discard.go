@@ -31,6 +31,11 @@ func (s *Store) DiscardAttachments(tx *storage.Tx, attachments []agent.Attachmen
 // whether or not that still lists it, and for uploads that a crash cut short.
 func DiscardSession(tx *storage.Tx, sessionID string) { discard(tx, attachmentMark+sessionID+"/") }
 
+// DiscardDerived has what KeepDerived stored under names with a prefix deleted soon after a time.
+func DiscardDerived(tx *storage.Tx, sessionID, prefix string, at time.Time) {
+	tx.Schedule(discardKey, attachmentMark+sessionID+derivedPrefix+prefix, at)
+}
+
 // DiscardArtifact is DiscardAttachments for an artifact.
 func DiscardArtifact(tx *storage.Tx, artifact agent.Artifact) { discard(tx, artifactMark+artifact.Ref) }
 

@@ -29,6 +29,9 @@ func (e *Event) Field(name string) Field {
 	return Field{name, value, e}
 }
 
+// FieldNames returns the names for which Field may have a value. It is slow.
+func (e *Event) FieldNames() []string { return e.raw.FieldNames() }
+
 // Present reports whether the event has a value for the field.
 func (f Field) Present() bool { return len(f.value) > 0 }
 

@@ -25,6 +25,8 @@ type Filter struct {
 	// From is included and To is not. Either leaves out events with no time.
 	From, To time.Time
 	Pattern  int
+	// Source is the name of one of Analysis.Services.
+	Source string
 	// File is a file's name, or that of an archive or folder that holds several.
 	File string
 	// Others has the events that are not selected come too, for context.
@@ -42,7 +44,8 @@ func (f Filter) Admits(e Entry) bool {
 	tooEarly := !f.From.IsZero() && e.Time.Before(f.From)
 	tooLate := !f.To.IsZero() && (e.Time.IsZero() || !e.Time.Before(f.To))
 	otherPattern := f.Pattern != 0 && f.Pattern != e.Pattern
-	return e.Level >= f.Level && !otherPattern && !tooEarly && !tooLate && f.covers(e.File)
+	otherSource := f.Source != "" && f.Source != e.Source
+	return e.Level >= f.Level && !otherPattern && !otherSource && !tooEarly && !tooLate && f.covers(e.File)
 }
 
 // Check refuses a filter that could match nothing, since "none found" would mislead.

@@ -42,6 +42,13 @@ func (l Levels) Of(level Level) int { return *l.at(level) }
 // Add counts n events of a level.
 func (l *Levels) Add(level Level, n int) { *l.at(level) += n }
 
+// Merge adds the counts of another.
+func (l *Levels) Merge(other Levels) {
+	for level := range Fatal + 1 {
+		l.Add(level, other.Of(level))
+	}
+}
+
 func (l *Levels) at(level Level) *int {
 	return [...]*int{&l.Unknown, &l.Trace, &l.Debug, &l.Info, &l.Warn, &l.Error, &l.Fatal}[level]
 }

@@ -42,6 +42,11 @@ type Document struct {
 //go:embed *.html report.css
 var sources embed.FS
 
+// Style holds report.css, for pages that look like a report.
+//
+//go:embed report.css
+var Style embed.FS
+
 var layout = template.Must(template.New("report.html").Funcs(formats).Funcs(quoting(nil)).ParseFS(sources, "*"))
 
 // view is a document, cut and ordered for the page.

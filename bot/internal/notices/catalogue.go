@@ -19,6 +19,7 @@ var (
 		{"help", i18n.New("What I can do", "查看用法")},
 	}
 	Further = []Command{
+		{"explore", i18n.New("Search and browse this conversation's logs", "搜索和浏览当前对话的日志")},
 		{"upload", i18n.New("Send a file over 20 MB", "上传超过 20 MB 的文件")},
 		{"timezone", i18n.New("Set your time zone", "设置时区")},
 		{"memory", i18n.New("What I remember", "查看我记住的内容")},
@@ -210,4 +211,12 @@ var (
 	Remove        = i18n.New("Remove %s", "移除 %s")
 	DeleteNumber  = i18n.New("Delete %d", "删除 %d")
 	CancelNumber  = i18n.New("Cancel %d", "取消 %d")
+)
+
+// About the explorer.
+var (
+	Explore          = i18n.New("Explore the logs", "浏览日志")
+	ExplorerLink     = i18n.New("Search and browse these logs here, for %s. Whoever has the link can read all of them, with secrets masked:\n%s", "可在 %s内通过此链接搜索和浏览这些日志。持有链接的人都能看到全部内容（敏感信息已遮盖）：\n%s")
+	NothingToExplore = i18n.New("This conversation has no log to explore. Send one first.", "当前对话没有可浏览的日志，请先发送一个。")
+	NoExplorer       = i18n.New("The explorer needs NIGHTJAR_PUBLIC_URL, which the owner sets. Until then, ask me to search.", "浏览日志需要所有者设置 NIGHTJAR_PUBLIC_URL。在此之前，可以让我来搜索。")
 )

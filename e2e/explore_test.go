@@ -1,0 +1,142 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"nightjar/internal/testkit/browsertest"
+	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
+)
+
+// withLogs has api.log analysed and gate.jsonl uploaded, and returns the answer about the first.
+func (w *world) withLogs(chat *tg.Chat) tg.Message {
+	record := fmt.Sprintf(`{"labels":%q,"time":"2026-03-03T02:02:01Z","level":"info","service":"gate","password":"correcthorse","note":%q,"msg":"let order 7122 in"}`,
+		strings.Repeat("W", 700), browsertest.Injection)
+	w.model.Script(modeltest.Text("Got it."), modeltest.Tool("analyze_log", analyzeCall), modeltest.Text("The pool shrank."))
+	chat.Upload("gate.jsonl", []byte(record+"\n"), "keep this")
+	equal(w, "buttons under an answer that read nothing", len(chat.Await("Got it.").Labels()), 0)
+	chat.Upload("api.log", incident(), "what broke?")
+	return chat.Await("The pool shrank.")
+}
+
+func (w *world) explorer(chat *tg.Chat) tg.Message {
+	chat.Say("/explore")
+	return chat.Await("/x/")
+}
+
+func (w *world) view(link tg.Message, query string) string {
+	return w.page(tg.Message{Text: linkPattern.FindString(link.Text) + query})
+}
+
+func TestTheExplorerFiltersEveryFile(t *testing.T) {
+	onBoth(t, func(w *world) {
+		w.serve()
+		w.chat.Say("/explore")
+		w.chat.Await("no log to explore")
+		w.chat.Tap(w.withLogs(w.chat), "Explore the logs")
+		link := w.chat.Await("/x/")
+		for query, want := range map[string]string{
+			"":                             "241 events",
+			"/?q=7122":                     "2 events",
+			"?level=error":                 "60 events",
+			"?source=gate":                 "1 event<",
+			"?pattern=2":                   "60 events",
+			"?from=02:01&to=02:02":         "60 events",
+			"?q=correcthorse":              "No event matches",
+			"?from=noon":                   "“noon” is not a time",
+			"?from=02:02&to=02:01":         "not after the start",
+			"?pattern=99":                  "no such level, pattern or time",
+			"?file=api.log&line=999":       "no such line",
+			"?file=absent.log&line=1":      "no such line",
+			"?file=gate.jsonl&line=1":      "[secret:",
+			"?file=api.log&line=40&page=x": "pool size lowered",
+		} {
+			w.has(w.view(link, query), want)
+		}
+		w.lacks(w.view(link, "?file=gate.jsonl&line=1"), "correcthorse")
+		_, header, _ := w.open(link)
+		equal(w, "caching", header.Get("Cache-Control"), "no-store")
+	})
+}
+
+func TestAThumbCanZoomPageAndFollowAnID(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	w.withLogs(w.chat)
+	address := linkPattern.FindString(w.explorer(w.chat).Text)
+	page := browsertest.Open(t, address)
+	tap := func(selector string) {
+		page.Do(chromedp.Navigate(browsertest.Eval[string](page, fmt.Sprintf("document.querySelector(%q).href", selector))))
+		page.Check()
+	}
+	w.has(page.Text("header"), "Something failed", "no free connection")
+	equal(w, "a bar is wide enough to tap", browsertest.Eval[bool](page, `document.querySelector(".bars a").offsetWidth >= 16`), true)
+	tap("[rel=next]")
+	w.has(page.Text("#events .rows a"), "served order 7051")
+	tap(".bars a:nth-child(9)")
+	w.has(page.Text("#events"), "16 events", "02:02:00")
+	tap(`#events .rows a[href*="line=122"]`)
+	w.has(page.Text(".context"), "served order 7121", "ERROR order 7122 failed", "served order 7123")
+	tap(`.lead a[href="?q=7122"]`)
+	w.has(page.Text("#events .rows a"), "gate", "let order 7122 in")
+	w.lacks(page.Text("#events"), "WWW")
+	tap("#events .rows a")
+	w.has(page.Text("main"), browsertest.Injection, "password")
+
+	page.Do(chromedp.Navigate(address + "?q=" + url.QueryEscape(browsertest.Injection)))
+	page.Check()
+	page.Do(chromedp.Navigate(address), chromedp.SendKeys(chromedp.CSS("[name=q]"), "pool size\n"), chromedp.WaitVisible(chromedp.CSS("mark")))
+	w.has(page.Text("#events"), "1 event", "<script>deploy")
+}
+
+func TestAnExplorerLinkDiesWithWhatItShows(t *testing.T) {
+	for name, end := range map[string]func(w *world, guest *tg.Chat){
+		"forget": func(w *world, guest *tg.Chat) {
+			guest.Say("/forget")
+			guest.Tap(guest.Await("Delete “"), "Delete")
+		},
+		"wrong file": func(w *world, guest *tg.Chat) {
+			guest.Say("Stop, wrong file")
+			guest.Tap(guest.Await("was the wrong file"), "Wrong file")
+			guest.Await("Deleted api.log")
+		},
+		"loss of access": func(w *world, _ *tg.Chat) {
+			w.chat.Say("/people")
+			people := w.chat.Await("besides you")
+			w.chat.Tap(people, people.Labels()[0])
+			w.chat.Await("Removed")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := embedded(t)
+			process := w.serve()
+			guest := w.telegram.Chat(7)
+			w.chat.Say("/invite 7")
+			w.chat.Next()
+			w.withLogs(guest)
+			link := w.explorer(guest)
+			w.has(w.page(link), "241 events")
+			end(w, guest)
+			w.settle()
+			status, _, page := w.open(link)
+			equal(w, "status", status, http.StatusNotFound)
+			w.has(page, "/explore")
+			process.Await(`deleted from storage.*(/|analysis-|index-)\n`)
+		})
+	}
+}
+
+func TestTheExplorerSpeaksItsUsersLanguageAndZone(t *testing.T) {
+	w := embedded(t)
+	w.telegram.Introduce(tg.User{ID: owner, Language: "zh-hans"})
+	w.serve()
+	w.chat.Say("/timezone Asia/Shanghai")
+	w.withLogs(w.chat)
+	w.has(w.page(w.explorer(w.chat)), `lang="zh-Hans"`, "241 条事件", "2026年3月3日 10:00:01", "发生了故障")
+}

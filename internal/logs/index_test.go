@@ -1,0 +1,142 @@
+package logs_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/query"
+	"nightjar/internal/mask"
+)
+
+var firstPlace = logs.Place{Nanos: math.MinInt64}
+
+func indexBytes(t tester, log examined) []byte {
+	var data bytes.Buffer
+	must(t, log.WriteIndex(t.Context(), &data))
+	return data.Bytes()
+}
+
+func openIndex(t tester, log examined, data []byte) *logs.Index {
+	index, err := log.OpenIndex(bytes.NewReader(data), int64(len(data)))
+	must(t, err)
+	return index
+}
+
+// browse returns all pages of what a filter selects, and how many it counted.
+func browse(t tester, index *logs.Index, f logs.Filter, length int) (all []query.Listed, total int) {
+	overview, err := query.Survey(t.Context(), index, f, 16)
+	must(t, err)
+	for from := firstPlace; ; {
+		page, err := overview.Page(t.Context(), index, f, from, length+1, 300)
+		must(t, err)
+		if len(page) <= length {
+			return append(all, page...), overview.Levels.Total()
+		}
+		all, from = append(all, page[:length]...), page[length].Place
+	}
+}
+
+func TestAnIndexListsWhatAPassSelectsInOrderOfTime(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var forwards, backwards, shuffled strings.Builder
+	for i := range 4000 {
+		at := func(second int) string { return start.Add(time.Duration(second) * time.Second).Format(time.RFC3339) }
+		level := [...]string{"INFO", "INFO", "WARN", "ERROR"}[random.IntN(4)]
+		fmt.Fprintf(&forwards, "%s %s sorted parcel p%d into its bin at the depot\n", at(i), level, random.IntN(300))
+		fmt.Fprintf(&backwards, `{"time":%q,"level":%q,"service":"s%d","msg":"weighed \"p%d\""}`+"\n", at(4000-i), level, i%2, random.IntN(300))
+		fmt.Fprintf(&shuffled, "%s %s lost a parcel\n\tat depot.Bin.p%d(Bin.java:1)\n", at(random.IntN(4000)), level, random.IntN(300))
+	}
+	log := open(t, logs.Options{}, source("a.log", forwards.String()), source("b.jsonl", backwards.String()), source("c.log", shuffled.String()))
+	index := openIndex(t, log, indexBytes(t, log))
+	for _, f := range []logs.Filter{
+		{}, {Text: "P17"}, {Level: logs.Error, Source: "s1"}, {Pattern: 2}, {Text: "no such text"},
+		{From: minute(30), To: minute(31)}, {Text: "p2", From: minute(60), Level: logs.Warn},
+	} {
+		var want, got []logs.Entry
+		for e, err := range log.Events(t.Context(), f) {
+			must(t, err)
+			want = append(want, e.Entry)
+		}
+		slices.SortStableFunc(want, func(x, y logs.Entry) int { return x.Time.Compare(y.Time) })
+		listed, total := browse(t, index, f, 700)
+		for _, l := range listed {
+			got = append(got, l.Entry)
+		}
+		if total != len(want) || !slices.Equal(got, want) {
+			t.Errorf("%+v counts %d and lists %d, where a pass selects %d, or their order differs", f, total, len(got), len(want))
+		}
+	}
+}
+
+func TestAnIndexNeitherShowsNorFindsASecret(t *testing.T) {
+	log := open(t, logs.Options{Mask: mask.New().Masker([]byte("key"))}, source("app.log", joined(
+		"2025-03-01T10:00:00Z ERROR no entry with password=correcthorse", "\tat gate.Door.open(Door.java:7) password=correcthorse")))
+	index := openIndex(t, log, indexBytes(t, log))
+	_, total := browse(t, index, logs.Filter{Text: "correcth"}, 10)
+	equal(t, total, 0)
+	listed, _ := browse(t, index, logs.Filter{Text: "door.java"}, 10)
+	mentions(t, listed[0].Message, "password=[secret:")
+	mentions(t, listed[0].Match, "Door.java:7) password=[secret:")
+}
+
+func TestAnIndexThatWasCutShortIsRefused(t *testing.T) {
+	log := analyze(t, incident())
+	data := indexBytes(t, log)
+	for _, size := range []int{0, 7, len(data) / 2, len(data) - 1} {
+		if _, err := log.OpenIndex(bytes.NewReader(data[:size]), int64(size)); !errors.Is(err, logs.ErrIndex) {
+			t.Errorf("at %d bytes: %v", size, err)
+		}
+	}
+}
+
+// BenchmarkExplore times each step of the explorer on 200 MB. All but the first two open the index anew, as a request does.
+func BenchmarkExplore(b *testing.B) {
+	opts, content := logs.Options{Mask: mask.New().Masker([]byte("key"))}, source("app.log", generated(b, "text", 200e6))
+	log := open(b, opts, content)
+	data := indexBytes(b, log)
+	b.Run("analysis", func(b *testing.B) {
+		for b.Loop() {
+			open(b, opts, content)
+		}
+	})
+	b.Run("index", func(b *testing.B) {
+		for b.Loop() {
+			indexBytes(b, log)
+		}
+		b.ReportMetric(float64(len(data))/1e6, "MB")
+	})
+	page := func(b *testing.B, f logs.Filter, overview *query.Overview, from logs.Place) (*query.Overview, logs.Place) {
+		index := openIndex(b, log, data)
+		var err error
+		if overview == nil {
+			overview, err = query.Survey(b.Context(), index, f, 16)
+			must(b, err)
+		}
+		rows, err := overview.Page(b.Context(), index, f, from, 51, 300)
+		must(b, err)
+		return overview, rows[len(rows)-1].Place
+	}
+	middle := log.Analysis.First.Add(log.Analysis.Last.Sub(log.Analysis.First) / 2)
+	for name, f := range map[string]logs.Filter{"all": {}, "rare": {Text: "7771"}, "common": {Text: "info"}, "minute": {From: middle, To: middle.Add(time.Minute)}} {
+		overview, next := page(b, f, nil, firstPlace)
+		b.Run(name+"/first", func(b *testing.B) {
+			for b.Loop() {
+				page(b, f, nil, firstPlace)
+			}
+			b.ReportMetric(float64(overview.Levels.Total()), "events")
+		})
+		b.Run(name+"/next", func(b *testing.B) {
+			for b.Loop() {
+				page(b, f, overview, next)
+			}
+		})
+	}
+}
