@@ -69,10 +69,13 @@ func TestAnAlertFromAlertmanagerIsInvestigatedAcrossACrash(t *testing.T) {
 		process.Kill()
 
 		w.model.Script(modeltest.Tool("analyze_log", analyzeCall), modeltest.Tool("search_log", `{"path":"api.log","query":"pool"}`),
+			modeltest.Tool("chart", `{"title":"Errors","kind":"bar","paths":["api.log"],
+				"sql":"select time_bucket(time, '1m'), count(*) from events where level = 'error' group by 1"}`),
 			modeltest.Tool("create_report", logReportCall), modeltest.Text("A deploy shrank the pool [api.log:40]."))
 		w.serve()
 		w.lacks(w.chat.Await("A deploy shrank the pool").Text, "unverified")
 		w.has(w.page(w.chat.Await("Report:")), "pool size lowered to 2")
+		equal(w, "charts", w.telegram.Calls("sendPhoto"), 1)
 
 		followUp := w.converse("how do I fix it?", "Raise it again.")
 		w.has(followUp.Body, "OrdersFailing", "A deploy shrank the pool", "api.log")

@@ -21,12 +21,24 @@ import (
 )
 
 type createReportInput struct {
-	Title         string            `json:"title" jsonschema:"A short title. The same title again makes a new version."`
-	Markdown      string            `json:"markdown" jsonschema:"Your text. Its first paragraph is the conclusion, in two or three sentences."`
-	Paths         []string          `json:"paths,omitempty" jsonschema:"The logs that it covers, which you have read. Leave out for a plain document."`
-	Compare       *compareLogsInput `json:"compare,omitempty" jsonschema:"If you compared, the arguments of compare_logs, to show before and after."`
-	Charts        []string          `json:"charts,omitempty" jsonschema:"The file names of charts to show."`
-	MaskAddresses bool              `json:"mask_addresses,omitempty" jsonschema:"Hide e-mail and IP addresses, if the user asks for that."`
+	Title         string         `json:"title" jsonschema:"A short title. The same title again makes a new version."`
+	Markdown      string         `json:"markdown" jsonschema:"Your text. Its first paragraph is the conclusion, in two or three sentences."`
+	Paths         []string       `json:"paths,omitempty" jsonschema:"The logs that it covers, which you have read. Leave out for a plain document."`
+	Compare       *comparedInput `json:"compare,omitempty" jsonschema:"If you compared, the arguments of compare_logs, to show before and after."`
+	Charts        []string       `json:"charts,omitempty" jsonschema:"The file names of charts to show."`
+	MaskAddresses bool           `json:"mask_addresses,omitempty" jsonschema:"Hide e-mail and IP addresses, if the user asks for that."`
+	zonesInput
+}
+
+// comparedInput is compareLogsInput without the descriptions, which the model has already.
+type comparedInput struct {
+	Path      string `json:"path"`
+	OtherPath string `json:"other_path,omitempty"`
+	SplitAt   string `json:"split_at,omitempty"`
+	From      string `json:"from,omitempty"`
+	To        string `json:"to,omitempty"`
+	OtherFrom string `json:"other_from,omitempty"`
+	OtherTo   string `json:"other_to,omitempty"`
 	zonesInput
 }
 
@@ -101,7 +113,7 @@ func (in createReportInput) examine(ctx context.Context, reader *analysis.Reader
 	if err != nil || in.Compare == nil {
 		return log.Findings, nil, err
 	}
-	before, after, err := in.Compare.filters(reader.Files, session, log)
+	before, after, err := compareLogsInput(*in.Compare).filters(reader.Files, session, log)
 	if err != nil {
 		return nil, nil, err
 	}

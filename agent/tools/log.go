@@ -30,7 +30,7 @@ type logInput struct {
 
 // zonesInput gives files their own zones.
 type zonesInput struct {
-	Zones []string `json:"zones,omitempty" jsonschema:"For files whose times name no zone: redis.log=Europe/Berlin. Repeat it in each call."`
+	Zones []string `json:"zones,omitempty" jsonschema:"In each call, for times with no zone: a.log=Asia/Tokyo."`
 }
 
 // filterInput selects events.

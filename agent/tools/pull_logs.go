@@ -18,13 +18,12 @@ import (
 
 type pullLogsInput struct {
 	sourceInput
-	Name string `json:"name,omitempty" jsonschema:"For the file."`
+	Name string `json:"name,omitempty"`
 }
 
 func (s Sources) pullLogs() agent.Tool {
 	tool := agent.NewReadOnlyTool("pull_logs",
-		"Save a time window of a live log source as a file, for analyze_log. tool_choices has the sources and their queries. "+
-			"Take all levels, from before the trouble began.",
+		"Save a window of a log source in tool_choices as a file. Take all levels, from before the trouble began.",
 		func(ctx context.Context, scope agent.Scope, in pullLogsInput) (agent.Output, error) {
 			from, request, err := s.open(ctx, scope.Input, in.sourceInput)
 			if err != nil {

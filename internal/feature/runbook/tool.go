@@ -29,7 +29,7 @@ type input struct {
 // Tool returns the read_runbook tool, for a folder.
 func Tool(folder string) agent.Tool {
 	tool := agent.NewReadOnlyTool("read_runbook",
-		"Read one of the owner's runbooks, listed in tool_choices. If one fits the alert or question, read it first and go by it.",
+		"If a runbook in tool_choices fits the alert or question, read it first and go by it.",
 		func(_ context.Context, _ agent.Scope, in input) (agent.Output, error) {
 			all, err := List(folder)
 			if err != nil {
