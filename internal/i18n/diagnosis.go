@@ -14,6 +14,8 @@ func Verdict(f *diagnose.Findings) Text {
 		return New("The run failed.", "这次运行失败了。")
 	case f.Verdict == diagnose.Failure:
 		return New("Something failed.", "发生了故障。")
+	case f.Events == 0:
+		return New("Unclear: there is no event to judge by.", "不确定：没有可供判断的事件。")
 	case f.Verdict == diagnose.Unclear && len(f.Suspects) == 0 && !f.Complete():
 		return New("Unclear: what was read shows no failure, but not all was read.", "不确定：已读部分没有故障，但没有读完。")
 	case f.Verdict == diagnose.Unclear && len(f.Suspects) == 0:

@@ -8,7 +8,6 @@ import (
 
 	"nightjar/internal/logs/assemble"
 	"nightjar/internal/logs/cue"
-	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/quote"
 )
 
@@ -67,13 +66,13 @@ type tally struct {
 	services services
 	strands  strands
 	fields   fieldCensus
-	jobs     map[int]bool // by file
+	jobs     jobSigns
 }
 
 func newTally(opts Options, earlier []Coverage) *tally {
 	t := &tally{
 		pass: newPass(opts, earlier), keeper: keeper{mask: opts.Mask}, traces: traceGroups{mask: opts.Mask},
-		services: newServices(opts.Mask), strands: newStrands(opts.Mask), jobs: map[int]bool{},
+		services: newServices(opts.Mask), strands: newStrands(opts.Mask),
 		fields: fieldCensus{map[int]*fileFields{}},
 	}
 	t.grid = grid{zone: opts.Location(), width: 1, index: map[int64]int{}, regroup: t.regroup}
@@ -112,9 +111,7 @@ func (t *tally) add(e *assemble.Event, id int) bool {
 	if e.Trace.Found() {
 		t.traces.add(e, at, id)
 	}
-	if s.mark.ShowsJob() || e.Wrapper == format.Runner {
-		t.jobs[at.file] = true
-	}
+	t.jobs.add(e, at.file, s.mark)
 	return true
 }
 
@@ -132,7 +129,7 @@ func (t *tally) addShape(e *assemble.Event, at mark) {
 func (t *tally) finish(ctx context.Context, files []Coverage) (*Analysis, []Strand, error) {
 	a := &Analysis{Files: files, Timeline: t.grid.timeline(), UngroupedTraces: t.traces.pastCap}
 	for i, file := range files {
-		files[i].Job, files[i].Fields = t.jobs[i], t.fields.of(i, t.keeper.mask)
+		files[i].Job, files[i].Fields = t.jobs.showJob(i), t.fields.of(i, t.keeper.mask)
 		a.include(file)
 	}
 	zone := t.grid.zone

@@ -17,7 +17,7 @@ import (
 func ModelDigest(f *diagnose.Findings) (string, []logs.Span) {
 	const limit = 9000 - len("\n")
 	preface := ""
-	if !f.IsLog() {
+	if hasOutcome := len(f.Jobs) > 0 && f.Jobs[0].Outcome != diagnose.Unclear; !f.IsLog() && !hasOutcome {
 		preface = "This does not look like a log: few lines have a time or a level. If it is a document, use read_file.\n"
 	}
 	text, quoted := Digest(f, limit-len(preface))

@@ -77,7 +77,7 @@ func Of(message []byte) Set {
 		}
 		found |= alone | paired
 	}
-	if hasCross(message) {
+	if isAptError := ascii.HasPrefix(message, "E: "); isAptError || hasCross(message) {
 		found |= Failure | Label
 	}
 	if found.Has(Chore) {

@@ -37,8 +37,19 @@ const (
 	Bookkeeping
 )
 
-// ShowsJob reports whether only a job writes such a line.
-func (m Mark) ShowsJob() bool { return m > Step }
+// ShowsRunner reports whether only a job's runner writes such a line.
+func (m Mark) ShowsRunner() bool {
+	switch m {
+	case StepPassed, StepFailed, JobPassed, JobFailed, Annotation, Cleanup, ScriptShown, Bookkeeping:
+		return true
+	}
+	return false
+}
+
+// ShowsTool reports whether only a build tool or a test run writes such a line. A service ticks things off too: "✓ Ready".
+func (m Mark) ShowsTool() bool {
+	return m == ToolPassed || m == ToolFailed || m == TestBegan || m == TestFailed
+}
 
 // IsForRunner reports whether a reader has no use for such a line.
 func (m Mark) IsForRunner() bool { return m == ScriptShown || m == Bookkeeping }
@@ -82,6 +93,8 @@ var leading = []rule{
 	starts(ToolFailed, `error Command failed with exit code|error: could not compile|error: aborting due to|test result: FAILED|ERROR: failed to (?:solve|build)`, "error", "test result", "ERROR: failed"),
 	starts(ToolFailed, `=+ .*[1-9]\d* (?:failed|errors?)\b.* in \d|Test(?:s| Suites): +[1-9]\d* failed|ELIFECYCLE`, "=", "Test", "ELIFECYCLE"),
 	starts(ToolPassed, `=+ \d+ passed.* in \d|test result: ok|ok  \t|PASS$|Tests: +\d+ passed|Successfully built `, "=", "test result", "ok  \t", "PASS", "Tests:", "Successfully built"),
+	// unittest follows its count with a bare "OK", or else with "FAILED", which overrules it.
+	starts(ToolPassed, `Ran [1-9]\d* tests? in \d|Successfully installed |Finished .* target\(s\) in \d`, "Ran ", "Successfully installed", "Finished "),
 }
 
 // inner has the rules whose hints may stand anywhere.
@@ -93,6 +106,8 @@ var inner = []rule{
 	starts(TestFailed, `(?:\[info\] )?- (\S.*) \*\*\* FAILED \*\*\*|\d+/\d+ Test +#\d+: (\S+) \.+\*\*\*Failed`, "***"),
 	starts(ToolFailed, `\S+ +: ok=\d+ .*(?:unreachable|failed)=[1-9]`, ": ok="),
 	starts(ToolPassed, `\S+ +: ok=\d+ `, ": ok="),
+	starts(ToolFailed, `[1-9]\d* failed\b.* in [\d.]+s|\d+ passed, .*[1-9]\d* errors? in [\d.]+s`, " failed", " passed, "),
+	starts(ToolPassed, `\d+ passed\b.* in [\d.]+s|\d+ examples?, 0 failures(?:, \d+ pending)?$`, " passed", ", 0 failures"),
 	starts(TestPassed, `(\S.* > .*|\S+::\S+) PASSED\b`, " PASSED"),
 }
 

@@ -227,9 +227,7 @@ func (c *course) outcome() Verdict {
 		return Failure
 	case saw(cue.Cleanup):
 		return NoFailure
-	case saw(cue.ToolFailed), c.endsInFailure():
-		return Failure
-	case saw(cue.TestFailed):
+	case saw(cue.ToolFailed), saw(cue.TestFailed), c.endsInFailure():
 		return Failure
 	case c.endsInSuccess():
 		return NoFailure
@@ -237,11 +235,16 @@ func (c *course) outcome() Verdict {
 	return Unclear
 }
 
-// endsInSuccess reports whether a tool's word of success is the last thing of note. If much follows, the log may have been cut off.
+// endsInSuccess reports whether a tool's word of success is the last thing of note.
+// If much follows, or another step, the log may have been cut off.
 func (c *course) endsInSuccess() bool {
 	const reach = 40
 	passed := c.last[cue.ToolPassed]
-	return passed.seen() && c.places-passed.place <= reach
+	isLaterTrouble := func(k clue) bool {
+		return k.line > passed.line && k.cues.Has(cue.Trouble) && !k.cues.Has(cue.Warning)
+	}
+	wentOn := c.places-passed.place > reach || c.last[cue.Step].line > passed.line
+	return passed.seen() && !wentOn && !slices.ContainsFunc(c.clues, isLaterTrouble)
 }
 
 // endsInFailure reports whether a failure is announced in the last lines, with no word of success after it.

@@ -52,7 +52,7 @@ func Examine(ctx context.Context, sources []logs.Source, opts logs.Options) (*Fi
 	for _, job := range jobs {
 		f.Verdict = graver(f.Verdict, job.Outcome)
 	}
-	if !a.Complete() {
+	if !a.Complete() || a.Events == 0 {
 		f.Verdict = graver(f.Verdict, Unclear)
 	}
 	f.Suspects = append(suspects, f.Suspects...)

@@ -110,12 +110,20 @@ func examineJobs(ctx context.Context, log logs.Log, files map[string]bool) (jobs
 func gravestFirst(a *logs.Analysis, courses map[string]*course) (jobs []Job) {
 	for _, outcome := range []Verdict{Failure, Unclear, NoFailure} {
 		for _, f := range a.Files {
-			if c := courses[f.Name]; c != nil && c.outcome() == outcome {
+			if c := courses[f.Name]; c != nil && outcomeOf(f, c) == outcome {
 				jobs = append(jobs, Job{File: f.Name, Outcome: outcome})
 			}
 		}
 	}
 	return jobs
+}
+
+// outcomeOf finds none in a table of data, whatever its last rows say.
+func outcomeOf(f logs.Coverage, c *course) Verdict {
+	if isData := len(f.Columns) > 0 && !f.Log; isData {
+		return Unclear
+	}
+	return c.outcome()
 }
 
 // ending returns the line that says how the job ended, if any does.

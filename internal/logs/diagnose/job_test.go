@@ -110,3 +110,53 @@ func TestNoOneRunTakesTheWholeDigest(t *testing.T) {
 func TestARunThatWasCutOffIsNotCalledAPass(t *testing.T) {
 	equal(t, examine(t, verbatim("run.log", append([]string{"Successfully built parcels", "$ make check"}, chatter(100)...)...)).Verdict, diagnose.Unclear)
 }
+
+func TestAToolsLastWordOverrulesWhatItsTestsPrinted(t *testing.T) {
+	for ending, want := range map[string]diagnose.Verdict{
+		"Ran 2 tests in 0.004s\n\nOK":                  diagnose.NoFailure,
+		"Ran 2 tests in 0.004s\n\nFAILED (failures=1)": diagnose.Failure,
+		"5 passed, 1 warning in 0.12s":                 diagnose.NoFailure,
+		"1 failed, 4 passed in 0.12s":                  diagnose.Failure,
+		"4 passed, 1 error in 0.12s":                   diagnose.Failure,
+		"7 examples, 0 failures":                       diagnose.NoFailure,
+		"Successfully installed scale-1.2":             diagnose.NoFailure,
+	} {
+		if f := examine(t, verbatim("run.log", "ValueError: no tare, as the test intends", ending)); f.Verdict != want {
+			t.Errorf("want %s after %q:\n%s", want, ending, digest(f))
+		}
+	}
+}
+
+func TestAScriptThatWentOnAfterItsTestsIsNotCalledAPass(t *testing.T) {
+	const passed = "ok  \tparcels\t0.01s"
+	f := examine(t, verbatim("deploy.log", passed, "uploading", "scp: /srv/parcels: Permission denied"))
+	equal(t, f.Verdict, diagnose.Unclear)
+	inOrder(t, digest(f), "a guess", "Permission denied")
+	equal(t, examine(t, verbatim("deploy.log", passed, "+ scp parcels depot:")).Verdict, diagnose.Unclear)
+	equal(t, examine(t, verbatim("deploy.log", passed, "warning: cannot save the cache")).Verdict, diagnose.NoFailure)
+}
+
+func TestAFailedCommandIsNotTakenForADocument(t *testing.T) {
+	f := examine(t, verbatim("install.log", "Reading package lists...", "E: Unable to locate package scale"))
+	leads(t, f, "Unable to locate")
+	lacks(t, digest(f), "does not look like a log")
+}
+
+func TestAServiceThatBeganWithABuildIsNoJob(t *testing.T) {
+	for _, opening := range []string{" ✓ Ready in 2s", "Successfully built parcels"} {
+		log := busy("app.log").every(second, "09:40:00", "09:45:00", "ERROR scale did not answer")
+		log.entries = append(log.entries, entry{text: opening})
+		f := examine(t, log)
+		equal(t, leads(t, f, "scale did not answer").Count, 301)
+		equal(t, f.Jobs, nil)
+	}
+}
+
+func TestATableOfDataIsNoFailedRun(t *testing.T) {
+	f := examine(t, verbatim("parcels.csv", "parcel,city,remark", "1,Oslo,left at the door", "2,Bern,delivery FAILED"))
+	equal(t, f.Verdict, diagnose.Unclear)
+}
+
+func TestAnEmptyLogIsNotCalledHealthy(t *testing.T) {
+	inOrder(t, digest(examine(t, named("app.log"))), "Unclear: there is no event")
+}
