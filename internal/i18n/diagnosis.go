@@ -184,6 +184,6 @@ var guessedParts = []struct {
 }{
 	{note.AssumedYear, New("year", "年份")},
 	{note.AssumedDate, New("date", "日期")},
-	{note.AssumedOrder, New("order of day and month", "日月顺序")},
+	{note.AssumedOrder, New("day-month order", "日月顺序")},
 	{note.AssumedZone, New("zone", "时区")},
 }

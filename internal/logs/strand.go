@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxStrands bounds those that are followed. The last fifth of the room is for errors.
+	// maxStrands bounds those that are followed.
 	maxStrands = 4000
 	// maxTurns is how often a message can come and still mark a change, rather than routine.
 	maxTurns = 200
@@ -123,7 +123,7 @@ func (all *strands) add(e *assemble.Event, at mark, key strandKey, of *shape, sl
 	}
 	s := all.byKey[key]
 	if s == nil {
-		if len(all.all) >= maxStrands || len(all.all) >= maxStrands*4/5 && e.Level < Error {
+		if len(all.all) >= roomFor(e.Level) {
 			return
 		}
 		s = &strand{strandKey: key, cues: of.cues | cue.Of(e.Trace.Cause), first: at, last: at}
@@ -139,6 +139,17 @@ func (all *strands) add(e *assemble.Event, at mark, key strandKey, of *shape, sl
 	s.slots.add(slot, 1)
 	all.open(s, e, at, slot)
 	all.sampler.offer(&s.sample, e)
+}
+
+// roomFor keeps the last strands for the gravest events.
+func roomFor(level Level) int {
+	switch {
+	case level >= Fatal:
+		return maxStrands
+	case level == Error:
+		return maxStrands * 19 / 20
+	}
+	return maxStrands * 4 / 5
 }
 
 // open keeps e if it is the earliest in its slot. When room runs out, only a strand's first is kept.

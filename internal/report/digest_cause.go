@@ -16,10 +16,12 @@ import (
 func (w *writer) suspects() {
 	most := min(len(w.Suspects), w.size.suspects)
 	for i, s := range w.Suspects[:most] {
-		switch i {
-		case 0:
+		switch {
+		case i == 0 && w.Verdict == diagnose.Failure:
 			w.heading("Likeliest cause (a guess)")
-		case 1:
+		case i == 0:
+			w.heading("Likeliest cause, if anything failed (a guess)")
+		case i == 1:
 			w.heading("Other suspects")
 		}
 		w.suspect(i, s)
@@ -69,7 +71,7 @@ func (w *writer) extent(s diagnose.Suspect) string {
 	}
 	parts = append(parts, w.often(s.Count, s.Level, s.Time, s.Until))
 	if s.Earlier > 0 {
-		parts = append(parts, "("+i18n.Plural(s.Earlier, "stray")+" earlier)")
+		parts = append(parts, "(and "+i18n.Number(s.Earlier)+" before it rose)")
 	}
 	return strings.TrimSpace(strings.Join(parts, " "))
 }

@@ -11,7 +11,6 @@ import (
 
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
-	"nightjar/internal/logs/diagnose"
 	"nightjar/internal/logs/quote"
 )
 
@@ -86,11 +85,12 @@ func (w *writer) counts() {
 
 // sources has those with a suspect first, and then those with the most failures.
 func (w *writer) sources() (entries []func() string) {
-	rank := func(s logs.Service) int {
-		return slices.IndexFunc(append(slices.Clip(w.Suspects), diagnose.Suspect{Source: s.Name}), func(x diagnose.Suspect) bool { return x.Source == s.Name })
+	suspicion := map[string]int{}
+	for i, s := range w.Suspects {
+		suspicion[s.Source] = max(suspicion[s.Source], len(w.Suspects)-i)
 	}
 	byConcern := func(x, y logs.Service) int {
-		return cmp.Or(rank(x)-rank(y), y.Levels.Failures()-x.Levels.Failures(), y.Levels.Total()-x.Levels.Total())
+		return cmp.Or(suspicion[y.Name]-suspicion[x.Name], y.Levels.Failures()-x.Levels.Failures(), y.Levels.Total()-x.Levels.Total())
 	}
 	for _, s := range slices.SortedStableFunc(slices.Values(w.Services), byConcern) {
 		parts := []string{i18n.Levels(s.Levels).String()}

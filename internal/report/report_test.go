@@ -50,7 +50,7 @@ func write(t *testing.T, d report.Document) string {
 
 func TestTheEngineConcludesWithoutAModel(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                     "There are no events.",
+		"":                                     "there is no event to judge by",
 		"one\ntwo\n":                           "No line names a level",
 		"2026-03-03T02:00:00Z INFO up\n":       "No failure found.",
 		"2026-03-03T02:00:00Z WARN slow\n":     "No failure found.",

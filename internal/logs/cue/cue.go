@@ -80,6 +80,7 @@ func Of(message []byte) Set {
 	if isAptError := ascii.HasPrefix(message, "E: "); isAptError || hasCross(message) {
 		found |= Failure | Label
 	}
+	found |= cuesInChinese(message)
 	if found.Has(Chore) {
 		found &^= Start | Stop
 	}

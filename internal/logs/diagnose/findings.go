@@ -45,7 +45,7 @@ func Examine(ctx context.Context, sources []logs.Source, opts logs.Options) (*Fi
 	}
 	services := newIncident(a, strands, files)
 	f := &Findings{
-		Analysis: a, Verdict: services.verdict(), Suspects: services.suspects(), Jobs: jobs,
+		Analysis: a, Verdict: services.verdict, Suspects: services.suspects(), Jobs: jobs,
 		Skews: findSkews(a, opts), Onset: services.onset(), Bursts: findBursts(a), Silences: findSilences(a),
 	}
 	f.Chain = services.chain(f.Suspects)

@@ -14,8 +14,9 @@ type incident struct {
 	// troubles has the most severe first.
 	troubles []*trouble
 	// turns are the strands that mark starts, stops, changes and recoveries.
-	turns []*logs.Strand
-	blame blame
+	turns   []*logs.Strand
+	blame   blame
+	verdict Verdict
 	// members are the troubles that began together with the most severe, earliest first. A healthy log has none.
 	members []*trouble
 	// departures are the sources that stopped or fell silent as it began.
@@ -38,28 +39,12 @@ func newIncident(a *logs.Analysis, strands []logs.Strand, jobs map[string]bool) 
 	slices.SortStableFunc(in.troubles, bySeverity)
 	in.blame = findBlame(a, in.troubles)
 	weighStatuses(a, in.troubles)
+	in.verdict = in.judge(jobs)
 	in.gather()
 	in.departures = in.findDepartures()
 	in.weighOrder()
 	in.weighBlame()
 	return in
-}
-
-// verdict goes by the most severe trouble. Errors can be called everyday only where there is enough else to compare them with.
-func (in *incident) verdict() Verdict {
-	const enoughEvents = 50 // for each error
-	verdict := NoFailure
-	for _, t := range in.troubles {
-		if t.severity >= convincing {
-			return Failure
-		}
-		isProminent := t.isError() && in.a.Events < enoughEvents*t.Count
-		isUnexplained := !t.isExcused() && !t.Has(Shared) && (isProminent || t.isGrave())
-		if t.severity >= doubtful || isUnexplained {
-			verdict = Unclear
-		}
-	}
-	return verdict
 }
 
 // reach is how long a cause may come before its effect.
@@ -69,7 +54,7 @@ func reach(a *logs.Analysis) time.Duration {
 
 // gather finds the members.
 func (in *incident) gather() {
-	if in.verdict() == NoFailure {
+	if in.verdict == NoFailure || len(in.troubles) == 0 {
 		return
 	}
 	worst := in.troubles[0]

@@ -19,7 +19,7 @@ type Onset struct {
 // onset is nil unless something failed, and was seen to begin.
 func (in *incident) onset() *Onset {
 	start := in.start()
-	if start == nil || in.verdict() != Failure {
+	if start == nil || in.verdict != Failure {
 		return nil
 	}
 	return &Onset{start.Pattern, newBefore(in.a, start.onset, start.Pattern), start.Time}

@@ -105,7 +105,7 @@ func TestStatusesAndDurationsSayWhatTheyAreOf(t *testing.T) {
 func TestADeadlockIsAFindingAtAnyLevel(t *testing.T) {
 	f := examine(t, busy("db.log").at("09:20:00", "INFO deadlock detected between two transactions"))
 	equal(t, f.Verdict, diagnose.Unclear)
-	inOrder(t, digest(f), "Likeliest cause (a guess):", "deadlock detected")
+	inOrder(t, digest(f), "if anything failed (a guess):", "deadlock detected")
 }
 
 func TestAFileThatIsWholeHoursOffIsPointedOut(t *testing.T) {

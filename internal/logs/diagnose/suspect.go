@@ -9,22 +9,6 @@ import (
 	"nightjar/internal/logs"
 )
 
-// Verdict says whether a log shows a failure.
-type Verdict string
-
-// The verdicts.
-const (
-	Failure   Verdict = "failure"
-	NoFailure Verdict = "no_failure"
-	Unclear   Verdict = "unclear"
-)
-
-// graver returns the verdict on two things together.
-func graver(x, y Verdict) Verdict {
-	order := []Verdict{NoFailure, Unclear, Failure}
-	return order[max(0, slices.Index(order, x), slices.Index(order, y))]
-}
-
 // Suspect is a line that may show the cause. It is a guess, and Reasons says why.
 type Suspect struct {
 	logs.Example
@@ -36,7 +20,7 @@ type Suspect struct {
 	Source  string     `json:"source,omitempty"`
 	Pattern int        `json:"pattern,omitempty"`
 	Level   logs.Level `json:"level,omitempty"`
-	// Count is of the events from this one on, and Earlier of the strays before it.
+	// Count is of the events from this one on, and Earlier of those before it.
 	Count   int       `json:"count,omitempty"`
 	Earlier int       `json:"earlier,omitempty"`
 	Until   time.Time `json:"until,omitzero"`

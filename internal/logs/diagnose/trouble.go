@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"math"
-	"slices"
 	"time"
 
 	"nightjar/internal/logs"
@@ -99,7 +98,6 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	share := float64(t.strand.Count) / float64(events)
 	isLastWords := t.strand.After <= lastEvents && t.isError()
 	isSteady := t.strand.Count >= several && !rise.isSurge
-	onlyWarns := t.Level == logs.Warn && !t.strand.Cues.Has(cue.Trouble)
 	isBrief := !t.Time.IsZero() && t.Until.Sub(t.Time) < min(time.Minute, a.Last.Sub(a.First)/10)
 	switch {
 	case t.isStartUp() && !isLastWords:
@@ -109,7 +107,7 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 		t.weigh(Surge)
 	case isSteady && isBrief:
 		t.weighIf(t.Count >= unlikely, Surge)
-	case isSteady && (share < prominentShare || onlyWarns), t.isSparse(a):
+	case isSteady && (share < prominentShare || t.onlyWarns()), t.isSparse(a.Events):
 		t.weigh(Everyday)
 		return
 	case isSteady:
@@ -121,19 +119,25 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	t.weighBy(degreeIf(t.Count >= several, share/(4*prominentShare)), Prominent)
 	// What a service outlived many times did not end it, and a plain error may be among its last lines by chance.
 	if isLastWords && t.strand.Count < several {
+		const byChance = 0.4
 		isFinal := t.strand.After == 0 || t.Has(HasTrace) || t.isGrave()
-		t.weighBy(max(degreeIf(isFinal, 1), 0.4), EndsLog)
+		t.weighBy(max(degreeIf(isFinal, 1), byChance), EndsLog)
 	}
 }
 
-// isSparse reports whether it comes now and then, and is a small part of all that was logged.
+// isSparse reports whether it comes now and then, and is a small part of some events.
 // A database logs little else, so its share of its own log says nothing.
-func (t *trouble) isSparse(a *logs.Analysis) bool {
+func (t *trouble) isSparse(events int) bool {
 	const shortestPause = 20 * time.Second
 	if t.Count < 2 || t.isGrave() {
 		return false
 	}
-	return t.Until.Sub(t.Time) >= time.Duration(t.Count-1)*shortestPause && float64(t.Count) < prominentShare*float64(a.Events)
+	return t.Until.Sub(t.Time) >= time.Duration(t.Count-1)*shortestPause && float64(t.Count) < prominentShare*float64(events)
+}
+
+// onlyWarns reports whether it is a warning that speaks of no failure.
+func (t *trouble) onlyWarns() bool {
+	return t.Level == logs.Warn && !t.strand.Cues.Has(cue.Trouble) && !t.Has(HasTrace)
 }
 
 func (t *trouble) isGrave() bool { return t.Has(GraveWords) || t.Level >= logs.Fatal }
@@ -169,98 +173,6 @@ func (t *trouble) lastsToTheEnd(a *logs.Analysis) bool {
 
 // isExcused reports whether it is the kind of trouble that a healthy service has.
 func (t *trouble) isExcused() bool { return t.Has(StartUp) || t.Has(Everyday) }
-
-// rise is where a strand became much more frequent, if it did.
-type rise struct {
-	isSurge bool
-	// from is the bucket in which it did, and earlier counts the events before that.
-	from, earlier int
-}
-
-func findRise(a *logs.Analysis, s *logs.Strand) rise {
-	if s.Count < several {
-		return rise{}
-	}
-	service := &a.Services[s.Service]
-	if s.Buckets == nil || sum(s.Buckets) < several {
-		events := service.Levels.Total()
-		return rise{isSurge: isConcentrated(s.Count, 0, float64(max(events-s.Before-s.After, 1))/float64(events))}
-	}
-	first, end := watched(a, service)
-	counts := s.Buckets[first:end]
-	from, to := densest(counts)
-	inside, earlier := sum(counts[from:to]), sum(counts[:from])
-	found := rise{isSurge: isConcentrated(inside, sum(counts)-inside, float64(to-from)/float64(len(counts)))}
-	if areStrays := earlier*4 <= inside; found.isSurge && areStrays {
-		found.from, found.earlier = first+from, earlier
-	}
-	return found
-}
-
-// watched returns the buckets in which a service could have been seen to fail. One that
-// logs little but trouble is silent when all is well, so it was watched all along.
-func watched(a *logs.Analysis, service *logs.Service) (first, end int) {
-	if isTroubleOnly := 2*(service.Levels.Failures()+service.Levels.Warn) > service.Levels.Total(); isTroubleOnly {
-		return 0, len(a.Timeline.Buckets)
-	}
-	return occupied(service.Buckets)
-}
-
-// occupied returns the range from the first count above zero to the last.
-func occupied(counts []int) (first, end int) {
-	for i, n := range counts {
-		if n > 0 && end == 0 {
-			first = i
-		}
-		if n > 0 {
-			end = i + 1
-		}
-	}
-	return first, end
-}
-
-// densest returns the stretch that exceeds the mean by the most, with the ramp that leads up to it.
-func densest(counts []int) (from, to int) {
-	mean := float64(sum(counts)) / float64(len(counts))
-	start, excess, best := 0, 0.0, 0.0
-	to = len(counts)
-	for i, n := range counts {
-		if excess <= 0 {
-			start, excess = i, 0
-		}
-		if excess += float64(n) - mean; excess > best {
-			from, to, best = start, i+1, excess
-		}
-	}
-	for from > 0 && float64(counts[from-1]) > 3*float64(sum(counts[:from-1]))/float64(max(from-1, 1)) {
-		from--
-	}
-	return from, to
-}
-
-// isConcentrated reports whether so many more events fell in a share of the log than outside it that chance does not explain it.
-func isConcentrated(inside, outside int, share float64) bool {
-	const leastRatio, leastEvidence = 4, 9
-	in, out := float64(inside), float64(outside)
-	if share >= 1 || in/share < leastRatio*out/(1-share) {
-		return false
-	}
-	evidence := in * math.Log(in/(in+out)/share)
-	if outside > 0 {
-		evidence += out * math.Log(out/(in+out)/(1-share))
-	}
-	return evidence >= leastEvidence
-}
-
-// opening returns the event with which the rise began.
-func (r rise) opening(a *logs.Analysis, s *logs.Strand) logs.Opening {
-	if r.earlier == 0 {
-		return s.Openings[0]
-	}
-	start := a.Timeline.Buckets[r.from].Start
-	i := slices.IndexFunc(s.Openings, func(o logs.Opening) bool { return !o.Time.Before(start) })
-	return s.Openings[max(i, 0)]
-}
 
 func momentOf(o logs.Opening) moment { return moment{o.Time, o.Preceding} }
 

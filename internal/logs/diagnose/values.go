@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ const (
 	maxPlaces = 3
 	maxValues = 3
 )
+
+// tagged finds a value that makes no sense without its brackets and its tag, as a masked one: [ip:<*>].
+var tagged = regexp.MustCompile(`\[\w+:<\*>\]`)
 
 // Values is what stood most often in one of a pattern's variable places.
 type Values struct {
@@ -48,7 +52,7 @@ func (in *incident) addValues(s *Suspect) {
 
 // commonestValues leaves out the places where no value stands out, as with ids, ports and durations.
 func commonestValues(s *logs.Strand, template string) (places []Values) {
-	fixed := strings.Split(template, wildcard)
+	fixed := strings.Split(tagged.ReplaceAllLiteralString(template, wildcard), wildcard)
 	counts := make([]map[string]float64, len(fixed)-1)
 	for i := range counts {
 		counts[i] = map[string]float64{}
