@@ -133,3 +133,10 @@ func TestLogToolsNameWhatTheyCouldNotRead(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchShowsALongRecordsMessage(t *testing.T) {
+	d := newDesk(t)
+	d.attach("app.jsonl", fmt.Sprintf(`{"labels":%q,"level":"error","msg":"ledger refused the write"}`, strings.Repeat("zone-a ", 200)))
+	d.expect("search_log", `{"path":"app.jsonl","level":"error"}`, "1: … ledger refused the write")
+	d.expect("search_log", `{"path":"app.jsonl","query":"labels"}`, `1: {"labels":"zone-a`)
+}

@@ -59,12 +59,18 @@ func excerpt(e *assemble.Event, limit int, show func([]byte) string) []Line {
 }
 
 // quoteAround keeps the start of a long line, and the part where find, if not nil, finds something.
+// If it finds nothing, the line's message is kept.
 func quoteAround(text []byte, width int, find finder) string {
+	at := -1
 	if len(text) > width && find != nil {
-		if at := find(text); at > width*2/3 {
-			start := quote.RuneStart(text, at-width/6)
-			return quote.Cut(text[:start], width/3) + " …" + quote.Cut(text[start:], width*2/3)
-		}
+		at = find(text)
 	}
-	return quote.Cut(text, width)
+	switch {
+	case at < 0:
+		return Gist(text, width)
+	case at <= width*2/3:
+		return quote.Cut(text, width)
+	}
+	start := quote.RuneStart(text, at-width/6)
+	return quote.Cut(text[:start], width/3) + " …" + quote.Cut(text[start:], width*2/3)
 }
