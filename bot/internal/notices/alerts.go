@@ -58,6 +58,9 @@ func Alerts(card alert.Card, zone *time.Location) i18n.Text {
 		parts = append(parts, i18n.New("%s alerts: %s", "%s 条告警：%s").With(i18n.Number(all.Total()), states(all)))
 	}
 	for _, g := range card.Groups {
+		if len(card.Groups) > 1 { // They share one message.
+			g.Summary = agent.Clip(g.Summary, 100)
+		}
 		parts = append(parts, alertGroup(g, zone))
 	}
 	if card.Others.Total() > 0 {

@@ -98,7 +98,7 @@ func decode[Reply any](body io.ReadCloser, err error) (reply Reply, _ error) {
 	data, err := io.ReadAll(io.LimitReader(body, maxReply+1))
 	switch {
 	case err != nil:
-		return reply, discreet(err)
+		return reply, err
 	case len(data) > maxReply:
 		return reply, errLargeReply
 	case json.Unmarshal(data, &reply) != nil:
@@ -134,7 +134,18 @@ func (s server) send(ctx context.Context, method, path string, query url.Values,
 		start, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // The status says enough without it.
 		return nil, &refusal{response.StatusCode, withoutCredential(reasonIn(start), request)}
 	}
-	return response.Body, nil
+	return discreetBody{response.Body}, nil
+}
+
+// discreetBody is one whose errors are discreet.
+type discreetBody struct{ io.ReadCloser }
+
+func (b discreetBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && err != io.EOF {
+		err = discreet(err)
+	}
+	return n, err
 }
 
 // authorize reads a token's file each time, since Kubernetes replaces it.
