@@ -76,7 +76,7 @@ func (in compareLogsInput) filters(store *files.Store, session agent.Session, lo
 }
 
 func (r *logResult) comparison(a *logs.Analysis, c query.Comparison) {
-	unit := report.RateUnit(c)
+	unit := report.RateUnit(c).String()
 	side := func(name string, s query.Side) {
 		file := s.File
 		if !s.From.IsZero() {

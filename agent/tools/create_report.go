@@ -100,7 +100,7 @@ func (in createReportInput) document(ctx context.Context, reader *analysis.Reade
 	covered = append(covered, checked.Files...)
 	if len(covered) > 0 {
 		_, shortfalls := evidence.Cover(ctx, reader, session, session.Seen, append(covered, evidence.Failed(session)...))
-		document.Warning = i18n.Shortfalls(shortfalls).String()
+		document.Warning = i18n.Shortfalls(shortfalls).In(reader.Language)
 	}
 	if len(entries) > 0 {
 		document.Findings, document.Comparison, err = in.examine(ctx, reader, session, entries)
@@ -148,6 +148,7 @@ func (in createReportInput) pictures(ctx context.Context, store *files.Store, se
 
 func saveReport(ctx context.Context, reader *analysis.Reader, scope agent.Scope, document report.Document) (agent.Artifact, error) {
 	document.Created, document.Mask = time.Now().In(reader.Options().Location()), reader.Mask
+	document.Language = reader.Language
 	var page strings.Builder
 	if err := report.Write(&page, document); err != nil {
 		return agent.Artifact{}, err

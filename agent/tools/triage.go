@@ -26,8 +26,8 @@ func Triage(reader *analysis.Reader) agent.Tool {
 		if err != nil {
 			return agent.Output{}, err
 		}
-		output := agent.Output{User: report.Summary(log.Findings), Seen: agent.Seen{Files: log.Readings()}}
-		warning := i18n.Shortfalls(scope.Session.PullGaps(in.Paths...)).String()
+		output := agent.Output{User: report.Summary(log.Findings).In(reader.Language), Seen: agent.Seen{Files: log.Readings()}}
+		warning := i18n.Shortfalls(scope.Session.PullGaps(in.Paths...)).In(reader.Language)
 		output.User = strings.TrimSpace(warning + "\n\n" + output.User)
 		if !log.Analysis.IsText() {
 			return output, nil

@@ -23,6 +23,8 @@ type Reader struct {
 	// Zone and MaxUnpacked are as in logs.Options.
 	Zone        *time.Location
 	MaxUnpacked int64
+	// Language is that of what is written for the user.
+	Language i18n.Language
 	// Jobs bounds how much heavy reading goes on at once.
 	Jobs *Jobs
 
@@ -30,12 +32,12 @@ type Reader struct {
 }
 
 // For returns the reader with times in the zone of an input's user, if they have one,
-// and with the encodings that they named.
+// and with their language and the encodings that they named.
 func (r Reader) For(input agent.Input) *Reader {
 	if input.Zone != "" {
 		r.Zone = input.Location()
 	}
-	r.encodings = input.Encodings
+	r.Language, r.encodings = i18n.LanguageOf(input.Language), input.Encodings
 	return &r
 }
 

@@ -3,6 +3,7 @@ package i18n
 import (
 	"nightjar/agent"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/unpack"
 )
 
 // Extent says how much was read for an answer. It is empty if no log was.
@@ -79,4 +80,17 @@ func Levels(levels logs.Levels) Text {
 		}
 	}
 	return List(parts...)
+}
+
+// State names how far a file was read.
+func State(state unpack.State) Text {
+	switch state {
+	case unpack.Empty:
+		return New("empty", "空文件")
+	case unpack.Damaged:
+		return New("damaged", "已损坏")
+	case unpack.Skipped:
+		return New("skipped", "已跳过")
+	}
+	return New("read", "已读取")
 }

@@ -187,3 +187,22 @@ var guessedParts = []struct {
 	{note.AssumedOrder, New("day-month order", "日月顺序")},
 	{note.AssumedZone, New("zone", "时区")},
 }
+
+// Outcome says how a job went.
+func Outcome(job diagnose.Job) Text {
+	switch job.Outcome {
+	case diagnose.Failure:
+		return New("%s failed", "%s 失败了").With(job.File)
+	case diagnose.NoFailure:
+		return New("%s passed", "%s 成功了").With(job.File)
+	}
+	return New("%s states no outcome", "%s 没有说明结果").With(job.File)
+}
+
+// Likeliest introduces the first suspect.
+func Likeliest(verdict diagnose.Verdict) Text {
+	if verdict == diagnose.Failure {
+		return New("Likeliest cause (a guess):", "最可能的原因（推测）：")
+	}
+	return New("Likeliest cause, if anything failed (a guess):", "如果确有故障，最可能的原因（推测）：")
+}

@@ -28,7 +28,7 @@ func verbs(format string) (list []string) {
 
 func TestEveryTextHasChineseWithTheSameArguments(t *testing.T) {
 	var paths []string
-	for _, pattern := range []string{"*.go", "../report/*.go", "../../bot/internal/notices/*.go"} {
+	for _, pattern := range []string{"*.go", "../report/*.go", "../web/*.go", "../web/explore/*.go", "../../bot/internal/notices/*.go"} {
 		found, _ := filepath.Glob(pattern)
 		paths = append(paths, found...)
 	}

@@ -105,6 +105,8 @@ type Pattern struct {
 	First    Sighting  `json:"first"`
 	Last     Sighting  `json:"last"`
 	Examples []Example `json:"examples"`
+	// Source is the service that wrote it, unless several did.
+	Source string `json:"source,omitempty"`
 	// Millis is the sum of the durations that its events state.
 	Millis float64 `json:"total_ms,omitempty"`
 	// Preceding counts the events that were read before its first.

@@ -85,6 +85,7 @@ func (t *tally) regroup(moved []int) {
 	}
 	for _, s := range t.services.all {
 		s.slots.regroup(moved)
+		s.failures.regroup(moved)
 	}
 	t.strands.regroup(moved)
 }
@@ -102,6 +103,7 @@ func (t *tally) add(e *assemble.Event, id int) bool {
 		slot = t.grid.add(e.Nanos)
 	}
 	s := &t.shapes[id]
+	s.writtenBy(writer.name)
 	s.add(e, at, &t.keeper)
 	s.slots.add(slot, 1)
 	t.services.add(writer, e, at, id, slot)

@@ -97,7 +97,7 @@ func TestASyslogCrossesTheNewYearOnce(t *testing.T) {
 	equal(t, outline(t, log), []string{
 		"1+1 2025-12-31T23:59:50 unknown tick", "2+1 2026-01-01T00:00:01 unknown tick",
 		"3+1 2025-12-31T23:59:58 unknown tick", "4+1 2026-01-01T00:00:05 unknown tick"})
-	mentions(t, report.Summary(log.Findings), "no year: assumed to start in 2025")
+	mentions(t, report.Summary(log.Findings).String(), "no year: assumed to start in 2025")
 }
 
 func TestEpochsOfAnyUnit(t *testing.T) {
@@ -120,7 +120,7 @@ func TestZonesMergeIntoOne(t *testing.T) {
 
 	a := open(t, logs.Options{Zone: time.FixedZone("Asia/Tokyo", 9*3600)}, source("app.log", "2025-03-02 09:00:00 INFO a")).Findings
 	equal(t, a.First, time.Date(2025, 3, 2, 0, 0, 0, 0, time.UTC))
-	mentions(t, report.Summary(a), "no zone: assumed Asia/Tokyo")
+	mentions(t, report.Summary(a).String(), "no zone: assumed Asia/Tokyo")
 }
 
 func TestAHugeLineIsCountedAndCut(t *testing.T) {
@@ -138,7 +138,7 @@ func TestDamagedAndEmptyMembersAreNamed(t *testing.T) {
 		member{"two.gz", gzipped(t, hundred()) + gzipped(t, hundred())},
 		member{"cut.gz", cutShort(gzipped(t, hundred()))})))
 	equal(t, coverage(log), []string{"logs.zip/plain.log read 100", "logs.zip/empty.gz empty 0", "logs.zip/two.gz read 200", "logs.zip/cut.gz damaged 100"})
-	mentions(t, report.Summary(log.Findings), "PARTLY READ", "empty.gz: empty", "cut.gz: damaged, read only to line 100")
+	mentions(t, report.Summary(log.Findings).String(), "PARTLY READ", "empty.gz: empty", "cut.gz: damaged, read only to line 100")
 }
 
 func TestInvalidJSONIsKeptAsText(t *testing.T) {
@@ -169,6 +169,6 @@ func TestAnEarlyCauseIsNotDrowned(t *testing.T) {
 	}
 	a := analyze(t, content.String()).Findings
 	equal(t, a.Levels, logs.Levels{Info: 39, Warn: 1, Error: 199_960})
-	mentions(t, report.Summary(a), "Read all 200,000 lines", "[app.log:40] certificate expired")
+	mentions(t, report.Summary(a).String(), "Read all 200,000 lines", "[app.log:40] certificate expired")
 	mentions(t, digest(a, 2000), "[app.log:40] certificate expired")
 }

@@ -38,7 +38,9 @@ func incident() string {
 func TestAnIncidentIsFound(t *testing.T) {
 	a := analyze(t, incident()).Findings
 	const served, failed, resized = 1, 2, 3
-	equal(t, a.Onset, &diagnose.Onset{Pattern: failed, Before: []int{resized}, Time: minute(40)})
+	equal(t, a.Onset, &diagnose.Onset{Pattern: failed, Before: []int{resized}, Time: minute(40), Until: minute(45).Add(-time.Second)})
+	equal(t, a.Bursts[0].Lines, a.Pattern(failed).Examples[:1])
+	a.Bursts[0].Lines = nil
 	equal(t, a.Bursts, []diagnose.Burst{{Of: "errors", Start: minute(40), End: minute(45), Count: 300, Patterns: []int{failed}, Before: []int{resized}}})
 	equal(t, a.Silences, []diagnose.Silence{{Start: minute(10).Add(-time.Second), End: minute(15)}})
 	equal(t, []bool{a.Pattern(served).Late, a.Pattern(served).Rare, a.Pattern(failed).Late, a.Pattern(resized).Rare}, []bool{false, false, true, true})
@@ -60,6 +62,7 @@ func TestFilesMergeIntoOneTimeline(t *testing.T) {
 	middle := strings.Index(whole, "2025-03-01T10:42:00Z")
 	want, got := analyze(t, whole).Findings, open(t, logs.Options{}, source("app.log", whole[middle:]), source("app.log.1", whole[:middle])).Findings
 	equal(t, got.Timeline, want.Timeline)
+	want.Bursts[0].Lines[0].File = "app.log.1"
 	equal(t, got.Bursts, want.Bursts)
 	equal(t, got.Pattern(2).First, logs.Sighting{"app.log.1", 2101, minute(40)})
 }

@@ -119,7 +119,7 @@ func TestBulletsAreEventsOfTheirOwn(t *testing.T) {
 
 func TestALaterDateSettlesTheOrderOfDayAndMonth(t *testing.T) {
 	equal(t, outline(t, analyze(t, joined("01/03/2025 10:00:05 INFO a", "13/03/2025 10:00:05 INFO a")))[0], "1+1 2025-03-01T10:00:05 info a")
-	mentions(t, report.Summary(analyze(t, "01/03/2025 10:00:05 INFO a").Findings), "not certain: the first date was read as 3 January 2025")
+	mentions(t, report.Summary(analyze(t, "01/03/2025 10:00:05 INFO a").Findings).String(), "not certain: the first date was read as 3 January 2025")
 }
 
 func TestProseIsNotALog(t *testing.T) {
@@ -153,12 +153,12 @@ func TestADateThatTheFileStatesIsUsed(t *testing.T) {
 		}
 	}
 	unrelated := analyze(t, joined("Built on 2021-01-13 08:00:00", "Mar  1 10:00:05 web app[1]: up"))
-	mentions(t, report.Summary(unrelated.Findings), "assumed to start in 2025")
+	mentions(t, report.Summary(unrelated.Findings).String(), "assumed to start in 2025")
 }
 
 func TestWhatCannotBeKnownIsSaid(t *testing.T) {
-	mentions(t, report.Summary(analyze(t, "2025-03-01 10:00:05 CST INFO up").Findings), "each of which stands for several: assumed UTC")
-	mentions(t, report.Summary(analyze(t, `{"ts":1740823205,"level":1,"message":"up"}`).Findings), "1 event with a level that is a number on an unknown scale")
+	mentions(t, report.Summary(analyze(t, "2025-03-01 10:00:05 CST INFO up").Findings).String(), "each of which stands for several: assumed UTC")
+	mentions(t, report.Summary(analyze(t, `{"ts":1740823205,"level":1,"message":"up"}`).Findings).String(), "1 event with a level that is a number on an unknown scale")
 }
 
 func TestColumnsThatChangeHoldInLaterChunks(t *testing.T) {
@@ -172,7 +172,7 @@ func TestADamagedRequestIsCounted(t *testing.T) {
 	const request = `10.0.0.1 - - [01/Mar/2025:10:00:05 +0000] "GET /cart HTTP/1.1" 502 12`
 	a := analyze(t, joined(request, request[:55], request, request[:20], request)).Findings
 	equal(t, a.Statuses, map[int]int{502: 3})
-	mentions(t, report.Summary(a), "2 events damaged or not in the file's format, the first at line 2")
+	mentions(t, report.Summary(a).String(), "2 events damaged or not in the file's format, the first at line 2")
 }
 
 func TestAWrappersTimeDoesNotPartAMessageOfSeveralLines(t *testing.T) {

@@ -17,6 +17,7 @@ const maxExamples = 3
 type shape struct {
 	count       int
 	level       Level
+	source string // empty if several wrote it
 	first, last mark
 	examples    []example // the first is the first sighting
 	slots       slotCounts
@@ -28,6 +29,14 @@ type shape struct {
 type example struct {
 	at mark
 	Kept
+}
+
+func (s *shape) writtenBy(source string) {
+	if s.count == 0 {
+		s.source = source
+	} else if s.source != source {
+		s.source = ""
+	}
 }
 
 func (s *shape) add(e *assemble.Event, at mark, keeper *keeper) {
@@ -99,11 +108,14 @@ func (t *tally) groupsByCount(ctx context.Context) []pattern.Group {
 
 func (t *tally) merge(group pattern.Group, locate func(mark) Sighting) Pattern {
 	first := &t.shapes[group.Shapes[0]]
-	p := Pattern{Template: quote.Printable(group.Template), Level: first.level}
+	p := Pattern{Template: quote.Printable(group.Template), Level: first.level, Source: first.source}
 	last := first.last
 	var examples []example
 	for _, id := range group.Shapes {
 		s := &t.shapes[id]
+		if s.source != p.Source {
+			p.Source = ""
+		}
 		p.Count += s.count
 		p.Millis += s.millis
 		examples = append(examples, s.examples...)

@@ -72,7 +72,7 @@ func checkAccounts(t tester, content string) {
 	for _, by := range []string{"path", "agent"} {
 		rows(t, log, logs.Filter{}, query.Breakdown{By: by})
 	}
-	if text := digest(a, 3000) + report.Summary(a) + fmt.Sprint(found.Matches); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r\x00") {
+	if text := digest(a, 3000) + report.Summary(a).String() + fmt.Sprint(found.Matches); !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r\x00") {
 		t.Errorf("not printable: %q", text)
 	}
 }

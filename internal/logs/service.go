@@ -26,6 +26,8 @@ type Service struct {
 	Last   Example  `json:"last"`
 	// Buckets has a count for each bucket of the timeline, if any event has a time.
 	Buckets []int `json:"buckets,omitempty"`
+	// Failures is Buckets for its error and fatal events alone.
+	Failures []int `json:"failure_buckets,omitempty"`
 	// Statuses counts its events by HTTP status code.
 	Statuses map[int]int `json:"statuses,omitempty"`
 	// Latency is in milliseconds, and of its requests. If it has none, it is of
@@ -42,6 +44,7 @@ type service struct {
 	first, last mark
 	lastLine    Kept
 	slots       slotCounts
+	failures slotCounts
 	statuses    *[600]int
 	requests    Spread
 	durations   map[int]*Spread // by shape
@@ -93,6 +96,9 @@ func (all *services) add(s *service, e *assemble.Event, at mark, shape, slot int
 	s.events++
 	s.levels.Add(e.Level, 1)
 	s.slots.add(slot, 1)
+	if e.Level >= Error {
+		s.failures.add(slot, 1)
+	}
 	if e.Status != 0 {
 		if s.statuses == nil {
 			s.statuses = new([600]int)
@@ -128,7 +134,7 @@ func (t *tally) addServices(a *Analysis, locate func(mark) Sighting) {
 	for _, s := range t.services.all {
 		described := Service{
 			Name: s.name, Levels: s.levels, First: locate(s.first), Last: s.lastLine.Example(locate(s.last)),
-			Buckets: t.grid.spread(s.slots, nil), Statuses: s.addStatuses(nil),
+			Buckets: t.grid.spread(s.slots, nil), Failures: t.grid.spread(s.failures, nil), Statuses: s.addStatuses(nil),
 		}
 		described.Latency, described.LatencyOf = s.latency(a.Grouping)
 		a.Services = append(a.Services, described)

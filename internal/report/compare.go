@@ -11,18 +11,18 @@ import (
 // contrast is a comparison, cut and ordered for the page.
 type contrast struct {
 	*query.Comparison
-	Unit     string
+	Unit     i18n.Text
 	Measures []measure
 	Changes  []change
 	Revised  []query.Revision
 	More     int
 }
 
-type measure struct{ Name, Before, After string }
+type measure struct{ Name, Before, After i18n.Text }
 
 type change struct {
 	query.Change
-	Kind    string
+	Kind    i18n.Text
 	Pattern *logs.Pattern
 }
 
@@ -31,23 +31,25 @@ func compare(a *logs.Analysis, c *query.Comparison) *contrast {
 		return nil
 	}
 	v := &contrast{Comparison: c, Unit: RateUnit(*c), Revised: head(c.Revisions, 8).Items}
-	add := func(name string, value func(query.Side) string) {
+	add := func(name i18n.Text, value func(query.Side) i18n.Text) {
 		v.Measures = append(v.Measures, measure{name, value(c.Before), value(c.After)})
 	}
-	add("Events", func(s query.Side) string { return i18n.Number(s.Levels.Total()) })
+	add(i18n.New("Events", "事件"), func(s query.Side) i18n.Text { return i18n.Verbatim(i18n.Number(s.Levels.Total())) })
 	if a.HasLevels() {
-		add("Errors", func(s query.Side) string { return i18n.Number(s.Levels.Failures()) })
-		add("Errors / "+v.Unit, func(s query.Side) string { return rate(s.Levels.Failures(), s) })
-		add("Warnings / "+v.Unit, func(s query.Side) string { return rate(s.Levels.Warn, s) })
+		per := i18n.Verbatim(" / ")
+		add(errorsTitle, func(s query.Side) i18n.Text { return i18n.Verbatim(i18n.Number(s.Levels.Failures())) })
+		add(per.Join(errorsTitle, v.Unit), func(s query.Side) i18n.Text { return i18n.Verbatim(rate(s.Levels.Failures(), s)) })
+		add(per.Join(warningsTitle, v.Unit), func(s query.Side) i18n.Text { return i18n.Verbatim(rate(s.Levels.Warn, s)) })
 	}
 	if c.Before.Percentiles != nil && c.After.Percentiles != nil {
-		add("Median latency", func(s query.Side) string { return millis(s.Percentiles.P50) })
-		add("p95 latency", func(s query.Side) string { return millis(s.Percentiles.P95) })
+		add(i18n.New("Median latency", "延迟中位数"), func(s query.Side) i18n.Text { return millis(s.Percentiles.P50) })
+		add(i18n.New("p95 latency", "p95 延迟"), func(s query.Side) i18n.Text { return millis(s.Percentiles.P95) })
 	}
+	kinds := [...]i18n.Text{i18n.New("new", "新增"), i18n.New("changed", "变化"), i18n.New("gone", "消失")}
 	for i, list := range [][]query.Change{c.New, c.Changed, c.Gone} {
 		listed := head(list, 5)
 		for _, item := range listed.Items {
-			v.Changes = append(v.Changes, change{item, [...]string{"new", "changed", "gone"}[i], a.Pattern(item.Pattern)})
+			v.Changes = append(v.Changes, change{item, kinds[i], a.Pattern(item.Pattern)})
 		}
 		v.More += listed.More
 	}
@@ -58,9 +60,9 @@ func compare(a *logs.Analysis, c *query.Comparison) *contrast {
 func rate(count int, side query.Side) string { return i18n.Rate(side.Rate(count)) }
 
 // RateUnit is what the rates of a comparison are per.
-func RateUnit(c query.Comparison) string {
+func RateUnit(c query.Comparison) i18n.Text {
 	if c.PerMinute {
-		return "minute"
+		return i18n.New("minute", "分钟")
 	}
-	return "1,000 events"
+	return i18n.New("1,000 events", "千条事件")
 }

@@ -24,43 +24,26 @@ func ModelDigest(f *diagnose.Findings) (string, []logs.Span) {
 	return preface + text, quoted
 }
 
-// Summary returns the main findings as plain text that fits a phone's screen or two.
-func Summary(f *diagnose.Findings) string {
-	text, _ := describe(f, 1500, false)
-	return text
-}
-
-// Digest returns the findings as plain text of at most limit bytes, with pattern IDs and example
-// lines, and the lines that it quotes. What was not read comes first, and causes before symptoms.
-func Digest(f *diagnose.Findings, limit int) (string, []logs.Span) { return describe(f, limit, true) }
-
 // maxSchemaBytes is the room for the tables and columns that SQL can read.
 const maxSchemaBytes = 600
 
 // size says how many suspects and other items are listed, and how many bytes of a line are quoted.
 type size struct{ suspects, items, width int }
 
-var (
-	digestSizes  = []size{{10, 12, 220}, {10, 8, 220}, {10, 5, 200}, {8, 4, 180}, {8, 3, 160}, {6, 3, 140}, {5, 2, 120}, {3, 2, 100}, {2, 1, 100}, {1, 1, 80}}
-	summarySizes = []size{{3, 3, 140}, {3, 2, 140}, {2, 2, 120}, {2, 1, 100}, {1, 1, 80}}
-)
+var sizes = []size{{10, 12, 220}, {10, 8, 220}, {10, 5, 200}, {8, 4, 180}, {8, 3, 160}, {6, 3, 140}, {5, 2, 120}, {3, 2, 100}, {2, 1, 100}, {1, 1, 80}}
 
-// describe shortens the lists, and then the lines, until the text fits. Jobs' lines fill what is left.
-func describe(f *diagnose.Findings, limit int, detailed bool) (text string, quoted []logs.Span) {
-	sizes, room := summarySizes, limit
-	if detailed {
-		sizes, room = digestSizes, limit-roomForExcerpts(f, limit)
-	}
+// Digest returns the findings as plain text of at most limit bytes, with pattern IDs and example
+// lines, and the lines that it quotes. What was not read comes first, and causes before symptoms.
+// It shortens the lists, and then the lines, until they fit. Jobs' lines fill what is left.
+func Digest(f *diagnose.Findings, limit int) (text string, quoted []logs.Span) {
 	var w *writer
 	for _, size := range sizes {
-		w = &writer{Findings: f, size: size, detailed: detailed, shown: map[int]bool{}}
-		if w.write(); w.out.Len() <= room {
+		w = &writer{Findings: f, size: size, shown: map[int]bool{}}
+		if w.write(); w.out.Len() <= limit-roomForExcerpts(f, limit) {
 			break
 		}
 	}
-	if detailed {
-		w.excerpts(limit - w.out.Len())
-	}
+	w.excerpts(limit - w.out.Len())
 	if text = strings.TrimSpace(w.out.String()); len(text) > limit {
 		return text[:quote.RuneStart(text, max(limit-len("…"), 0))] + "…", nil
 	}
@@ -89,11 +72,10 @@ func isAllRuns(f *diagnose.Findings) bool {
 
 type writer struct {
 	*diagnose.Findings
-	out      strings.Builder
-	size     size
-	detailed bool
-	shown    map[int]bool // by pattern
-	quoted   []logs.Span
+	out    strings.Builder
+	size   size
+	shown  map[int]bool // by pattern
+	quoted []logs.Span
 }
 
 func (w *writer) write() {
@@ -107,13 +89,9 @@ func (w *writer) write() {
 	w.chain()
 	w.counts()
 	w.section("Bursts and silences", w.episodes())
-	if w.detailed || len(w.Suspects) == 0 {
-		w.section("Most time spent", w.costs())
-		w.inventory()
-	}
-	if w.detailed {
-		w.line("\nFor query: %s", query.Describe(w.Analysis, maxSchemaBytes))
-	}
+	w.section("Most time spent", w.costs())
+	w.inventory()
+	w.line("\nFor query: %s", query.Describe(w.Analysis, maxSchemaBytes))
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.out, format+"\n", args...) }
@@ -171,8 +149,12 @@ func (w *writer) clock(t time.Time) string {
 	switch {
 	case t.IsZero():
 		return ""
-	case w.First.Format(time.DateOnly) == w.Last.Format(time.DateOnly):
+	case !spansDays(w.Analysis):
 		return t.Format(time.TimeOnly)
 	}
 	return t.Format(time.DateTime)
+}
+
+func spansDays(a *logs.Analysis) bool {
+	return a.First.Format(time.DateOnly) != a.Last.Format(time.DateOnly)
 }

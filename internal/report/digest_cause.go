@@ -16,12 +16,10 @@ import (
 func (w *writer) suspects() {
 	most := min(len(w.Suspects), w.size.suspects)
 	for i, s := range w.Suspects[:most] {
-		switch {
-		case i == 0 && w.Verdict == diagnose.Failure:
-			w.heading("Likeliest cause (a guess)")
-		case i == 0:
-			w.heading("Likeliest cause, if anything failed (a guess)")
-		case i == 1:
+		switch i {
+		case 0:
+			w.line("\n%s", i18n.Likeliest(w.Verdict))
+		case 1:
 			w.heading("Other suspects")
 		}
 		w.suspect(i, s)
@@ -30,7 +28,7 @@ func (w *writer) suspects() {
 
 func (w *writer) suspect(rank int, s diagnose.Suspect) {
 	const leading = 3
-	width, isLeading := w.size.width, rank < leading && w.detailed
+	width, isLeading := w.size.width, rank < leading
 	if isLeading {
 		width *= 2
 	}
@@ -41,13 +39,9 @@ func (w *writer) suspect(rank int, s diagnose.Suspect) {
 	}
 	if isLeading {
 		w.detail(s)
-	}
-	if isLeading || rank == 0 {
 		w.values(s)
 	}
-	if w.detailed || rank == 0 {
-		w.line("   why: %s", i18n.List(i18n.Reasons(s)...))
-	}
+	w.line("   why: %s", i18n.List(i18n.Reasons(s)...))
 	w.shown[s.Pattern] = true
 }
 
@@ -66,7 +60,7 @@ func (w *writer) extent(s diagnose.Suspect) string {
 	if s.Source != "" && !strings.Contains(s.File, s.Source) {
 		parts = append(parts, s.Source)
 	}
-	if s.Pattern != 0 && w.detailed {
+	if s.Pattern != 0 {
 		parts = append(parts, fmt.Sprintf("#%d", s.Pattern))
 	}
 	parts = append(parts, w.often(s.Count, s.Level, s.Time, s.Until))
@@ -96,16 +90,21 @@ func (w *writer) values(s diagnose.Suspect) {
 	}
 }
 
-// chain tells what happened in order. When it must be cut, what surrounds the likeliest cause stays.
+// chainStart returns the first link to show if there is room for only so many. What surrounds the likeliest cause stays.
+func chainStart(f *diagnose.Findings, most int) int {
+	if len(f.Suspects) == 0 {
+		return 0
+	}
+	cause := slices.IndexFunc(f.Chain, func(l diagnose.Link) bool { return !l.Time.Before(f.Suspects[0].Time) })
+	return max(min(cause-most/3, len(f.Chain)-most), 0)
+}
+
 func (w *writer) chain() {
 	if len(w.Chain) < 2 {
 		return
 	}
-	from, most := 0, w.size.suspects+w.size.items
-	if len(w.Suspects) > 0 {
-		cause := slices.IndexFunc(w.Chain, func(l diagnose.Link) bool { return !l.Time.Before(w.Suspects[0].Time) })
-		from = max(min(cause-most/3, len(w.Chain)-most), 0)
-	}
+	most := w.size.suspects + w.size.items
+	from := chainStart(w.Findings, most)
 	to := min(from+most, len(w.Chain))
 	w.heading("In order of time")
 	if from > 0 {

@@ -11,6 +11,7 @@ import (
 
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
 	"nightjar/internal/logs/quote"
 )
 
@@ -30,37 +31,9 @@ func (w *writer) coverage() {
 	}
 }
 
-// notes lists what was not read, and then what was assumed. A note that several files share is given once.
 func (w *writer) notes() (entries []func() string) {
-	var order []string
-	files := map[string][]string{}
-	for _, unread := range []bool{true, false} {
-		for _, f := range w.Files {
-			for _, n := range f.Notes {
-				note := i18n.Note(n).String()
-				if _, hasGap := f.Gap(); hasGap == unread {
-					if files[note] = append(files[note], f.Name); len(files[note]) == 1 {
-						order = append(order, note)
-					}
-				}
-			}
-		}
-	}
-	for _, note := range order {
-		switch names := files[note]; {
-		case len(names) == len(w.Files):
-			entries = append(entries, fixed("%s", note))
-		case len(names) <= 2:
-			entries = append(entries, fixed("%s: %s", strings.Join(names, ", "), note))
-		default:
-			entries = append(entries, fixed("%s and %d other files: %s", names[0], len(names)-1, note))
-		}
-	}
-	if w.Overflow > 0 {
-		entries = append(entries, fixed("%s came after the cap on patterns: counted, but not grouped", i18n.Plural(w.Overflow, "event")))
-	}
-	if w.Timeline.Outside > 0 {
-		entries = append(entries, fixed("%s far from the rest in time left off the timeline", i18n.Plural(w.Timeline.Outside, "event")))
+	for _, note := range notes(w.Analysis) {
+		entries = append(entries, note.String)
 	}
 	return entries
 }
@@ -78,21 +51,24 @@ func (w *writer) counts() {
 		for _, measure := range w.measures(w.Services[0]) {
 			w.line("%s", measure)
 		}
-	} else if w.detailed {
+	} else {
 		w.section("Sources", w.sources())
 	}
 }
 
-// sources has those with a suspect first, and then those with the most failures.
-func (w *writer) sources() (entries []func() string) {
+// byConcern has the sources with a suspect first, and then those with the most failures.
+func byConcern(f *diagnose.Findings) []logs.Service {
 	suspicion := map[string]int{}
-	for i, s := range w.Suspects {
-		suspicion[s.Source] = max(suspicion[s.Source], len(w.Suspects)-i)
+	for i, s := range f.Suspects {
+		suspicion[s.Source] = max(suspicion[s.Source], len(f.Suspects)-i)
 	}
-	byConcern := func(x, y logs.Service) int {
+	return slices.SortedStableFunc(slices.Values(f.Services), func(x, y logs.Service) int {
 		return cmp.Or(suspicion[y.Name]-suspicion[x.Name], y.Levels.Failures()-x.Levels.Failures(), y.Levels.Total()-x.Levels.Total())
-	}
-	for _, s := range slices.SortedStableFunc(slices.Values(w.Services), byConcern) {
+	})
+}
+
+func (w *writer) sources() (entries []func() string) {
+	for _, s := range byConcern(w.Findings) {
 		parts := []string{i18n.Levels(s.Levels).String()}
 		if !s.First.Time.IsZero() {
 			parts = append(parts, w.period(s.First.Time, s.Last.Time))
@@ -139,11 +115,9 @@ func (w *writer) statuses(counts map[int]int) string {
 func (w *writer) episodes() (entries []func() string) {
 	for _, b := range w.RankedBursts() {
 		text := fmt.Sprintf("%s: %s %s where %s are usual", w.period(b.Start, b.End), i18n.Number(b.Count), b.Of, i18n.Number(b.Usual))
-		if w.detailed {
-			text += "; mostly " + ids(b.Patterns[:min(len(b.Patterns), 3)])
-			if len(b.Before) > 0 {
-				text += "; new just before: " + ids(b.Before)
-			}
+		text += "; mostly " + ids(b.Patterns[:min(len(b.Patterns), 3)])
+		if len(b.Before) > 0 {
+			text += "; new just before: " + ids(b.Before)
 		}
 		entries = append(entries, fixed("%s", text))
 	}
@@ -162,18 +136,20 @@ func ids(patterns []int) string {
 	return strings.Join(parts, " ")
 }
 
-// costs ranks the patterns whose events took a second or more in all, if there are several to compare.
 func (w *writer) costs() (entries []func() string) {
-	const most, leastMillis = 5, 1000
-	timed := slices.DeleteFunc(slices.Clone(w.Patterns), func(p logs.Pattern) bool { return p.Millis == 0 })
+	for _, p := range head(costliest(w.Analysis), min(5, w.size.items)).Items {
+		entries = append(entries, fixed("#%d %s in %s: %s", p.ID, millis(p.Millis), i18n.Plural(p.Count, "event"), quote.Shorten(p.Template, w.size.width)))
+	}
+	return entries
+}
+
+// costliest ranks the patterns whose events took a second or more in all, if there are several to compare.
+func costliest(a *logs.Analysis) []logs.Pattern {
+	const leastMillis = 1000
+	timed := slices.DeleteFunc(slices.Clone(a.Patterns), func(p logs.Pattern) bool { return p.Millis == 0 })
 	if len(timed) < 2 {
 		return nil
 	}
 	slices.SortStableFunc(timed, func(x, y logs.Pattern) int { return cmp.Compare(y.Millis, x.Millis) })
-	for _, p := range timed[:min(len(timed), most, w.size.items)] {
-		if p.Millis >= leastMillis {
-			entries = append(entries, fixed("#%d %s in %s: %s", p.ID, millis(p.Millis), i18n.Plural(p.Count, "event"), quote.Shorten(p.Template, w.size.width)))
-		}
-	}
-	return entries
+	return slices.DeleteFunc(timed, func(p logs.Pattern) bool { return p.Millis < leastMillis })
 }

@@ -14,16 +14,14 @@ import (
 // excerptWidth bounds the bytes of an excerpt's line.
 const excerptWidth = 240
 
-var outcomes = map[diagnose.Verdict]string{diagnose.Failure: "failed", diagnose.NoFailure: "passed", diagnose.Unclear: "states no outcome"}
-
 func (w *writer) jobs() {
 	var others []func() string
 	for _, job := range w.Jobs {
 		if job.Exit == nil && job.Step == nil && job.TestsFailed == 0 {
-			others = append(others, fixed("%s %s", job.File, outcomes[job.Outcome]))
+			others = append(others, i18n.Outcome(job).String)
 			continue
 		}
-		w.heading(job.File + " " + outcomes[job.Outcome])
+		w.heading(i18n.Outcome(job).String())
 		if job.Step != nil {
 			w.line("- step: %s", w.cite(*job.Step, "", w.size.width))
 		}

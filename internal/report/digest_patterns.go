@@ -16,11 +16,9 @@ func (w *writer) inventory() {
 	w.section("Stack traces, by root cause", w.traces())
 	w.section("Errors", w.patterns(func(p logs.Pattern) bool { return p.Level >= logs.Error }))
 	w.section("Warnings", w.patterns(func(p logs.Pattern) bool { return p.Level == logs.Warn }))
-	if w.detailed || w.Levels.Failures()+w.Levels.Warn == 0 {
-		w.section("Started late", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && p.Late }))
-		w.section("Other patterns, by count", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && !p.Rare }))
-		w.section("Rare", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && p.Rare }))
-	}
+	w.section("Started late", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && p.Late }))
+	w.section("Other patterns, by count", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && !p.Rare }))
+	w.section("Rare", w.patterns(func(p logs.Pattern) bool { return p.Level < logs.Warn && p.Rare }))
 }
 
 // patterns lists those not yet shown. Among failures, the earliest and the
@@ -53,10 +51,7 @@ func (w *writer) patterns(wanted func(logs.Pattern) bool) (entries []func() stri
 // pattern gives the template of what is routine, and a line of anything else.
 func (w *writer) pattern(p *logs.Pattern) string {
 	w.shown[p.ID] = true
-	head := w.often(p.Count, p.Level, p.First.Time, p.Last.Time)
-	if w.detailed {
-		head = strings.TrimSpace(fmt.Sprintf("#%d %s", p.ID, head))
-	}
+	head := strings.TrimSpace(fmt.Sprintf("#%d %s", p.ID, w.often(p.Count, p.Level, p.First.Time, p.Last.Time)))
 	if isRoutine := p.Level < logs.Warn && !p.Rare && !p.Late && p.Count > 1; isRoutine {
 		return head + ": " + quote.Shorten(p.Template, w.size.width)
 	}
@@ -67,12 +62,10 @@ func (w *writer) traces() (entries []func() string) {
 	for _, t := range w.Traces {
 		entries = append(entries, func() string {
 			text := fmt.Sprintf("%s× %s %s", i18n.Number(t.Count), quote.Shorten(t.Cause, w.size.width), logs.Sighting{File: t.First.File, Line: t.CauseLine}.Citation())
-			if w.detailed {
-				for _, line := range []int{t.CauseLine, cmp.Or(t.FrameLine, t.CauseLine)} {
-					w.quoted = append(w.quoted, logs.Span{File: t.First.File, From: line, To: line})
-				}
-				text += fmt.Sprintf("\n  %s, at %s; first in lines %d-%d, pattern #%d", t.Language, quote.Shorten(t.Frame, w.size.width), t.First.Line, t.First.Line+t.Lines-1, t.Pattern)
+			for _, line := range []int{t.CauseLine, cmp.Or(t.FrameLine, t.CauseLine)} {
+				w.quoted = append(w.quoted, logs.Span{File: t.First.File, From: line, To: line})
 			}
+			text += fmt.Sprintf("\n  %s, at %s; first in lines %d-%d, pattern #%d", t.Language, quote.Shorten(t.Frame, w.size.width), t.First.Line, t.First.Line+t.Lines-1, t.Pattern)
 			return text
 		})
 	}

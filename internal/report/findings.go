@@ -3,7 +3,9 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/diagnose"
 )
@@ -19,6 +21,8 @@ type findings struct {
 	Chart    *chart
 	Contrast *contrast
 	Runs     top[diagnose.Job]
+	// AreRuns says that every file is a build or the like, whose counts would say little.
+	AreRuns  bool
 	ReadFrom int // how many files gave lines
 }
 
@@ -33,9 +37,11 @@ func head[T any](items []T, n int) top[T] {
 	return top[T]{items[:n], len(items) - n}
 }
 
+var errorsTitle, warningsTitle = i18n.New("Errors", "错误"), i18n.New("Warnings", "警告")
+
 // group is a titled list of patterns. No pattern is in two groups.
 type group struct {
-	Title string
+	Title i18n.Text
 	top[logs.Pattern]
 }
 
@@ -51,9 +57,11 @@ func find(d Document) *findings {
 		Runs:     head(a.Jobs, 5),
 		Gaps:     head(a.Silences, 3),
 		Stacks:   head(a.Traces, 8),
-		Groups:   groups(a.Patterns),
-		Chart:    draw(a),
+		AreRuns:  isAllRuns(a),
 		Contrast: compare(a.Analysis, d.Comparison),
+	}
+	if !f.AreRuns {
+		f.Groups, f.Chart = groups(a.Patterns), draw(a, f.Peaks.Items)
 	}
 	for _, file := range a.Files {
 		if file.Lines > 0 {
@@ -80,10 +88,10 @@ func groups(patterns []logs.Pattern) []group {
 	// One fatal line outranks a thousand errors, so the cut must not take it.
 	slices.SortStableFunc(failures, func(a, b logs.Pattern) int { return cmp.Compare(b.Level, a.Level) })
 	return slices.DeleteFunc([]group{
-		{"Errors", head(failures, 15)},
-		{"Warnings", head(warnings, 10)},
-		{"New or rare", head(unusual, 8)},
-		{"Most frequent", head(routine, 8)},
+		{errorsTitle, head(failures, 15)},
+		{warningsTitle, head(warnings, 10)},
+		{i18n.New("New or rare", "新出现或少见"), head(unusual, 8)},
+		{i18n.New("Most frequent", "最频繁"), head(routine, 8)},
 	}, func(g group) bool { return len(g.Items) == 0 })
 }
 
@@ -107,4 +115,24 @@ func (f *findings) Few(ids []int) (patterns []*logs.Pattern) {
 		patterns = append(patterns, f.Pattern(id))
 	}
 	return patterns
+}
+
+// SpansDays reports whether a time needs its date.
+func (f *findings) SpansDays() bool { return spansDays(f.Analysis) }
+
+// excerptRow is a line of a job on the page.
+type excerptRow struct {
+	diagnose.ExcerptLine
+	FollowsGap, IsSuspect bool
+}
+
+// Excerpt returns about two screens of a job's lines.
+func (f *findings) Excerpt(job diagnose.Job) (rows []excerptRow) {
+	const room, leading = 3000, 3
+	for i, line := range worthiest(job.Excerpt, room) {
+		isSuspect := slices.ContainsFunc(head(f.Suspects, leading).Items, func(s diagnose.Suspect) bool { return s.File == job.File && s.Line == line.Number })
+		line.Text = strings.TrimSpace(line.Text)
+		rows = append(rows, excerptRow{line, i > 0 && line.Number > rows[i-1].Number+2, isSuspect})
+	}
+	return rows
 }

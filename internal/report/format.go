@@ -3,40 +3,63 @@ package report
 import (
 	"html/template"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"nightjar/internal/i18n"
-	"nightjar/internal/logs"
 	"nightjar/internal/logs/diagnose"
-	"nightjar/internal/logs/note"
 	"nightjar/internal/logs/quote"
 	"nightjar/internal/mask"
 )
 
-// formats are the ways in which the templates write numbers and times.
+// nouns are what the templates count.
+var nouns = map[string]i18n.Noun{
+	"event":       i18n.Event,
+	"line":        i18n.Line,
+	"file":        i18n.File,
+	"time":        i18n.Noun(i18n.New("time", "次")),
+	"request":     i18n.Noun(i18n.New("request", "个请求")),
+	"cause":       i18n.Noun(i18n.New("cause", "个根因")),
+	"pattern":     i18n.Noun(i18n.New("pattern", "种模式")),
+	"burst":       i18n.Noun(i18n.New("burst", "次突增")),
+	"silence":     i18n.Noun(i18n.New("silence", "段静默")),
+	"source":      i18n.Noun(i18n.New("source", "个来源")),
+	"change":      i18n.Noun(i18n.New("change", "处变化")),
+	"failed test": i18n.Noun(i18n.New("failed test", "个失败的测试")),
+	"errors":      i18n.Noun(i18n.New("error", "条错误")),
+	"warnings":    i18n.Noun(i18n.New("warning", "条警告")),
+	"events":      i18n.Event,
+}
+
+// formats are the ways in which the templates write numbers, times and findings. Those that give a Text go to say or t.
 var formats = template.FuncMap{
-	"number":         i18n.Number,
-	"count":          i18n.Plural,
-	"note":           func(n note.Note) string { return i18n.Note(n).String() },
-	"levels":         i18n.Levels,
-	"share":          i18n.Share,
-	"moment":         func(t time.Time) string { return t.Format("2 Jan 15:04:05") },
-	"period":         period,
-	"between":        func(from, to time.Time) i18n.Text { return i18n.Duration(to.Sub(from)) },
-	"duration":       i18n.Duration,
-	"millis":         millis,
-	"rate":           rate,
-	"bars":           bars,
-	"verdict":        func(f *findings) i18n.Text { return i18n.Verdict(f.Findings) },
-	"reasons":        func(s diagnose.Suspect) string { return i18n.List(i18n.Reasons(s)...).String() },
-	"values":         func(v diagnose.Values) string { return i18n.Values(v).String() },
-	"skew":           func(s diagnose.Skew) string { return i18n.Skew(s).String() },
-	"guesses":        func(a *logs.Analysis) string { return i18n.Guesses(a).String() },
-	"base":           path.Base,
+	"number":   i18n.Number,
+	"count":    func(n int, noun string) i18n.Text { return nouns[noun].Count(n) },
+	"share":    i18n.Share,
+	"levels":   i18n.Levels,
+	"day":      i18n.Day.Date,
+	"moment":   i18n.DayAndTime.Date,
+	"created":  i18n.ZonedTime.Date,
+	"period":   i18n.Period,
+	"between":  func(from, to time.Time) i18n.Text { return i18n.Duration(to.Sub(from)) },
+	"duration": i18n.Duration,
+	"millis":   millis,
+	"rate":     rate,
+	"bars":     bars,
+	"peak":     slices.Max[[]int],
+	"next":     func(i int) int { return i + 1 },
+	"base":     path.Base,
+
+	"note":           i18n.Note,
+	"state":          i18n.State,
+	"verdict":        i18n.Verdict,
+	"reasons":        func(s diagnose.Suspect) i18n.Text { return i18n.List(i18n.Reasons(s)...) },
+	"values":         i18n.Values,
+	"skew":           i18n.Skew,
+	"guesses":        i18n.Guesses,
 	"turn":           i18n.Turn,
-	"outcome":        func(job diagnose.Job) string { return outcomes[job.Outcome] },
-	"excerpt":        func(job diagnose.Job) []diagnose.ExcerptLine { return worthiest(job.Excerpt, 8000) },
+	"outcome":        i18n.Outcome,
 	"hasPercentiles": hasPercentiles,
 }
 
@@ -51,18 +74,6 @@ func quoting(masker *mask.Masker) template.FuncMap {
 	}
 }
 
-func millis(ms float64) string {
-	return i18n.Duration(time.Duration(ms * float64(time.Millisecond))).String()
-}
-
-// period names the day once if it can.
-func period(from, to time.Time) string {
-	const day, full = "2 Jan 2006", "2 Jan 2006, 15:04:05"
-	switch {
-	case from.Format(full) == to.Format(full):
-		return from.Format(full)
-	case from.Format(day) == to.Format(day):
-		return from.Format(full) + " – " + to.Format(time.TimeOnly)
-	}
-	return from.Format(full) + " – " + to.Format(full)
+func millis(ms float64) i18n.Text {
+	return i18n.Duration(time.Duration(ms * float64(time.Millisecond)))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"nightjar/internal/evidence"
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs/quote"
 	"nightjar/internal/markdown"
 )
@@ -57,12 +58,13 @@ func narrate(d Document, passages []passage) (story, error) {
 
 var (
 	introduction = regexp.MustCompile(`(?:[:：](?:</strong>)?|^<p><strong>[^<]{0,30}</strong>)</p>\n$`)
+	citeLink     = regexp.MustCompile(`<a class="cite" href="#lines-(\d+)"`)
 	betweenTags  = regexp.MustCompile(`>[^<]+`)
 )
 
 // linker returns a function that turns the citations in rendered text into links to their passages.
 func linker(d Document, passages []passage) func(string) template.HTML {
-	const flag = ` <mark>unverified</mark>`
+	flag := " <mark>" + i18n.New("unverified", "未经核实").In(d.Language) + "</mark>"
 	pairs := []string{evidence.Unverified, flag}
 	for _, p := range passages {
 		label := string(util.EscapeHTML([]byte(quote.Printable(d.Mask.Text(p.Label)))))
@@ -71,7 +73,16 @@ func linker(d Document, passages []passage) func(string) template.HTML {
 			label, fmt.Sprintf(`<a class="cite" href="#lines-%d">%s</a>`, p.ID, label[1:len(label)-1]))
 	}
 	replacer := strings.NewReplacer(pairs...)
+	isAnchored := map[string]bool{}
+	// A passage leads back to its first citation.
+	anchor := func(link string) string {
+		if isAnchored[link] {
+			return link
+		}
+		isAnchored[link] = true
+		return citeLink.ReplaceAllString(link, `$0 id="cite-$1"`)
+	}
 	return func(page string) template.HTML {
-		return template.HTML(betweenTags.ReplaceAllStringFunc(page, replacer.Replace))
+		return template.HTML(citeLink.ReplaceAllStringFunc(betweenTags.ReplaceAllStringFunc(page, replacer.Replace), anchor))
 	}
 }

@@ -26,9 +26,11 @@ type passage struct {
 func fit(all []evidence.Passage) (passages []passage) {
 	room := passageBytes
 	for i, p := range all {
-		p.Lines = head(p.Lines, maxPassageLines).Items
+		first := slices.IndexFunc(p.Lines, p.Cites)
 		if room < 0 {
-			p.Lines = p.Lines[slices.IndexFunc(p.Lines, p.Cites):][:1]
+			p.Lines = p.Lines[first:][:1]
+		} else if p.To-p.From >= maxPassageLines {
+			p.Lines = head(p.Lines, first+maxPassageLines).Items
 		}
 		for _, line := range p.Lines {
 			room -= len(line.Text) + lineMarkup

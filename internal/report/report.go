@@ -26,6 +26,7 @@ type Document struct {
 	// Findings is nil for a plain document.
 	Findings *diagnose.Findings
 	Created  time.Time
+	Language i18n.Language
 
 	// Passages are what the narrative's verified citations open to.
 	Passages []evidence.Passage
@@ -47,7 +48,7 @@ var sources embed.FS
 //go:embed report.css
 var Style embed.FS
 
-var layout = template.Must(template.New("report.html").Funcs(formats).Funcs(quoting(nil)).ParseFS(sources, "*"))
+var layout = template.Must(template.New("report.html").Funcs(formats).Funcs(i18n.English.Funcs()).Funcs(quoting(nil)).ParseFS(sources, "*"))
 
 // view is a document, cut and ordered for the page.
 type view struct {
@@ -62,16 +63,16 @@ type view struct {
 
 // Write writes d as a page. Only the narrative can make it large: all else is cut to the most telling.
 func Write(w io.Writer, d Document) error {
-	v := view{Title: cmp.Or(d.Title, "Report"), Created: d.Created, Pictures: d.Pictures, Passages: fit(d.Passages), Findings: find(d)}
+	v := view{Title: cmp.Or(d.Title, i18n.New("Report", "报告").In(d.Language)), Created: d.Created, Pictures: d.Pictures, Passages: fit(d.Passages), Findings: find(d)}
 	if d.Findings != nil {
-		d.Warning = cmp.Or(d.Warning, i18n.Gaps(d.Findings.Analysis).String())
+		d.Warning = cmp.Or(d.Warning, i18n.Gaps(d.Findings.Analysis).In(d.Language))
 	}
 	v.Unread = head(slices.Collect(strings.Lines(d.Warning)), 6)
 	var err error
 	if v.Story, err = narrate(d, v.Passages); err != nil {
 		return fmt.Errorf("render the narrative: %w", err)
 	}
-	if err := template.Must(layout.Clone()).Funcs(quoting(d.Mask)).Execute(w, v); err != nil {
+	if err := template.Must(layout.Clone()).Funcs(d.Language.Funcs()).Funcs(quoting(d.Mask)).Execute(w, v); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
 	return nil

@@ -55,7 +55,7 @@ func TestTheEngineConcludesWithoutAModel(t *testing.T) {
 		"2026-03-03T02:00:00Z INFO up\n":       "No failure found.",
 		"2026-03-03T02:00:00Z WARN slow\n":     "No failure found.",
 		"2026-03-03T02:00:00Z ERROR no disk\n": "The likeliest cause, which is a guess",
-		"1990-01-01T00:00:00Z INFO up\n2026-03-03T02:00:00Z INFO up\n": "Jan 20",
+		"1990-01-01T00:00:00Z INFO up\n2026-03-03T02:00:00Z INFO up\n": "Feb 2010</span>",
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01":          "Not everything was read",
 	} {
 		_, findings := analyze(t, "app.log", content)

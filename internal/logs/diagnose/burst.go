@@ -54,6 +54,8 @@ type Burst struct {
 	Patterns []int `json:"patterns"`
 	// Before lists the patterns that first appeared just before it, earliest first.
 	Before []int `json:"before,omitempty"`
+	// Lines has the first within it of each of its patterns that is trouble.
+	Lines []logs.Example `json:"lines,omitempty"`
 }
 
 // RankedBursts returns the bursts with the gravest kind first, and then the largest.
@@ -169,4 +171,18 @@ func sum(counts []int) (total int) {
 		total += n
 	}
 	return total
+}
+
+// quoteBursts gives each its lines.
+func quoteBursts(bursts []Burst, strands []logs.Strand) {
+	for i := range bursts {
+		b := &bursts[i]
+		isWithin := func(o logs.Opening) bool { return !o.Time.Before(b.Start) && o.Time.Before(b.End) }
+		for _, s := range strands {
+			if first := slices.IndexFunc(s.Openings, isWithin); first >= 0 && slices.Contains(b.Patterns, s.Pattern) && len(b.Lines) < maxFindings {
+				b.Lines = append(b.Lines, s.Openings[first].Quote().Example)
+			}
+		}
+		slices.SortStableFunc(b.Lines, func(x, y logs.Example) int { return byTime(x.Sighting, y.Sighting) })
+	}
 }

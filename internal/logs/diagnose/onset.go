@@ -14,6 +14,8 @@ type Onset struct {
 	// Before lists the patterns that first appeared just before it, earliest first.
 	Before []int     `json:"before,omitempty"`
 	Time   time.Time `json:"time,omitzero"`
+	// Until is the time of the last failure. It is zero if the log ends before the failure does.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // onset is nil unless something failed, and was seen to begin.
@@ -22,7 +24,19 @@ func (in *incident) onset() *Onset {
 	if start == nil || in.verdict != Failure {
 		return nil
 	}
-	return &Onset{start.Pattern, newBefore(in.a, start.onset, start.Pattern), start.Time}
+	return &Onset{start.Pattern, newBefore(in.a, start.onset, start.Pattern), start.Time, in.end()}
+}
+
+func (in *incident) end() (until time.Time) {
+	for _, t := range in.members {
+		if isUnresolved := t.Has(Ongoing) || t.Has(EndsLog) && in.a.Last.Sub(t.Until) < closely; isUnresolved {
+			return time.Time{}
+		}
+		if t.Until.After(until) {
+			until = t.Until
+		}
+	}
+	return until
 }
 
 // moment is a place in the log: a time if there is one, and the events read before it.

@@ -30,10 +30,10 @@ func TestTheFirstToFailLeadsItsLouderCallers(t *testing.T) {
 		"09:32:20 parcels.log failed", "09:33:00 gateway.log failed",
 		"09:43:00 parcels.log calmed", "09:43:00 gateway.log calmed", "09:43:05 postgresql.log restarted",
 	})
-	for _, text := range []string{digest(f), report.Summary(f), page(t, f)} {
+	for _, text := range []string{digest(f), report.Summary(f).String(), page(t, f)} {
 		inOrder(t, text, "a guess", "No space left", "could not write the journal")
 	}
-	lacks(t, report.Summary(f), "bloated", "odd escape")
+	lacks(t, report.Summary(f).String(), "bloated", "odd escape")
 }
 
 func TestAStrayDoesNotDateTheFailure(t *testing.T) {
@@ -129,13 +129,13 @@ func TestAFileThatIsWholeHoursOffIsPointedOut(t *testing.T) {
 func TestARestartWithANewVersionIsAChange(t *testing.T) {
 	f := examine(t, busy("app.log").at("09:00:00", "INFO started version=3.1.0").at("09:39:50", "INFO started version=3.2.0").
 		every(second, "09:40:00", "10:00:00", "ERROR no tariff for parcel %d"))
-	inOrder(t, report.Summary(f), "09:39:50 restarts (a change)", "version=3.2.0", "09:40:00 fails")
-	lacks(t, report.Summary(f), "version=3.1.0")
+	inOrder(t, report.Summary(f).String(), "09:39:50 restarts (a change)", "version=3.2.0", "09:40:00 fails")
+	lacks(t, report.Summary(f).String(), "version=3.1.0")
 }
 
 func TestAQuietLineJustBeforeIsSuspected(t *testing.T) {
 	f := examine(t, busy("app.log").at("09:39:50", "INFO tariff table now has 0 rows").every(second, "09:40:00", "09:45:00", "ERROR no tariff for parcel %d"))
-	inOrder(t, report.Summary(f), "no tariff", "tariff table now has 0 rows")
+	inOrder(t, report.Summary(f).String(), "no tariff", "tariff table now has 0 rows")
 	equal(t, f.Suspects[1].Has(diagnose.NewBefore), true)
 }
 
@@ -184,7 +184,7 @@ func TestAServiceThatFellSilentIsSuspected(t *testing.T) {
 		named("pricing.log").every(2*second, "09:00:00", "09:39:58", "INFO priced parcel %d"),
 	)
 	inOrder(t, strings.Join(story(f), "\n"), "09:39:58 pricing.log went_silent", "09:40:02 gateway.log failed")
-	inOrder(t, report.Summary(f), "[pricing.log:1200]")
+	inOrder(t, report.Summary(f).String(), "[pricing.log:1200]")
 }
 
 func TestWhatWasNotReadIsNotCalledHealthy(t *testing.T) {
@@ -195,5 +195,5 @@ func TestWhatWasNotReadIsNotCalledHealthy(t *testing.T) {
 func TestPatternsAreRankedByTheTimeThatTheyTook(t *testing.T) {
 	f := examine(t, named("db.log").every(second, "09:00:00", "09:00:59", "INFO looked up a parcel duration=50ms").
 		every(second, "09:00:10", "09:00:11", "INFO summed the ledger duration=4s"))
-	inOrder(t, report.Summary(f), "Most time spent", "8 s in 2 events: summed the ledger", "3 s in 60 events: looked up")
+	inOrder(t, report.Summary(f).String(), "Most time spent", "8 s in 2 events: summed the ledger", "3 s in 60 events: looked up")
 }
