@@ -101,7 +101,7 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 	switch {
 	case tooBig:
 	case run.Failure != nil:
-		group = group.Then(p.text(notices.Failed(run)))
+		group = group.Then(p.text(notices.Failed(run))).With(c.exploreButton(p, run))
 		if isHopeless := run.Failure.Code == agent.CodeNoModel || run.Failure.Code == agent.CodeUnreadable; !isHopeless {
 			group = group.With(row(p.button(notices.Retry, verbRetry, run.ID)))
 		}
@@ -146,9 +146,7 @@ func (c channel) answer(p place, group outbox.Group, run agent.Run) outbox.Group
 	if len(run.Evidence) > 0 {
 		buttons = append(buttons, row(p.button(notices.Evidence, verbEvidence, run.ID)))
 	}
-	if c.config.PublicURL != nil && readLogs(run) {
-		buttons = append(buttons, row(p.button(notices.Explore, verbExplore, run.ID)))
-	}
+	buttons = append(buttons, c.exploreButton(p, run))
 	if len(garbledFiles(run)) > 0 {
 		buttons = append(buttons, encodingButtons(p, run)...)
 	}

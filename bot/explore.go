@@ -5,6 +5,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
+	"nightjar/bot/internal/outbox"
 	"nightjar/internal/i18n"
 	"nightjar/internal/web/explore"
 )
@@ -28,9 +29,13 @@ func (t tapping) explore(run agent.Run) {
 	t.offerExplorer(run.SessionID)
 }
 
-// readLogs reports whether a run read any line of a file.
-func readLogs(run agent.Run) bool {
-	return slices.ContainsFunc(run.Steps, func(step agent.Step) bool {
+// exploreButton is nil unless the run read some line of a file, and there can be a link.
+func (b *Bot) exploreButton(p place, run agent.Run) []outbox.Button {
+	hasRead := slices.ContainsFunc(run.Steps, func(step agent.Step) bool {
 		return step.Result != nil && slices.ContainsFunc(step.Result.Seen.Files, func(r agent.Reading) bool { return r.Lines > 0 })
 	})
+	if !hasRead || b.config.PublicURL == nil {
+		return nil
+	}
+	return row(p.button(notices.Explore, verbExplore, run.ID))
 }

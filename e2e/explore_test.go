@@ -140,3 +140,15 @@ func TestTheExplorerSpeaksItsUsersLanguageAndZone(t *testing.T) {
 	w.withLogs(w.chat)
 	w.has(w.page(w.explorer(w.chat)), `lang="zh-Hans"`, "241 条事件", "2026年3月3日 10:00:01", "发生了故障")
 }
+
+func TestWithoutAModelAChineseUserGetsAChineseSummaryAndReport(t *testing.T) {
+	w := embedded(t)
+	delete(w.env, "OPENAI_MODEL")
+	delete(w.env, "OPENAI_API_KEY")
+	w.telegram.Introduce(tg.User{ID: owner, Language: "zh-hans"})
+	w.serve()
+	w.chat.Upload("api.log", incident(), "")
+	summary := w.chat.Await("最可能的原因")
+	w.has(strings.Join(summary.Labels(), ","), "浏览日志")
+	w.has(w.page(w.chat.Await("/r/")), `lang="zh-Hans"`, "发生了故障")
+}

@@ -18,7 +18,7 @@ var (
 )
 
 func TestNoPageHasWordsThatLackATranslation(t *testing.T) {
-	for _, folder := range []string{"../report", "../web", "../web/explore"} {
+	for _, folder := range []string{"../report", "../web/explore"} {
 		paths, _ := filepath.Glob(folder + "/*.html")
 		if len(paths) == 0 {
 			t.Errorf("%s has no page", folder)

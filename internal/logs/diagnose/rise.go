@@ -10,6 +10,8 @@ import (
 // rise is where a strand became much more frequent, if it did.
 type rise struct {
 	isSurge bool
+	// wasKnown says that it had come more than once before.
+	wasKnown bool
 	// from is the bucket in which it did, and earlier counts the events before that.
 	from, earlier int
 }
@@ -27,7 +29,7 @@ func findRise(a *logs.Analysis, s *logs.Strand) rise {
 	counts := s.Buckets[first:end]
 	from, to := densest(counts)
 	inside, earlier := sum(counts[from:to]), sum(counts[:from])
-	found := rise{isSurge: isSurge(counts, from, to)}
+	found := rise{isSurge: isSurge(counts, from, to), wasKnown: earlier > 1}
 	areStrays := earlier*4 <= inside
 	if found.isSurge && (areStrays || isBackground(counts[:from])) {
 		found.from, found.earlier = first+from, earlier

@@ -197,3 +197,9 @@ func TestPatternsAreRankedByTheTimeThatTheyTook(t *testing.T) {
 		every(second, "09:00:10", "09:00:11", "INFO summed the ledger duration=4s"))
 	inOrder(t, report.Summary(f).String(), "Most time spent", "8 s in 2 events: summed the ledger", "3 s in 60 events: looked up")
 }
+
+func TestAnErrorThatGrowsButStaysSeldomIsEveryday(t *testing.T) {
+	const text = "ERROR parcel %d was sent twice"
+	f := examine(t, busy("app.log").every(8*minute, "09:02:00", "09:30:00", text).every(25*second, "09:35:00", "10:00:00", text))
+	equal(t, f.Verdict, diagnose.NoFailure)
+}

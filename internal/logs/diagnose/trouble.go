@@ -98,12 +98,13 @@ func (t *trouble) weighCourse(a *logs.Analysis, rise rise) {
 	share := float64(t.strand.Count) / float64(events)
 	isLastWords := t.strand.After <= lastEvents && t.isError()
 	isSteady := t.strand.Count >= several && !rise.isSurge
+	isDrift := rise.wasKnown && t.isSparse(a.Events) // It grew, but is still seldom.
 	isBrief := !t.Time.IsZero() && t.Until.Sub(t.Time) < min(time.Minute, a.Last.Sub(a.First)/10)
 	switch {
 	case t.isStartUp() && !isLastWords:
 		t.weigh(StartUp)
 		return
-	case rise.isSurge:
+	case rise.isSurge && !isDrift:
 		t.weigh(Surge)
 	case isSteady && isBrief:
 		t.weighIf(t.Count >= unlikely, Surge)
