@@ -24,7 +24,7 @@ var formats = template.FuncMap{
 	"skew":     i18n.Skew,
 	"day":      i18n.Day.Date,
 	"moment":   i18n.DayAndTime.Date,
-	"clock":    func(t time.Time) string { return t.Format("15:04:05.999") },
+	"clock":    func(t time.Time) string { return strings.TrimSuffix(t.Format("15:04:05.000"), ".000") },
 	"base":     path.Base,
 	"clip":     func(limit int, text string) string { return quote.Cut(text, limit) },
 	"found":    found,
