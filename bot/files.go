@@ -135,26 +135,3 @@ func (t tapping) revoke(id string) {
 		t.say(notices.Revoked.With(artifact.Name))
 	})
 }
-
-func (in incoming) offerUpload(question string) {
-	switch input := in.input(); {
-	case !in.private():
-		in.say(notices.PrivateOnly)
-	case in.config.PublicURL == nil:
-		in.say(notices.NoUploadLink)
-	default:
-		input.Text, input.Question = question, question
-		in.send(in.uploadLink(in.place, in.runner.Continue(in.tx, in.conversation()), input))
-	}
-}
-
-// uploadLink lets whoever has it speak as the user, so it is for private chats only.
-func (b *Bot) uploadLink(p place, sessionID string, input agent.Input) outbox.Group {
-	if !p.private() || b.config.PublicURL == nil {
-		return nil
-	}
-	input.Uploads, input.Origin = nil, originOf(input).bare().encode()
-	address, ticket := web.UploadLink(p.tx, b.config.PublicURL, sessionID, input)
-	b.runner.Tie(p.tx, sessionID, ticket)
-	return p.text(notices.UploadLink.With(i18n.Size(b.config.MaxUpload), int(web.UploadLife.Minutes()), address)).Then(outbox.Code("curl -T app.log " + address))
-}

@@ -13,7 +13,6 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
-	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
 
@@ -156,9 +155,7 @@ func (b *Bot) Submit(tx *storage.Tx, input agent.Input) bool {
 	if !b.enqueue(tx, input) {
 		return false
 	}
-	for _, file := range input.Uploads {
-		placeOf(tx, input).say(notices.Uploaded.With(file.Name, i18n.Size(file.Size)))
-	}
+	sayUploaded(tx, input)
 	return true
 }
 

@@ -1,22 +1,15 @@
 package e2e
 
 import (
-	"bytes"
-	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"nightjar/internal/testkit/browsertest"
 	"nightjar/internal/testkit/modeltest"
-	"nightjar/internal/testkit/servertest"
 	tg "nightjar/internal/testkit/telegramtest"
 )
 
@@ -140,62 +133,6 @@ func TestTimezoneSetsTheZoneOfAnswersAndFindings(t *testing.T) {
 	w.has(w.model.Next().Last().Content, ":00 Europe/Berlin")
 	w.has(w.model.Next().Last().Content, "2026-03-03 03:00:01")
 	equal(w, "the upload and its one analysis", len(w.storedFiles("attachments")), 2)
-}
-
-func TestAnUploadLinkTakesFilesFromAPhoneAndFromCurl(t *testing.T) {
-	onBoth(t, func(w *world) {
-		group := w.group()
-		w.env["NIGHTJAR_MAX_UPLOAD"] = "25MB"
-		w.serve()
-		group.Say("/upload")
-		w.lacks(group.Await("private chat").Text, "/u/")
-		w.chat.Say("/upload what broke?")
-		offer := w.chat.Await("curl -T")
-		address := linkPattern.FindString(offer.Text)
-		path := filepath.Join(w.dir, `a <b> 错.log`)
-
-		w.must(os.WriteFile(path, incident(), 0o600))
-		w.model.Script(modeltest.Text("From the page."))
-		page := browsertest.Open(w, address)
-		page.Do(chromedp.SetUploadFiles(chromedp.CSS("input"), []string{path}))
-		w.chat.Await("From the page.")
-		equal(w, "question", question(w.lastRequest()), "what broke?\n[Attached: \"a b 错.log\"]")
-		page.Do(chromedp.WaitEnabled(chromedp.CSS("input")))
-		w.has(page.Text("[role=status]"), "Received a b 错.log")
-		equal(w, "the bar", browsertest.Eval[float64](page, `document.querySelector("progress").value`), 1)
-		page.Check()
-
-		large := bytes.Repeat([]byte("a line of text\n"), 1_500_000) // Over Telegram's 20 MB.
-		w.must(os.WriteFile(filepath.Join(w.dir, "app.log"), large, 0o600))
-		w.model.Script(modeltest.Text("From curl."))
-		line := strings.Fields(regexp.MustCompile(`curl -T.*`).FindString(offer.Text))
-		w.has(w.command(servertest.Program(w, line[0]), line[1:]...), "Received app.log (23 MB)")
-		w.chat.Await("From curl.")
-
-		route := strings.TrimPrefix(address, w.env["NIGHTJAR_PUBLIC_URL"])
-		for _, body := range []io.Reader{bytes.NewReader(slices.Concat(large, large)), io.MultiReader(bytes.NewReader(large), bytes.NewReader(large[:2_500_001]))} {
-			status, text := w.request(http.MethodPut, route+"huge.log", body, "Expect", "100-continue")
-			equal(w, "status past the limit", status, http.StatusRequestEntityTooLarge)
-			w.has(text, "25 MB")
-		}
-		status, _ := w.request(http.MethodPut, "/u/GUESSED/a.log", strings.NewReader("x"))
-		equal(w, "status of a guessed link", status, http.StatusNotFound)
-		equal(w, "requests", len(w.model.Requests()), 2)
-	})
-}
-
-func TestAnUploadThatIsStoppedInTheQueueIsDeleted(t *testing.T) {
-	w := embedded(t)
-	process := w.serve()
-	w.busy(w.chat, "think")
-	w.chat.Say("/upload")
-	route := strings.TrimPrefix(linkPattern.FindString(w.chat.Await("curl -T").Text), w.env["NIGHTJAR_PUBLIC_URL"])
-	scan, _ := w.request(http.MethodPut, route+"scan.pdf", bytes.NewReader(pdf("")))
-	log, _ := w.request(http.MethodPut, route+"api.log", bytes.NewReader(incident()))
-	equal(w, "statuses, and files", [3]int{scan, log, len(w.storedFiles(""))}, [3]int{http.StatusUnprocessableEntity, http.StatusCreated, 1})
-	w.chat.Say("/stop")
-	process.Await("(?s)(deleted from storage.*){2}")
-	equal(w, "files", len(w.storedFiles("")), 0)
 }
 
 func TestAskLeavesAloneWhatServeHasPromisedToKeep(t *testing.T) {

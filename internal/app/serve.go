@@ -120,10 +120,10 @@ func (a *App) routes(serving context.Context, telegram *bot.Bot, alerts *alert.D
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", a.health)
 	mux.HandleFunc("GET /readyz", a.readiness(serving))
-	web.MountLinks(mux, a.Records, a.Files)
+	web.MountArtifacts(mux, a.Records, a.Files)
 	if c := a.Config; c.PublicURL != nil {
-		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Chats: telegram, Session: telegram.Session}.Mount(mux)
 		explore.Explorer{Records: a.Records, Reader: a.reader, Chats: telegram}.Mount(mux)
+		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Inbox: telegram, Mask: a.reader.Mask.Document}.Mount(mux)
 		dashboard.Mount(mux, a.traces(), telegram.Owner)
 	}
 	alerts.Mount(mux)

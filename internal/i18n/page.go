@@ -31,6 +31,9 @@ var (
 	ZonedTime  = New("2 Jan 2006, 15:04 MST", "2006年1月2日 15:04 MST")
 )
 
+// Expiry writes when a link or a file ends, in its reader's zone. It rounds down, so the thing still works then.
+func Expiry(at time.Time, zone *time.Location) Text { return ZonedTime.Date(at.In(zone)) }
+
 // Period writes a stretch of time, and names its day once if it can.
 func Period(from, to time.Time) Text {
 	start, end := FullTime.Date(from), FullTime.Date(to)

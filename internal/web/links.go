@@ -50,9 +50,9 @@ func Revoke(tx *storage.Tx, artifact agent.Artifact) {
 	}
 }
 
-// MountLinks serves GET /r/{token}.
-func MountLinks(mux *http.ServeMux, records storage.Records, store *files.Store) {
-	mux.HandleFunc("GET /r/{token}", func(w http.ResponseWriter, r *http.Request) {
+// MountArtifacts serves GET /r/{token}.
+func MountArtifacts(mux *http.ServeMux, records storage.Records, store *files.Store) {
+	MountLink(mux, "/r/", "/files", func(w http.ResponseWriter, r *http.Request) {
 		Guard(w, sandbox)
 		var artifact agent.Artifact // If there is no such link, one that has expired.
 		var blob storage.Blob

@@ -17,8 +17,6 @@ import (
 // sandbox lets a page style itself and nothing else: no script, form or request.
 const sandbox = "sandbox allow-popups allow-popups-to-escape-sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
-const storageDown = "Nightjar cannot reach its storage. Try again shortly."
-
 //go:embed *.html
 var sources embed.FS
 
@@ -40,6 +38,17 @@ func Guard(w http.ResponseWriter, policy string) {
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("X-Robots-Tag", "noindex, nofollow")
 	header.Set("Cache-Control", "no-store")
+}
+
+// MountLink serves a page at prefix/{token}, with or without a last slash. Any other
+// address under the prefix is a dead link, for which the command gives a new one.
+func MountLink(mux *http.ServeMux, prefix, command string, page http.HandlerFunc) {
+	mux.HandleFunc("GET "+prefix+"{token}", page)
+	mux.HandleFunc("GET "+prefix+"{token}/{$}", page)
+	mux.HandleFunc("GET "+prefix, func(w http.ResponseWriter, r *http.Request) {
+		Guard(w, sandbox)
+		Refuse(w, r, files.ErrGone, command)
+	})
 }
 
 // Refuse says, for files.ErrGone, that a link is dead and which command gives a new one, such

@@ -151,7 +151,7 @@ var (
 	file         = i18n.New("File: %s (%s)", "文件：%s（%s）")
 	NotSent      = i18n.New("I made %s, but couldn't send it.", "已生成 %s，但发送失败。")
 	HowToLink    = i18n.New("To get links in place of files, set NIGHTJAR_PUBLIC_URL to an address of this server that your phone can reach.", "如需用链接代替文件，请把 NIGHTJAR_PUBLIC_URL 设为手机能访问的本服务器地址。")
-	UploadLink   = i18n.New("Upload up to %s here, within %d minutes:\n%s\nOr from a server:", "请在 %[2]d 分钟内通过此链接上传，最大 %[1]s：\n%[3]s\n也可以从服务器上传：")
+	UploadLink   = i18n.New("Upload up to %s here, within %d minutes (until %s):\n%s\nOr from a server:", "请在 %[2]d 分钟内（%[3]s 前）通过此链接上传，最大 %[1]s：\n%[4]s\n也可以从服务器上传：")
 	NoUploadLink = i18n.New("Upload links need NIGHTJAR_PUBLIC_URL, which the owner sets. Until then, compress the file or cut it to 20 MB.", "上传链接需要所有者设置 NIGHTJAR_PUBLIC_URL。在此之前，请把文件压缩或截取到 20 MB 以内。")
 	Uploaded     = i18n.New("Received %s (%s).", "已收到 %s（%s）。")
 )

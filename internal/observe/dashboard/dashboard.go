@@ -66,7 +66,7 @@ func Link(tx *storage.Tx, publicURL *url.URL, owner int64, zone *time.Location) 
 // Mount serves GET /d/{token}. The pages differ in their query alone, so their
 // links hold no token, and work under any prefix.
 func Mount(mux *http.ServeMux, traces trace.Store, owner func(*storage.Tx) int64) {
-	mux.HandleFunc("GET /d/{token}", func(w http.ResponseWriter, r *http.Request) {
+	web.MountLink(mux, "/d/", "/dashboard", func(w http.ResponseWriter, r *http.Request) {
 		web.Guard(w, policy)
 		var p page
 		err := storage.Update(r.Context(), traces.Records, func(tx *storage.Tx) error {
