@@ -101,10 +101,18 @@ func TestTheUploadPageSaysWhyAFileDidNotArrive(t *testing.T) {
 	fails("portal.log", 100, "a sign-in page")
 	w.chat.Say("/forget")
 	w.chat.Tap(w.chat.Await("Delete “"), "Delete")
-	fails("late.log", 100, "Send /upload")
+	fails("late.log", 2<<20, "Send /upload")
 	process.Kill()
 	fails("down.log", 100, "Nightjar is not answering", "502")
 	w.lacks(page.Text("main"), "<h1>", "nginx")
+}
+
+func TestTheUploadPageMasksTheQuestion(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	page := w.page(tg.Message{Text: w.uploadAddress("is " + w.model.Key + " in these logs?")})
+	w.has(page, " in these logs?")
+	w.lacks(page, w.model.Key)
 }
 
 func TestTheUploadPageSpeaksTheUsersLanguage(t *testing.T) {
