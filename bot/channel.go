@@ -115,7 +115,7 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 
 	made := run.Artifacts()
 	for _, artifact := range made {
-		group = append(group, c.deliver(p, artifact)...)
+		group = append(group, c.deliver(p, artifact, run.Input.Location())...)
 	}
 	slices.Reverse(made)
 	if len(made) > 0 {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -29,8 +30,10 @@ type shelf struct {
 }
 
 // delivered returns the conversation's artifacts that have not expired.
-func (p place) delivered() []agent.Artifact {
-	s, _ := shelves.Get(p.tx, p.conversation())
+func (p place) delivered() []agent.Artifact { return deliveredTo(p.tx, p.conversation()) }
+
+func deliveredTo(tx *storage.Tx, conversation string) []agent.Artifact {
+	s, _ := shelves.Get(tx, conversation)
 	return slices.DeleteFunc(s.Artifacts, func(a agent.Artifact) bool { return a.Expired() })
 }
 
@@ -40,6 +43,7 @@ func (p place) shelve(artifacts []agent.Artifact) {
 		life = max(life, time.Until(a.Expires))
 	}
 	shelves.Put(p.tx, p.conversation(), shelf{artifacts[:min(len(artifacts), maxShelf)]}, life)
+	p.noteShelf(time.Now().Add(life))
 }
 
 // erase takes the selected artifacts off the shelf, and ends their links.
@@ -54,17 +58,17 @@ func (p place) erase(selected func(agent.Artifact) bool) {
 }
 
 // deliver returns the message that brings an artifact: a photo, or a link if there can be one, or else the file.
-func (b *Bot) deliver(p place, artifact agent.Artifact) outbox.Group {
+func (b *Bot) deliver(p place, artifact agent.Artifact, zone *time.Location) outbox.Group {
 	failure := p.text(notices.NotSent.With(artifact.Name)).With(row(p.button(notices.Retry, verbFile, artifact.ID)))
 	document := outbox.Entry{Artifact: &artifact, Instead: &failure[0]}
 	if artifact.Kind == agent.KindPicture {
 		return outbox.Group{{Artifact: &artifact, Photo: true, Instead: &document}}
 	}
 	if b.config.PublicURL != nil {
-		return p.text(notices.Link(artifact, web.Link(p.tx, b.config.PublicURL, artifact), artifact.Expires))
+		return b.link(p, artifact, zone)
 	}
 	if address, expires := b.config.Presign(artifact); address != "" {
-		return p.text(notices.Link(artifact, address, expires))
+		return p.text(notices.Link(artifact, address, i18n.Expiry(expires, zone)))
 	}
 	group := outbox.Group{document}
 	if p.to.Chat == b.access.Owner(p.tx) && once(p.tx, "how-to-link", 0) {
@@ -95,11 +99,8 @@ func (in incoming) listFiles(argument string) {
 		if i == 0 {
 			lines = append(lines, i18n.Text{}, notices.Artifacts)
 		}
-		buttons := row(in.button(i18n.Verbatim(a.Name), verbFile, a.ID))
-		if web.Linked(in.tx, a) {
-			buttons = append(buttons, in.button(notices.Revoke, verbRevoke, a.ID))
-		}
-		lines, rows = append(lines, notices.File(a.File, zone)), append(rows, buttons)
+		text, buttons := in.shelfEntry(made, a, zone)
+		lines, rows = append(lines, text), append(rows, buttons)
 	}
 	if len(lines) == 0 {
 		lines = append(lines, notices.NoFiles)
@@ -107,6 +108,50 @@ func (in incoming) listFiles(argument string) {
 		lines = append(lines, i18n.Text{}, notices.MoreFiles.With(skip/filesPerPage+2))
 	}
 	in.say(i18n.Lines(lines...), rows...)
+}
+
+// shelfEntry returns an artifact's lines and buttons in /files.
+func (p place) shelfEntry(all []agent.Artifact, a agent.Artifact, zone *time.Location) (i18n.Text, []outbox.Button) {
+	number, count := namesakes(all, a)
+	labelled, isLinked := a.File, web.Linked(p.tx, a)
+	labelled.Name = shelfLabel(all, a)
+	text, revoke := notices.File(labelled, zone), notices.Revoke
+	if count > 1 {
+		standing := notices.OlderVersion
+		if number == count {
+			standing = notices.NewestVersion
+		} else if isLinked {
+			standing = notices.OpenVersion
+		}
+		text = i18n.Verbatim("\n   ").Join(text, standing.With(i18n.DayAndTime.Date(a.Created.In(zone))))
+		revoke = notices.RevokeVersion.With(number)
+	}
+	buttons := row(p.button(i18n.Verbatim(labelled.Name), verbFile, a.ID))
+	if isLinked {
+		buttons = append(buttons, p.button(revoke, verbRevoke, a.ID))
+	}
+	return text, buttons
+}
+
+// namesakes counts the artifacts of one's name, and gives its number among them. The oldest is 1.
+func namesakes(all []agent.Artifact, artifact agent.Artifact) (number, count int) {
+	for _, a := range slices.Backward(all) {
+		if a.Name == artifact.Name {
+			count++
+		}
+		if a.ID == artifact.ID {
+			number = count
+		}
+	}
+	return number, count
+}
+
+// shelfLabel tells an artifact from its namesakes: "#2 outage.html". The number leads, since a button cuts off the end.
+func shelfLabel(all []agent.Artifact, artifact agent.Artifact) string {
+	if number, count := namesakes(all, artifact); count > 1 {
+		return fmt.Sprintf("#%d %s", number, artifact.Name)
+	}
+	return artifact.Name
 }
 
 func page[T agent.Attachment | agent.Artifact](all []T, skip int) []T {
@@ -126,12 +171,5 @@ func (t tapping) onShelf(id string, handle func(agent.Artifact)) {
 }
 
 func (t tapping) resend(id string) {
-	t.onShelf(id, func(artifact agent.Artifact) { t.send(t.deliver(t.place, artifact)) })
-}
-
-func (t tapping) revoke(id string) {
-	t.onShelf(id, func(artifact agent.Artifact) {
-		web.Revoke(t.tx, artifact)
-		t.say(notices.Revoked.With(artifact.Name))
-	})
+	t.onShelf(id, func(artifact agent.Artifact) { t.send(t.deliver(t.place, artifact, t.input().Location())) })
 }

@@ -79,9 +79,10 @@ func (in incoming) roster() (text i18n.Text, rows [][]outbox.Button) {
 		rows = append(rows, row(in.button(notices.Remove.With(name), verbRemove, idText(member.ID))))
 	}
 	if len(lines) == 1 {
-		return notices.Nobody, nil
+		lines[0] = notices.Nobody
 	}
-	return i18n.Lines(lines...), rows
+	stranded, revokes := in.strandedRoster()
+	return i18n.Lines(append(lines, stranded...)...), append(rows, revokes...)
 }
 
 // removeMember ends someone's access, and with it their schedules and current work.
@@ -96,6 +97,7 @@ func (t tapping) removeMember(argument string) {
 		return
 	}
 	if theirs := newPlace(t.tx, outbox.Address{Chat: id}, ""); !t.allows(t.tx, id) {
+		theirs.shelve(theirs.delivered()) // A shelf may be older than the list of them.
 		schedule.Delete(t.tx, theirs.home, func(schedule.Entry) bool { return true })
 		alert.RevokeAll(t.tx, theirs.home)
 		session, _ := t.runner.Current(t.tx, theirs.conversation())

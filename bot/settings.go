@@ -94,8 +94,8 @@ func (t tapping) chooseModel(id string) { t.becomes(t.setModel(id)) }
 func (in incoming) usage(string) {
 	meter, user := in.config.Meter, idText(in.user)
 	lines := []i18n.Text{
-		notices.Usage(notices.Today, meter.Total(in.tx, user, 1)),
-		notices.Usage(notices.LastDays.With(usage.Days), meter.Total(in.tx, user, usage.Days)),
+		notices.Usage(notices.Today, meter.Total(in.tx, user, 1), meter.Currency),
+		notices.Usage(notices.LastDays.With(usage.Days), meter.Total(in.tx, user, usage.Days), meter.Currency),
 	}
 	if meter.DailyCap > 0 {
 		lines = append(lines, notices.DailyCap.With(i18n.Number(meter.DailyCap)))

@@ -11,6 +11,7 @@ import (
 	"nightjar/agent"
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
+	"nightjar/internal/i18n"
 	"nightjar/internal/observe/dashboard"
 	"nightjar/internal/observe/trace"
 )
@@ -64,7 +65,7 @@ func (in incoming) listRuns(argument string) {
 		for _, run := range in.recentRuns(depth) {
 			if filter.Selects(run) && len(runs) < listedRuns {
 				run, _ = runner.Load(in.tx, run.ID)
-				runs = append(runs, in.config.Traces.Summarize(run))
+				runs = append(runs, in.config.Traces.Summarize(in.tx, run))
 			}
 		}
 	}
@@ -104,6 +105,7 @@ func (in incoming) offerDashboard(string) {
 		in.say(notices.NoDashboard)
 		return
 	}
-	address := dashboard.Link(in.tx, in.config.PublicURL, in.user, in.input().Location())
-	in.say(notices.Dashboard.With(int(dashboard.LinkLife.Minutes()), address))
+	zone := in.input().Location()
+	address, expires := dashboard.Link(in.tx, in.config.PublicURL, in.user, zone)
+	in.say(notices.Dashboard.With(int(dashboard.LinkLife.Minutes()), i18n.Expiry(expires, zone), address))
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"nightjar/internal/i18n"
+	"nightjar/internal/observe/trace"
 	"nightjar/internal/testkit/browsertest"
 	"nightjar/internal/testkit/modeltest"
 	tg "nightjar/internal/testkit/telegramtest"
@@ -74,4 +76,62 @@ func TestTheDashboardLeadsFromAFailureToItsWaterfall(t *testing.T) {
 	page.Do(chromedp.Click(chromedp.CSS(`nav a[href="?status=failed"]`)), chromedp.WaitVisible(chromedp.CSS(".filters")))
 	page.Check()
 	w.lacks(page.Text(".runs"), "hello")
+}
+
+func TestTheDashboardsFiguresAgreeWhileRunsAreOpen(t *testing.T) {
+	w := embedded(t)
+	w.useMCP()
+	w.env["TELEGRAM_ALLOWED_USERS"] += fmt.Sprint(",", bob)
+	w.env["NIGHTJAR_PRICES"], w.env["NIGHTJAR_CURRENCY"] = w.model.Model+"=2/10", "EUR"
+	process := w.serve()
+	long := "why did " + strings.Repeat("the checkout and ", 60) + "the till fail?"
+	asked := w.traced(process, w.chat, long, modeltest.Text("The pool."))
+	compacted := w.traced(process, w.chat, "/compact", modeltest.Text("A summary."))
+	w.model.Script(modeltest.Tool("lab__record", `{"text":"x"}`))
+	w.chat.Say("record it")
+	w.chat.Await("May I run")
+	w.chat.Say("and then this")
+	w.busy(w.telegram.Chat(bob), "think")
+	w.chat.Say("/dashboard")
+	address := linkPattern.FindString(w.chat.Await("opens the dashboard").Text)
+
+	page := browsertest.Open(t, address)
+	page.Check()
+	w.has(strings.Join(strings.Fields(page.Text(".numbers")), " "), "2 completed 0 failed 0 stopped 1 running 1 waiting for approval 1 queued")
+	w.has(page.Text("#models"), "Cost, EUR")
+	browsertest.Eval[bool](page, `document.querySelector("#usage details").open = true`)
+	w.has(page.Text("#usage table"), "Cost, EUR", "\t4\t")
+
+	summary := printed[trace.Trace](w, "runs", compacted)
+	if summary.Tokens() == 0 {
+		w.Error("/compact has no tokens")
+	}
+	page.Do(chromedp.Navigate(address + "?run=" + compacted))
+	w.has(page.Text("header"), i18n.Number(summary.Tokens())+" tokens")
+	page.Do(chromedp.Navigate(address + "/?run=" + asked))
+	equal(w, "the question", page.Text("#question"), long)
+	page.Check()
+}
+
+func TestTheDashboardsListsComeInPages(t *testing.T) {
+	w := embedded(t)
+	const runs = 53 // Each is another user's, since one chat's messages are paced.
+	for i := range runs {
+		w.env["TELEGRAM_ALLOWED_USERS"] += fmt.Sprint(",", i+1)
+	}
+	process := w.serve()
+	for i := range int64(runs) {
+		w.traced(process, w.telegram.Chat(i+1), fmt.Sprintf("question %d.", i), modeltest.Text("Yes."))
+	}
+	w.chat.Say("/dashboard")
+	page := browsertest.Open(t, linkPattern.FindString(w.chat.Await("opens the dashboard").Text)+"?status=completed")
+	listed := page.Text(".runs")
+	page.Do(chromedp.Click(chromedp.CSS("[rel=next]")), chromedp.WaitVisible(chromedp.CSS("[rel=prev]")))
+	page.Check()
+	w.lacks(page.Text(".pager"), "Older")
+	equal(w, "the filter", page.Text("[aria-current]"), "completed")
+	listed += page.Text(".runs")
+	for i := range runs {
+		equal(w, fmt.Sprint("listings of run ", i), strings.Count(listed, fmt.Sprintf("question %d.", i)), 1)
+	}
 }

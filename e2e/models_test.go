@@ -186,7 +186,7 @@ func TestUsageIsPricedAndCapped(t *testing.T) {
 		w.chat.Say("three")
 		w.chat.Await("you have used")
 		w.chat.Say("/usage")
-		w.has(w.chat.Await("Today").Text, "2,000,000 tokens in, 100,000 out, costing 5.00", "cap is 1,500,000")
+		w.has(w.chat.Await("Today").Text, "2,000,000 tokens in, 100,000 out, costing 5.00 USD", "cap is 1,500,000")
 		w.telegram.Chat(2).Say("and me?")
 		w.telegram.Chat(2).Await("Mine.")
 	})

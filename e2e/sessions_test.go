@@ -91,7 +91,9 @@ func TestFilesListsSendsAgainAndRevokes(t *testing.T) {
 	w.chat.Say("/new")
 	w.chat.Say("/files")
 	list := w.chat.Await("You sent")
-	day := func(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format("2 Jan 2006") }
+	day := func(days int) string {
+		return time.Now().UTC().AddDate(0, 0, days).Format("2 Jan 2006") + `, \d\d:\d\d UTC`
+	}
 	if !regexp.MustCompile(`^You sent\n• api.log, 13 kB, until ` + day(7) + `\n\nI made\n• pool-too-small.html, \d+ kB, until ` + day(90) + `$`).MatchString(list.Text) {
 		w.Errorf("/files said:\n%s", list.Text)
 	}

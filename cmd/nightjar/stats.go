@@ -35,6 +35,9 @@ func printStats(stats trace.Stats) {
 	}
 	fmt.Printf("Since %s (UTC): %s runs completed, %s failed, %s stopped.\n",
 		stats.Days[0].Date, number(stats.Completed), number(stats.Failed), number(stats.Stopped))
+	if stats.Running+stats.Waiting+stats.Queued > 0 {
+		fmt.Printf("Now: %s running, %s waiting for approval, %s queued.\n", number(stats.Running), number(stats.Waiting), number(stats.Queued))
+	}
 
 	var failures, tools, models, days, cleared [][]string
 	for _, f := range stats.Failures {
@@ -50,7 +53,7 @@ func printStats(stats trace.Stats) {
 			m.Name, number(m.Empty), number(m.EarlyStops), number(m.Failed), number(m.Calls), cell(m.Mean()), number(m.Input), number(m.Output), i18n.Money(m.Cost),
 		})
 	}
-	section("MODEL|EMPTY|EARLY STOPS|FAILED|CALLS|MEAN TIME|TOKENS IN|OUT|COST", models)
+	section("MODEL|EMPTY|EARLY STOPS|FAILED|CALLS|MEAN TIME|TOKENS IN|OUT|COST, "+stats.Currency, models)
 	for _, d := range stats.Days {
 		if d.Runs+d.Calls > 0 {
 			days = append(days, []string{
@@ -59,7 +62,7 @@ func printStats(stats trace.Stats) {
 			})
 		}
 	}
-	section("DAY|RUNS|TURNS/RUN|TOKENS/TURN|MESSAGES/TURN|TOOL BYTES|TOKENS IN|CACHED|OUT|COST", days)
+	section("DAY|RUNS|TURNS/RUN|TOKENS/TURN|MESSAGES/TURN|TOOL BYTES|TOKENS IN|CACHED|OUT|COST, "+stats.Currency, days)
 	if stats.Change != "" {
 		fmt.Println(stats.Change)
 	}

@@ -103,7 +103,7 @@ func (a *App) tools() []agent.Tool {
 }
 
 func (a *App) meter() usage.Meter {
-	return usage.Meter{Prices: a.Config.Prices, DailyCap: a.Config.DailyTokens}
+	return usage.Meter{Prices: a.Config.Prices, Currency: a.Config.Currency, DailyCap: a.Config.DailyTokens}
 }
 
 // checkPolicy refuses a rule for a built-in tool that does not exist.

@@ -30,8 +30,9 @@ type Config struct {
 	Main, Fallback, Vision, Transcriber Provider
 	// Models names those that are served where the main one is, that one first.
 	Models []string
-	// Prices are by the name of the model. DailyTokens is how many a user gets, or zero for any number.
+	// Prices are by the name of the model, and in Currency. DailyTokens is how many a user gets, or zero for any number.
 	Prices          map[string]Price
+	Currency        string
 	DailyTokens     int
 	Temperature     *float32
 	MaxOutputTokens int

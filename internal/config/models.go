@@ -40,6 +40,7 @@ func (c *Config) readModels(s *source) {
 	})
 	c.DailyTokens = s.count("NIGHTJAR_DAILY_TOKENS", 0, 1)
 	c.Prices = pairs(s, "NIGHTJAR_PRICES", "write the price of a million tokens in and out, as in my-model=0.25/2,other=3/15", parsePrice)
+	c.Currency = cmp.Or(s.text("NIGHTJAR_CURRENCY"), "USD")
 }
 
 // Price is what a million tokens cost.

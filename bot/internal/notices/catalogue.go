@@ -186,7 +186,6 @@ var (
 	cost          = i18n.New("%s, costing %s", "%s，费用 %s")
 	partlyPriced  = i18n.New("%s (%s tokens have no price)", "%s（其中 %s tokens 未设价格）")
 	DailyCap      = i18n.New("Your daily cap is %s tokens.", "你的每日上限是 %s tokens。")
-	dayLayout     = i18n.New("2 Jan 2006", "2006年1月2日")
 	instantLayout = i18n.New("Mon 2 Jan 2006, 15:04", "2006年1月2日 15:04")
 )
 

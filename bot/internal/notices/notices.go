@@ -127,17 +127,17 @@ func Approval(call agent.ToolCall, within time.Duration) i18n.Text {
 
 // Link delivers an artifact. The address stands as text, since Telegram drops a
 // link to a host that it finds odd.
-func Link(artifact agent.Artifact, address string, expires time.Time) i18n.Text {
+func Link(artifact agent.Artifact, address string, expires i18n.Text) i18n.Text {
 	caption := file.With(artifact.Name, i18n.Size(artifact.Size))
 	if artifact.Kind == agent.KindReport {
 		caption = report.With(cmp.Or(artifact.Title, artifact.Name))
 	}
-	return link.With(caption, address, dayLayout.Date(expires))
+	return link.With(caption, address, expires)
 }
 
 // File is a line of /files.
 func File(f agent.File, zone *time.Location) i18n.Text {
-	return keptUntil.With(f.Name, i18n.Size(f.Size), dayLayout.Date(f.Expires.In(zone)))
+	return keptUntil.With(f.Name, i18n.Size(f.Size), i18n.Expiry(f.Expires, zone))
 }
 
 // Schedule says what an entry asks and when.
@@ -165,12 +165,12 @@ func rhythm(cron string) i18n.Text {
 }
 
 // Usage is a line of /usage.
-func Usage(period i18n.Text, total usage.Total) i18n.Text {
+func Usage(period i18n.Text, total usage.Total, currency string) i18n.Text {
 	text := tokens.With(period, i18n.Number(total.Input), i18n.Number(total.Output))
 	if total.Unpriced == total.Tokens() {
 		return text
 	}
-	text = cost.With(text, i18n.Money(total.Cost))
+	text = cost.With(text, i18n.Money(total.Cost)+" "+currency)
 	if total.Unpriced > 0 {
 		return partlyPriced.With(text, i18n.Number(total.Unpriced))
 	}

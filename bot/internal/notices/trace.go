@@ -18,7 +18,7 @@ var (
 	LongerID      = i18n.New("Give more of the run's id. /runs lists them.", "请提供更完整的运行编号。发送 /runs 查看列表。")
 	UnknownStatus = i18n.New("Send /runs alone, or with one of: queued, running, waiting_approval, completed, failed, stopped.", "请单独发送 /runs，或加上其中之一：queued、running、waiting_approval、completed、failed、stopped。")
 	TracesUnread  = i18n.New("I can't read the runs just now. Try again shortly.", "暂时无法读取运行记录，请稍后再试。")
-	Dashboard     = i18n.New("This link opens the dashboard for %d minutes. It shows everyone's runs, so keep it to yourself:\n%s", "此链接可在 %d 分钟内打开仪表盘。其中有所有人的运行记录，请勿转发：\n%s")
+	Dashboard     = i18n.New("This link opens the dashboard for %d minutes, until %s. It shows everyone's runs, so keep it to yourself:\n%s", "此链接可在 %d 分钟内（%s 前）打开仪表盘。其中有所有人的运行记录，请勿转发：\n%s")
 	NoDashboard   = i18n.New("The dashboard needs NIGHTJAR_PUBLIC_URL. Until that is set, use /runs and /trace.", "仪表盘需要设置 NIGHTJAR_PUBLIC_URL。在此之前请使用 /runs 和 /trace。")
 
 	howToTrace = i18n.New("/trace %s shows what happened in the first.", "发送 /trace %s 查看第一条的经过。")

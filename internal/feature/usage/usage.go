@@ -22,6 +22,8 @@ const days storage.Table[map[string]agent.Usage] = "usage"
 type Meter struct {
 	// Prices are by the name of the model.
 	Prices map[string]config.Price
+	// Currency is that of the Prices.
+	Currency string
 	// DailyCap is how many tokens a user gets a day, or zero for any number.
 	DailyCap int
 }

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -32,16 +33,17 @@ const (
 
 	policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-	days       = 14
-	recentRuns = 15
-	failedRuns = 5
-	listedRuns = 100
+	days        = 14
+	recentRuns  = 15
+	failedRuns  = 5
+	runsPerPage = 50
 )
 
 type pass struct {
 	Owner int64 `json:"owner"`
 	// Zone is the name of the time zone in which the owner reads.
-	Zone string `json:"zone"`
+	Zone    string    `json:"zone"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 //go:embed *.html *.css
@@ -50,17 +52,17 @@ var sources embed.FS
 // pages are parsed on first use, since most processes never show one.
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"number": i18n.Number, "span": i18n.Duration, "money": i18n.Money, "line": trace.OneLine,
+		"number": i18n.Number, "span": i18n.Duration, "money": i18n.Money, "expiry": i18n.Expiry, "line": trace.OneLine,
 		"text":  quote.Printable[string],
 		"whole": func(f float64) string { return i18n.Number(int(f)) },
 	}).ParseFS(sources, "*.html", "*.css"))
 })
 
 // Link adds a link to the transaction. It works on any replica, while its user is the owner.
-func Link(tx *storage.Tx, publicURL *url.URL, owner int64, zone *time.Location) string {
-	token := rand.Text()
-	passes.Put(tx, token, pass{owner, zone.String()}, LinkLife)
-	return publicURL.JoinPath("d", token).String()
+func Link(tx *storage.Tx, publicURL *url.URL, owner int64, zone *time.Location) (address string, expires time.Time) {
+	token, expires := rand.Text(), time.Now().Add(LinkLife)
+	passes.Put(tx, token, pass{owner, zone.String(), expires}, LinkLife)
+	return publicURL.JoinPath("d", token).String(), expires
 }
 
 // Mount serves GET /d/{token}. The pages differ in their query alone, so their
@@ -74,7 +76,7 @@ func Mount(mux *http.ServeMux, traces trace.Store, owner func(*storage.Tx) int64
 			if !found || held.Owner != owner(tx) {
 				return files.ErrGone
 			}
-			p.Zone = agent.Input{Zone: held.Zone}.Location()
+			p.Zone, p.Expires = agent.Input{Zone: held.Zone}.Location(), held.Expires
 			return nil
 		})
 		if err == nil {
@@ -99,11 +101,14 @@ func Mount(mux *http.ServeMux, traces trace.Store, owner func(*storage.Tx) int64
 // page is one run's Trace, the overview with its Stats, or else a list of Runs.
 type page struct {
 	Zone         *time.Location
+	Expires      time.Time
 	Trace        *trace.Trace
 	Missing      bool
 	Stats        *trace.Stats
 	Filter       trace.Filter
 	Runs, Failed []trace.Summary
+	// Newer and Older are the numbers of the list's neighbouring pages, or zero.
+	Newer, Older int
 }
 
 func (p *page) load(ctx context.Context, traces trace.Store, query url.Values) (err error) {
@@ -118,8 +123,8 @@ func (p *page) load(ctx context.Context, traces trace.Store, query url.Values) (
 		return err
 	case query.Has("status") || query.Has("user"):
 		p.Filter = trace.Filter{Status: agent.Status(query.Get("status")), User: query.Get("user")}
-		p.Runs, err = traces.Runs(ctx, p.Filter, listedRuns)
-		return err
+		number, _ := strconv.ParseUint(query.Get("page"), 10, 8) // Anything else means the first page.
+		return p.list(ctx, traces, max(1, int(number)))
 	}
 	stats, err := traces.Stats(ctx, days)
 	p.Stats = &stats
@@ -128,6 +133,17 @@ func (p *page) load(ctx context.Context, traces trace.Store, query url.Values) (
 	}
 	if err == nil {
 		p.Failed, err = traces.Runs(ctx, trace.Filter{Status: agent.StatusFailed}, failedRuns)
+	}
+	return err
+}
+
+// list loads one page of the runs that the filter selects.
+func (p *page) list(ctx context.Context, traces trace.Store, number int) error {
+	end := number * runsPerPage
+	runs, err := traces.Runs(ctx, p.Filter, end+1)
+	p.Runs, p.Newer = runs[min(len(runs), end-runsPerPage):min(len(runs), end)], number-1
+	if len(runs) > end {
+		p.Older = number + 1
 	}
 	return err
 }

@@ -60,7 +60,7 @@ const (
 )
 
 // Summarize describes a run that has its steps.
-func (s Store) Summarize(run agent.Run) Summary {
+func (s Store) Summarize(tx *storage.Tx, run agent.Run) Summary {
 	input := agent.Input{Text: s.Mask.Document(run.Input.Text)}
 	for _, upload := range run.Input.Uploads {
 		input.Uploads = append(input.Uploads, agent.Upload{Name: s.Mask.Text(upload.Name)})
@@ -77,6 +77,11 @@ func (s Store) Summarize(run agent.Run) Summary {
 		if step.Reply != nil {
 			summary.Usage = summary.Usage.Plus(step.Reply.Usage)
 		}
+	}
+	// Summarising a history is no step, so only the run's share of the tally has its tokens.
+	own, _ := shares.Get(tx, run.ID)
+	if spent := total(own.Tally.Models); spent.Tokens() > summary.Tokens() {
+		summary.Usage = agent.Usage{Input: spent.Input, Output: spent.Output, Cached: spent.Cached}
 	}
 	if !run.Over() {
 		what, name := awaited(run)
@@ -130,7 +135,7 @@ func (s Store) Runs(ctx context.Context, filter Filter, limit int) (found []Summ
 			if run, exists := runner.Load(tx, id); run.Over() {
 				entries = append(entries, entry{id, run.Submitted})
 			} else if exists && filter.Selects(run) {
-				found = append(found, s.Summarize(run))
+				found = append(found, s.Summarize(tx, run))
 			}
 			if len(found) == limit {
 				return
@@ -142,7 +147,7 @@ func (s Store) Runs(ctx context.Context, filter Filter, limit int) (found []Summ
 				continue
 			}
 			if run, exists := runner.Load(tx, e.ID); exists && filter.Selects(run) {
-				found = append(found, s.Summarize(run))
+				found = append(found, s.Summarize(tx, run))
 			}
 			if len(found) == limit {
 				return
@@ -173,6 +178,8 @@ var (
 // Trace is all that is known of a run.
 type Trace struct {
 	Summary
+	// Question is the input's whole text, masked.
+	Question string `json:"question,omitempty"`
 	// Facts has the oldest first.
 	Facts []agent.TraceFact `json:"facts"`
 }
@@ -201,7 +208,7 @@ func (s Store) Find(ctx context.Context, prefix string, visible func(agent.Run) 
 		case 0:
 			return ErrNoRun
 		case 1:
-			trace = Trace{s.Summarize(runs[0]), s.factsOf(tx, runs[0])}
+			trace = Trace{s.Summarize(tx, runs[0]), s.Mask.Document(runs[0].Input.Text), s.factsOf(tx, runs[0])}
 			return nil
 		}
 		return ErrAmbiguous

@@ -16,10 +16,16 @@ import (
 
 // Stats sums the runs of some days. Each ranking has the worst first.
 type Stats struct {
-	Completed int        `json:"completed"`
-	Failed    int        `json:"failed"`
-	Stopped   int        `json:"stopped"`
-	Failures  []Failures `json:"failures"`
+	Completed int `json:"completed"`
+	Failed    int `json:"failed"`
+	Stopped   int `json:"stopped"`
+	// Queued, Running and Waiting count the runs that are so now, whenever they were submitted.
+	Queued  int `json:"queued"`
+	Running int `json:"running"`
+	Waiting int `json:"waiting_approval"`
+	// Currency is that of all costs.
+	Currency string     `json:"currency"`
+	Failures []Failures `json:"failures"`
 	// Tools is ranked by failures, and Models by empty answers.
 	Tools  []Ranked `json:"tools"`
 	Models []Ranked `json:"models"`
@@ -45,7 +51,8 @@ type Ranked struct {
 }
 
 // Day sums the runs that were submitted on a date, in UTC. Its Count is that of
-// all models, but for the Bytes of all tools.
+// all models, but for the Bytes of all tools. Runs has every run whose turns Count has,
+// so also those that are under way or were forgotten.
 type Day struct {
 	Date       string `json:"date"`
 	Runs       int    `json:"runs"`
@@ -74,14 +81,14 @@ var errOnlyReading = errors.New("nothing is to be written")
 
 // Stats sums the last n days, today included.
 func (s Store) Stats(ctx context.Context, n int) (stats Stats, err error) {
-	due, err := s.Records.Due(ctx, unsettled, time.Now(), maxUnsettled)
+	open, err := s.open(ctx)
 	if err != nil {
 		return stats, err
 	}
 	// Settling in a transaction that is then dropped counts what no Recorder has got to yet.
 	err = storage.Update(ctx, s.Records, func(tx *storage.Tx) error {
-		s.settle(tx, due, nil)
-		stats = s.sum(tx, n)
+		s.settle(tx, open, nil)
+		stats = s.sum(tx, n, open)
 		return errOnlyReading
 	})
 	if errors.Is(err, errOnlyReading) {
@@ -90,14 +97,16 @@ func (s Store) Stats(ctx context.Context, n int) (stats Stats, err error) {
 	return stats, err
 }
 
-func (s Store) sum(tx *storage.Tx, n int) Stats {
-	stats := Stats{Failures: []Failures{}, Costliest: []Summary{}, Cleared: append([]agent.TraceFact{}, cleared.All(tx, allChats)...)}
+func (s Store) sum(tx *storage.Tx, n int, open []string) Stats {
+	stats := Stats{Currency: s.Meter.Currency, Failures: []Failures{}, Costliest: []Summary{}, Cleared: append([]agent.TraceFact{}, cleared.All(tx, allChats)...)}
+	underWay := stats.countOpen(tx, open)
 	var all tally
 	for ago := n - 1; ago >= 0; ago-- {
 		day := Day{Date: dateOf(time.Now().UTC().AddDate(0, 0, -ago))}
 		t, _ := tallies.Get(tx, day.Date)
 		day.Count, day.FailedRuns = total(t.Models), t.Runs[agent.StatusFailed]
 		day.Bytes = total(t.Tools).Bytes
+		day.Runs = underWay[day.Date] + t.Forgotten
 		for _, runs := range t.Runs {
 			day.Runs += runs
 		}
@@ -122,10 +131,29 @@ func (s Store) sum(tx *storage.Tx, n int) Stats {
 	}
 	for _, costly := range all.Costliest {
 		if run, found := runner.Load(tx, costly.ID); found {
-			stats.Costliest = append(stats.Costliest, s.Summarize(run))
+			stats.Costliest = append(stats.Costliest, s.Summarize(tx, run))
 		}
 	}
 	return stats
+}
+
+// countOpen counts the runs that are not over, and returns how many of each date have begun.
+func (stats *Stats) countOpen(tx *storage.Tx, ids []string) map[string]int {
+	underWay := map[string]int{}
+	for _, id := range ids {
+		switch run, _ := runner.Load(tx, id); run.Status {
+		case agent.StatusQueued:
+			stats.Queued++
+		case agent.StatusRunning:
+			stats.Running++
+			underWay[dateOf(run.Submitted)]++
+		case agent.StatusWaiting:
+			stats.Waiting++
+			underWay[dateOf(run.Submitted)]++
+		default:
+		}
+	}
+	return underWay
 }
 
 func (s Store) price(model string, c Count) (total usage.Total) {

@@ -113,6 +113,9 @@ func (s Store) settle(tx *storage.Tx, ids []string, fresh map[string][]agent.Tra
 				day(cmp.Or(own.Date, dateOf(time.Now()))).add(tally{Models: spent}, 1)
 			}
 			if counted {
+				if len(own.Tally.Models) > 0 {
+					day(own.Date).Forgotten++
+				}
 				own.Tally.Models = nil
 				day(own.Date).add(own.Tally, -1)
 				day(own.Date).rank(id, 0)

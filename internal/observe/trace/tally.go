@@ -47,6 +47,8 @@ type tally struct {
 	Models    map[string]Count     `json:"models,omitempty"`
 	Tools     map[string]Count     `json:"tools,omitempty"`
 	Costliest []spender            `json:"costliest,omitempty"`
+	// Forgotten counts the runs that have left nothing but their part of Models.
+	Forgotten int `json:"forgotten,omitempty"`
 }
 
 type spender struct {

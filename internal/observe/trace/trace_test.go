@@ -175,6 +175,28 @@ func TestARiseInTokensIsExplained(t *testing.T) {
 	}
 }
 
+func TestEveryRunWhoseTurnsCountIsCounted(t *testing.T) {
+	d := newDesk(t)
+	for _, status := range []agent.Status{agent.StatusWaiting, agent.StatusWaiting, agent.StatusRunning} {
+		run := d.submit("open")
+		run.Status = status
+		d.do(func(tx *storage.Tx) { storage.Table[agent.Run]("run").Put(tx, run.ID, run, time.Hour) })
+		d.record(run, asked, replied(100))
+	}
+	forgotten := d.submit("forgotten")
+	d.record(forgotten, asked, replied(100))
+	d.do(func(tx *storage.Tx) { d.runner.Forget(tx, forgotten.SessionID) })
+	d.submit("queued")
+
+	stats := d.stats()
+	if today := stats.Days[2]; today.Runs != 4 || today.TurnsPerRun() != 1 || today.TokensPerTurn() != 100 {
+		t.Errorf("%+v", today)
+	}
+	if got := [4]int{stats.Waiting, stats.Running, stats.Queued, stats.Stopped}; got != [4]int{2, 1, 1, 0} {
+		t.Errorf("waiting, running, queued and stopped: %v", got)
+	}
+}
+
 // watched fails the test if the runner's commits read a record of the trace.
 type watched struct {
 	storage.Records

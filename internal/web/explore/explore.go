@@ -80,8 +80,7 @@ type Explorer struct {
 // Mount serves GET /x/{token}.
 func (x Explorer) Mount(mux *http.ServeMux) {
 	x.overviews, _ = lru.New[string, *query.Overview](keptOverviews) // Only a size below one fails.
-	mux.HandleFunc("GET /x/{token}", x.serve)
-	mux.HandleFunc("GET /x/{token}/{$}", x.serve)
+	web.MountLink(mux, "/x/", "/explore", x.serve)
 }
 
 func (x Explorer) serve(w http.ResponseWriter, r *http.Request) {
