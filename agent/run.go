@@ -183,7 +183,7 @@ func (r Run) uploadSteps() []Step {
 }
 
 func (r Run) scope(session Session) Scope {
-	return Scope{Session: session, RunID: r.ID, Input: r.Input}
+	return Scope{Session: session, RunID: r.ID, Input: r.Input, Steps: slices.Clip(r.Steps)}
 }
 
 // repeats counts how often the most repeated call has had one and the same result.

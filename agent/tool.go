@@ -40,6 +40,8 @@ type Scope struct {
 	Session Session
 	RunID   string
 	Input   Input
+	// Steps are the run's so far.
+	Steps []Step
 }
 
 // Output is what a tool returns.

@@ -51,7 +51,7 @@ func createReport(reader *analysis.Reader) agent.Tool {
 			if in.MaskAddresses {
 				reader.Mask = reader.Mask.WithAddresses()
 			}
-			document, problems, err := in.document(ctx, &reader, scope.Session)
+			document, problems, err := in.document(ctx, &reader, scope)
 			if err != nil {
 				return agent.Output{}, err
 			}
@@ -64,18 +64,19 @@ func createReport(reader *analysis.Reader) agent.Tool {
 			}
 			output := saved(artifact, "made the report")
 			if problems != "" {
-				output.Model += "\nThese citations failed their check, and are marked as unverified:\n" + problems
+				output.Model += "\nThese citations and figures failed their check, and are marked as unverified:\n" + problems
 				// Only a run's last version is delivered, so the user never sees the faulty one.
 				if !slices.ContainsFunc(scope.Session.Artifacts, func(a agent.Artifact) bool { return a.RunID == scope.RunID && a.Name == artifact.Name }) {
-					output.Model += "\nRead the lines, or correct or drop each citation and quote, and call create_report once more with the same title."
+					output.Model += "\n" + evidence.Remedy + " Then call create_report once more with the same title."
 				}
 			}
 			return output, nil
 		})
 }
 
-// document also returns what is wrong with the citations, if anything.
-func (in createReportInput) document(ctx context.Context, reader *analysis.Reader, session agent.Session) (report.Document, string, error) {
+// document also returns what is wrong with the citations and figures, if anything.
+func (in createReportInput) document(ctx context.Context, reader *analysis.Reader, scope agent.Scope) (report.Document, string, error) {
+	session := scope.Session
 	if c := in.Compare; c != nil {
 		in.Paths = append(in.Paths, c.Path, cmp.Or(c.OtherPath, c.Path))
 		in.Zones = append(in.Zones, c.Zones...)
@@ -95,7 +96,7 @@ func (in createReportInput) document(ctx context.Context, reader *analysis.Reade
 		covered = append(covered, entry.Name)
 	}
 
-	checked := evidence.Verify(ctx, reader, session, in.Markdown)
+	checked := evidence.Verify(ctx, reader, scope, in.Markdown)
 	document := report.Document{Title: in.Title, Markdown: checked.Text, Passages: checked.Passages}
 	covered = append(covered, checked.Files...)
 	if len(covered) > 0 {

@@ -15,7 +15,7 @@ import (
 	"nightjar/internal/mask"
 )
 
-// Unverified follows a citation that failed its check.
+// Unverified follows a citation or a figure that failed its check.
 const Unverified = " (unverified)"
 
 // claim is one cited range.
@@ -76,6 +76,8 @@ func root(name string) string {
 
 const lineRange = `L?(\d+)(?: ?(?:[-–—‑]|\.\.) ?L?(\d+))?`
 
+const speltRange = `(\d+(?:,\d{3})*)(?: ?(?:[-–—~至到]|to) ?(\d+(?:,\d{3})*))?`
+
 var (
 	ranges = regexp.MustCompile(lineRange)
 	// fileLike tells an invented file from the likes of [John 3:16] and [db.example.com:5432].
@@ -87,6 +89,8 @@ var (
 type scanner struct {
 	names         map[string]string
 	mention, item *regexp.Regexp
+	// spelt matches "line 4 of app.log" and "app.log 第 4 行".
+	spelt *regexp.Regexp
 }
 
 func newScanner(session agent.Session, masker *mask.Masker, text string) scanner {
@@ -105,10 +109,28 @@ func newScanner(session agent.Session, masker *mask.Masker, text string) scanner
 	item := "`?(" + name + "|[^][\\n:;,`【】]+?)`?(?:[:：] ?(?:lines? )?|,? lines? |#)(" + lineRange + `(?:(?: ?[,;，、] ?| and )` + lineRange + ")*)`?"
 	return scanner{
 		names: names,
+		spelt: regexp.MustCompile("\\b[Ll]ines? " + speltRange + " (?:of|in) `?(" + name + ")`?|`?(" + name + ")`? ?[的中里]?第 ?" + speltRange + " ?行"),
 		item:  regexp.MustCompile(`^` + item + `(?:[,;，；] ?|$)`),
 		mention: regexp.MustCompile(`(?:\\?[\[【] ?(?P<list>` + item + `(?:[,;，；] ?` + item + `)*) ?\\?[\]】](?:\((?:https?:|#)[^\s)]*\))?` +
 			`|(?P<bare>(?:` + name + `)(?::|,? lines? )` + lineRange + `))(?:` + regexp.QuoteMeta(Unverified) + `)?`),
 	}
+}
+
+// unspell gives the usual form to the citations that are spelt out in words.
+func (s scanner) unspell(text string) string {
+	var out strings.Builder
+	done, quotes := 0, findQuotes(text)
+	for _, at := range s.spelt.FindAllStringSubmatchIndex(text, -1) {
+		m := mention{start: at[0], end: at[1]}
+		if q, _ := quoteBefore(quotes, m.start); q.literal && q.holds(m) || m.isGlued(text) {
+			continue
+		}
+		group := func(template string) string { return string(s.spelt.ExpandString(nil, template, text, at)) }
+		lines := strings.ReplaceAll(strings.TrimSuffix(group("${1}${5}-${2}${6}"), "-"), ",", "")
+		out.WriteString(text[done:m.start] + "[" + group("${3}${4}") + ":" + lines + "]")
+		done = m.end
+	}
+	return out.String() + text[done:]
 }
 
 var (
@@ -184,12 +206,24 @@ func (s scanner) resolve(written string) (name string, known bool) {
 	return cmp.Or(name, written), name != "" || s.names[root(written)] != ""
 }
 
-// rewrite gives each citation the usual form, and marks those that failed.
+// markAt is a mention with no claims, which stands for Unverified. It takes the place of one that is there.
+func markAt(text string, at int) mention {
+	return mention{start: at, end: len(text) - len(strings.TrimPrefix(text[at:], Unverified))}
+}
+
+// rewrite gives each citation the usual form, and marks what failed.
 func rewrite(text string, mentions []mention) string {
+	slices.SortStableFunc(mentions, func(a, b mention) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	mentions = slices.CompactFunc(mentions, func(a, b mention) bool { return a.start == b.start && a.end == b.end })
 	var out strings.Builder
 	done := 0
 	for _, m := range mentions {
 		var parts []string
+		if m.claims == nil && strings.HasSuffix(text[:m.start], "```") { // A fence must end its line.
+			parts = append(parts, "\n"+Unverified)
+		} else if m.claims == nil {
+			parts = append(parts, Unverified)
+		}
 		for _, c := range m.claims {
 			citation := logs.Span(c.Span).Citation()
 			if c.problem != "" {
@@ -198,7 +232,7 @@ func rewrite(text string, mentions []mention) string {
 			parts = append(parts, citation)
 		}
 		out.WriteString(text[done:max(done, m.start)] + strings.Join(parts, " "))
-		done = m.end
+		done = max(done, m.end)
 	}
 	return out.String() + text[done:]
 }

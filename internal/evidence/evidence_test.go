@@ -69,8 +69,12 @@ func (b *bench) use(name, arguments string) string {
 	return b.run.Steps[len(b.run.Steps)-1].Result.Model
 }
 
+func (b *bench) scope() agent.Scope {
+	return agent.Scope{Session: b.session, Input: b.run.Input, Steps: b.run.Steps}
+}
+
 func (b *bench) answer(text string) (agent.Outcome, string) {
-	return evidence.Hooks(b.reader).BeforeAnswer(b.Context(), agent.Scope{Session: b.session}, b.run, agent.Outcome{Answer: text})
+	return evidence.Hooks(b.reader).BeforeAnswer(b.Context(), b.scope(), b.run, agent.Outcome{Answer: text})
 }
 
 func logOf(lines int, special map[int]string) string {
@@ -139,6 +143,7 @@ func TestWhatOnlyLooksLikeACitationIsLeftAlone(t *testing.T) {
 		"[John 3:16] at [12:30] on [10.0.0.1:5432], [db.example.com:5432] or [localhost:80]", "items[1:5] [secret:12345678]", "app.log: 60 errors",
 		"myapp.log:4 http://syslog:514", "`at [Pool.java:214]`", "```\ngrep x app.log:4 [main.go:12]\n```",
 	} {
+		b.run.Input.Text = text // Its figures are the user's own.
 		if outcome, objection := b.answer(text); outcome.Answer != text || objection != "" || outcome.Evidence != nil {
 			t.Errorf("%s became %s. %s", text, outcome.Answer, objection)
 		}
@@ -222,7 +227,7 @@ func TestAnyTextCanBeCheckedAndStaysChecked(t *testing.T) {
 		for range random.IntN(10) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		checked := evidence.Verify(t.Context(), b.reader, b.session, text)
+		checked := evidence.Verify(t.Context(), b.reader, b.scope(), text)
 		if strings.Contains(checked.Text, evidence.Unverified) != (checked.Problems != "") {
 			t.Errorf("%q became %q, with the problems %q", text, checked.Text, checked.Problems)
 		}

@@ -16,6 +16,9 @@ const (
 	evidenceLineBytes = 300
 )
 
+// Remedy tells a model what to do about the problems of a check.
+const Remedy = "Read the lines, compute each figure with query, or correct or drop what failed."
+
 // Hooks mask what tools return, and check answers.
 func Hooks(reader *analysis.Reader) agent.Hooks {
 	return agent.Hooks{
@@ -37,7 +40,7 @@ func Hooks(reader *analysis.Reader) agent.Hooks {
 			ctx, done := reader.Jobs.Begin(ctx)
 			defer done()
 			reader := reader.For(scope.Input)
-			checked := Verify(ctx, reader, scope.Session, outcome.Answer)
+			checked := Verify(ctx, reader, scope, outcome.Answer)
 			seen, names := involved(run)
 			outcome.Answer, outcome.Evidence = checked.Text, excerpts(checked.Passages)
 			outcome.Extent, outcome.Shortfalls = Cover(ctx, reader, scope.Session, seen, append(names, checked.Files...))
@@ -45,8 +48,8 @@ func Hooks(reader *analysis.Reader) agent.Hooks {
 			if checked.Problems == "" {
 				return outcome, ""
 			}
-			return outcome, "Your answer was not sent, because these citations failed their check:\n" + checked.Problems +
-				"\nRead the lines, or correct or drop each citation and quote. Then give the whole answer again, without mentioning this check. " +
+			return outcome, "Your answer was not sent, because these citations and figures failed their check:\n" + checked.Problems +
+				"\n" + Remedy + " Then give the whole answer again, without mentioning this check. " +
 				"What still fails is marked as unverified."
 		},
 	}

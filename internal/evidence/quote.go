@@ -15,11 +15,33 @@ type quotation struct {
 	text       string
 	// block is set for lines of their own, and literal for code and quotation marks.
 	block, literal bool
-	// program is set for a command, a setting to make, or a block in a language that logs are not written in.
+	// program is set for a name, a command, a setting to make, or a block in a language that logs are not written in.
 	program bool
 }
 
 func (q quotation) holds(m mention) bool { return q.start < m.start && m.end <= q.end }
+
+var (
+	// bareName matches max_connections, left-pad and shop/refund, but no setting with its value.
+	bareName    = regexp.MustCompile(`^[\pL@./_-][^\s=]*$`)
+	failureName = regexp.MustCompile(`(?:Error|Exception|Killed|BackOff)$|^[A-Z]{5,}$`)
+)
+
+// isName reports whether a code span names something, and quotes no line: it is one word, or
+// a command that was shown as one. The name of a failure must have been shown.
+func (q quotation) isName(to shownTo) bool {
+	name := strings.Trim(q.text, "`")
+	wasShown := func(text string) bool {
+		return strings.Contains(to.stated.text, strings.ToLower(text)) || strings.Contains(to.quoted.text, strings.ToLower(text))
+	}
+	switch {
+	case q.block || name == q.text:
+		return false
+	case bareName.MatchString(name):
+		return !failureName.MatchString(name) || wasShown(name)
+	}
+	return wasShown("$ "+name) || wasShown("run "+name)
+}
 
 var (
 	// quoting lets no mark open a quote within one of its own kind, or many that are never closed would each cost a whole line.
@@ -28,8 +50,9 @@ var (
 		"|``[^\\n]+?``|`[^`\\n]+`" + `|\\"|"(?:[^"\\\n]|\\.)+"|\B'[^'\n]+'\B|“[^“”\n]+”|„[^„“\n]+“|«[^«»\n]+»|「[^「」\n]+」`)
 	logLanguage = regexp.MustCompile(`(?i)^\s*(?:|logs?|te?xt|plain(?:text)?|jsonl?|csv|\w*trace\w*)\s*$`)
 	logLine     = regexp.MustCompile(`^\W*(?:(?:INFO|WARN|WARNING|ERROR|FATAL)\]? |\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[\w.]+(?:Exception|Error): |Traceback \()`)
-	command     = regexp.MustCompile("^[\\s`]*(?:\\$|sudo|kubectl|helm|docker|systemctl|journalctl|git|grep|curl|psql|redis-cli) [a-z-]")
-	advice      = regexp.MustCompile(`(?i)\b(?:run|set|use|try|add|restore)\W*$`)
+	command     = regexp.MustCompile("^[\\s`]*(?:\\$|sudo|kubectl|helm|docker|systemctl|journalctl|git|grep|curl|psql|redis-cli|" +
+		"make|go|npm|npx|yarn|pnpm|pip|cargo|mvn|gradle|bundle|pytest|apt|terraform) [a-z-]")
+	advice = regexp.MustCompile(`(?i)\b(?:run|set|use|try|add|restore)\W*$`)
 )
 
 func findQuotes(text string) []quotation {

@@ -43,7 +43,7 @@ func TestACheckThatIsStoppedVerifiesNothing(t *testing.T) {
 	b := shownWhole(t)
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	if checked := evidence.Verify(stopped, b.reader, b.session, misplaced(3)); len(checked.Passages) > 0 {
+	if checked := evidence.Verify(stopped, b.reader, b.scope(), misplaced(3)); len(checked.Passages) > 0 {
 		t.Errorf("verified: %s", checked.Text)
 	}
 }
@@ -53,14 +53,14 @@ func BenchmarkVerify(b *testing.B) {
 	run := shownWhole(b)
 	for name, part := range map[string]string{
 		"misplaced quotes": misplaced(200), "a list of spans": "`a b`, ", "cited spans": "`a` [app.log:1] ", "a chain": "[app.log:1] ",
-		"unclosed marks": "“ `a` \\\" ", "a cited block": "> made up [app.log:1]\n",
+		"figures": "At 02:00:07, 9,999 took 3.5 s on 10.0.0.1 [app.log:7]. ", "unclosed marks": "“ `a` \\\" ", "a cited block": "> made up [app.log:1]\n",
 	} {
 		for _, size := range []int{100_000, 400_000} {
 			text := strings.Repeat(part, size/len(part)) + "[app.log:1]"
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
-					evidence.Verify(b.Context(), run.reader, run.session, text)
+					evidence.Verify(b.Context(), run.reader, run.scope(), text)
 				}
 			})
 		}

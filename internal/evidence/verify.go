@@ -28,9 +28,9 @@ const (
 
 const cannotCheck = "it cannot be checked: "
 
-// Checked is a text whose citations have been verified.
+// Checked is a text whose citations and figures have been verified.
 type Checked struct {
-	// Text has each citation in the usual form, followed by Unverified if it failed.
+	// Text has each citation in the usual form, and Unverified after each citation or figure that failed.
 	Text string
 	// Passages are behind the verified citations, each once, in the order of the text.
 	Passages []Passage
@@ -51,18 +51,26 @@ func (p Passage) Cites(line logs.Line) bool { return p.From <= line.Number && li
 
 // Verify checks each citation in a model's text: the file is in the session, the model
 // was sent every cited line, and what is quoted beside it is on those lines.
+// It checks each figure too: the model was shown it, on the cited line if it is given as that line's.
 // What is left when ctx ends fails.
-func Verify(ctx context.Context, reader *analysis.Reader, session agent.Session, text string) Checked {
-	quotes := findQuotes(text)
+func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, text string) Checked {
+	session := scope.Session
 	scan := newScanner(session, reader.Mask, text)
+	text = scan.unspell(text)
+	quotes := findQuotes(text)
 	mentions := scan.find(text, quotes)
 	var claims []*claim
 	for _, m := range mentions {
 		claims = append(claims, m.claims...)
 	}
-	checkShown(reader, session, claims)
+	told := newShownTo(scope)
+	checkShown(reader, session, told.pointedAt(), claims)
 	lines := readCited(ctx, reader, session, claims)
 
+	figures := newFigureCheck(scope, told, text, quotes, mentions)
+	for i, q := range quotes {
+		quotes[i].program = q.program || q.isName(told)
+	}
 	check := quoteCheck{mask: reader.Mask, names: scan.names, claims: claims, words: lines.folded(claims)}
 	for _, a := range attribute(text, quotes, mentions) {
 		problem := check.problemOf(ctx, a)
@@ -71,8 +79,14 @@ func Verify(ctx context.Context, reader *analysis.Reader, session agent.Session,
 		}
 	}
 
-	checked := Checked{Text: rewrite(text, mentions)}
+	figures.checkCited(mentions, lines)
 	var problems []i18n.Text
+	for _, s := range figures.unknown(ctx) {
+		problems = append(problems, i18n.Verbatim("- %s: no tool has shown this figure").With(text[s.start:s.end]))
+		mentions = append(mentions, markAt(text, s.markAt))
+	}
+
+	checked := Checked{Text: rewrite(text, mentions)}
 	listed := map[claim]bool{}
 	for _, c := range claims {
 		checked.Files = append(checked.Files, c.File)
@@ -129,9 +143,9 @@ func (q *quoteCheck) isCitedElsewhere(quoted excerpt) bool {
 }
 
 // checkShown gives each claim that the model cannot have seen its problem.
-func checkShown(reader *analysis.Reader, session agent.Session, claims []*claim) {
+func checkShown(reader *analysis.Reader, session agent.Session, pointedAt []agent.Span, claims []*claim) {
 	byFile := map[string][]agent.Span{}
-	for _, span := range shown(session.Seen, func(string) bool { return true }) {
+	for _, span := range shown(append(slices.Clip(session.Seen), agent.Seen{Lines: pointedAt}), func(string) bool { return true }) {
 		byFile[span.File] = append(byFile[span.File], span)
 	}
 	room := maxCitedLines

@@ -1,0 +1,179 @@
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// derived is what a reader would work out from tools' results at a glance. Any two
+// numbers give too many sums for one to mean anything, so only related ones are combined.
+type derived struct {
+	facts
+	// wholes are what a share may be of: all that was read, and the total of a column.
+	wholes []float64
+	// clocksBeside are those on the rows that cite each line.
+	clocksBeside map[place][]float64
+}
+
+func derive(results []string) *derived {
+	d := &derived{clocksBeside: map[place][]float64{}}
+	for _, result := range results {
+		var rows [][]string
+		alike := map[string]float64{}
+		for line := range strings.Lines(result) {
+			if cells := strings.Split(strings.TrimSpace(line), " | "); len(cells) > 1 {
+				rows = append(rows, cells)
+			} else if quoted := numberedLine.FindStringSubmatch(line); quoted != nil {
+				alike[word.FindString(quoted[1])]++
+				continue
+			}
+			d.addLine(line)
+		}
+		d.addTable(rows)
+		d.amounts[count] = slices.AppendSeq(d.amounts[count], maps.Values(alike))
+	}
+	d.written = d.amounts[count] // A sum may be of days, or of anything else.
+	d.sort()
+	return d
+}
+
+// citation matches one as tools write it.
+var citation = regexp.MustCompile(`\[([^][\n]+):(\d+)(-\d+)?]`)
+
+// addLine adds the time between the clocks on a line, and the share of each count in a breakdown such as "3 error, 97 info".
+func (d *derived) addLine(line string) {
+	const maxCitations = 3
+	var clocks, counts []float64
+	for _, f := range findFigures(line) {
+		if f.kind == clock {
+			clocks = append(clocks, f.value)
+		} else if f.kind == number && f.unit == plain {
+			counts = append(counts, f.value)
+		}
+	}
+	for i := 1; i < len(clocks); i++ {
+		d.amounts[duration] = append(d.amounts[duration], between(clocks[i-1], clocks[i]))
+	}
+	for _, cited := range citation.FindAllStringSubmatch(line, maxCitations) {
+		number, _ := strconv.Atoi(cited[2])
+		at := place{cited[1], number}
+		d.clocksBeside[at] = append(d.clocksBeside[at], clocks...)
+	}
+	if strings.HasPrefix(line, "Read ") && len(counts) > 0 {
+		d.wholes = append(d.wholes, counts[:min(len(counts), 2)]...)
+		d.amounts[count] = append(d.amounts[count], counts[0]-1) // the rows under a header
+	} else if slices.Contains(d.wholes, sum(counts)) {
+		d.addShares(counts, sum(counts))
+	}
+}
+
+func (d *derived) addShares(parts []float64, whole float64) {
+	for _, part := range parts {
+		if part < whole {
+			d.amounts[share] = append(d.amounts[share], part/whole, 1-part/whole)
+		}
+	}
+}
+
+// between is the milliseconds from one clock to another, the short way round.
+func between(a, b float64) float64 {
+	apart := math.Abs(a-b) * second
+	return min(apart, day-apart)
+}
+
+// addTable adds the sums of each column of numbers: of the rows that share a name, and in a short
+// table of its first rows, of its last, and of two neighbours. It adds the share of a ranking's top too.
+func (d *derived) addTable(rows [][]string) {
+	const maxShortRows, maxColumns = 20, 12
+	if len(rows) < 3 {
+		return
+	}
+	for column := range min(len(rows[0]), maxColumns) {
+		values, byName := numbersIn(rows[1:], column)
+		sums := slices.Collect(maps.Values(byName))
+		total := sum(values)
+		for i := 1; i < len(values) && len(values) <= maxShortRows; i++ {
+			sums = append(sums, sum(values[:i]), sum(values[i:]), values[i-1]+values[i])
+		}
+		if isRanking := slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) }); isRanking && len(values) > 1 {
+			d.addShares([]float64{values[0], values[0] + values[1], sum(values[:min(len(values), 3)])}, total)
+		}
+		if column > 0 && len(values) <= maxShortRows {
+			neighbours, _ := numbersIn(rows[1:], column-1)
+			for i := range min(len(values), len(neighbours)) {
+				d.addRate(values[i], neighbours[i])
+			}
+		}
+		d.amounts[count] = append(append(d.amounts[count], sums...), total)
+		d.wholes = append(d.wholes, total)
+	}
+}
+
+// addRate takes two counts side by side, such as failures and all, for a part and its whole.
+func (d *derived) addRate(a, b float64) {
+	if a != b {
+		d.amounts[share] = append(d.amounts[share], min(a, b)/max(a, b))
+	}
+}
+
+func numbersIn(rows [][]string, column int) (values []float64, byName map[string]float64) {
+	byName = map[string]float64{}
+	for _, row := range rows {
+		if column >= len(row) {
+			continue
+		}
+		if value, err := strconv.ParseFloat(row[column], 64); err == nil {
+			values = append(values, value)
+			for _, name := range row[:column] {
+				byName[name] += value
+			}
+		}
+	}
+	return values, byName
+}
+
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+// followsFrom reports whether a number is one step of arithmetic from two others of its text.
+func (f figure) followsFrom(written interval, others []figure) bool {
+	if f.unit != plain {
+		written = written.times(f.unit.size)
+	}
+	for i, a := range others {
+		for _, b := range others[:i] {
+			if slices.ContainsFunc(outcomes(a, b, f.unit.dimension), written.holds) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// outcomes returns the amounts of a dimension that two figures give.
+func outcomes(a, b figure, of dimension) []float64 {
+	if a.kind == clock && b.kind == clock && of == duration {
+		return []float64{between(a.value, b.value)}
+	} else if a.kind != number || b.kind != number {
+		return nil
+	}
+	x, y := max(a.amount(), b.amount()), min(a.amount(), b.amount())
+	switch areAlike := a.unit.dimension == b.unit.dimension; {
+	case of == share && areAlike:
+		return []float64{y / x, 1 - y/x, y / (x + y), x / (x + y), x/y - 1, x / y}
+	case areAlike && of == a.unit.dimension:
+		return []float64{x + y, x - y, x * y, x / y}
+	case of == count:
+		return []float64{a.value * b.value, a.value / b.value, b.value / a.value, x * y, x * (1 - y)}
+	}
+	return []float64{x / y}
+}

@@ -1,0 +1,201 @@
+package evidence
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type figureKind int
+
+const (
+	noFigure figureKind = iota
+	number
+	clock
+	address
+	identifier
+)
+
+// figure is a number, a time of day, an address or an id, as a text has it.
+type figure struct {
+	start, end int
+	kind       figureKind
+	// text is in lower case.
+	text string
+	// value is a number as it is written, or a clock's seconds since midnight. Step is the worth of its last digit.
+	value, step float64
+	unit        unit
+	// eitherHalf is true of a clock that may be of the morning or the evening.
+	eitherHalf bool
+}
+
+// findFigures returns those of a text, in order. Dates, line numbers and the like are none.
+func findFigures(text string) (all []figure) {
+	for at := 0; at < len(text); {
+		if !isWordByte(text[at]) && text[at] != '[' {
+			at++
+			continue
+		}
+		f := figureAt(text, at)
+		f.start, f.end = at, at+max(len(f.text), 1)
+		f.text, at = strings.ToLower(f.text), f.end
+		last := len(all) - 1
+		switch {
+		case f.kind == noFigure:
+		case last >= 0 && all[last].isContinuedBy(f, text):
+			all[last] = all[last].plus(f)
+		default:
+			if last >= 0 && all[last].opensRangeTo(f, text) {
+				all[last].unit = f.unit
+			}
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+func isDigit(c byte) bool    { return c >= '0' && c <= '9' }
+func isWordByte(c byte) bool { return isDigit(c) || c == '_' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+const (
+	month = `(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b`
+	// maxFigure bounds the text in which one is looked for.
+	maxFigure = 120
+)
+
+var (
+	word = regexp.MustCompile(`^\w+(?:[-.@]\w+)*`)
+	// inBrackets matches a citation, and placeholder what stands for a masked value.
+	inBrackets  = regexp.MustCompile(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
+	placeholder = regexp.MustCompile(`^\[(?:secret|ip|email):[0-9a-f]+]`)
+	date        = regexp.MustCompile(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
+		`\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
+	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
+	label = regexp.MustCompile(`(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:\b(?:lines?|rows?|page|step|top|first|last|rfc|iso|version|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
+	ipv4  = regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
+	ipv6  = regexp.MustCompile(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
+	// standard matches the words with many digits that are nobody's id.
+	standard = regexp.MustCompile(`(?i)^(?:(?:sha|aes|rsa|iso|rfc|cp|windows|int|uint|float|http|tls|tlsv|cve|p)-?[\d.-]+|ed25519|x\.?509|x86.64|[\d.]+x|\d+-\pL+)$`)
+)
+
+// figureAt reads what starts at a place. Whatever its kind, its text is what was read.
+func figureAt(text string, at int) figure {
+	rest := text[at:min(len(text), at+maxFigure)]
+	if rest[0] == '[' {
+		if masked := placeholder.FindString(rest); masked != "" {
+			return figure{kind: identifier, text: masked}
+		}
+		return figure{text: inBrackets.FindString(rest)}
+	}
+	whole := word.FindString(rest)
+	digits := len(whole) - len(strings.Map(withoutDigits, whole))
+	if found := ipv6.FindString(rest); found != "" {
+		return figure{kind: address, text: found}
+	} else if strings.Contains(whole, "@") && strings.Contains(whole, ".") {
+		return figure{kind: address, text: whole}
+	}
+	if isUUID := len(whole) == 36 && strings.Count(whole, "-") == 4; isDigit(rest[0]) && !isUUID {
+		if f, found := numeral(rest, text[max(at-24, 0):at]); found {
+			return f
+		}
+	}
+	if digits >= 3 && !standard.MatchString(whole) {
+		return figure{kind: identifier, text: whole}
+	}
+	return figure{text: whole}
+}
+
+func withoutDigits(r rune) rune {
+	if r >= '0' && r <= '9' {
+		return -1
+	}
+	return r
+}
+
+// numeral reads what starts with a digit.
+func numeral(rest, before string) (_ figure, found bool) {
+	if match := ipv4.FindStringSubmatch(rest); match != nil {
+		if isRange := match[1] != ""; isRange {
+			return figure{text: match[0]}, true
+		}
+		return figure{kind: address, text: match[0]}, true
+	}
+	if day := date.FindString(rest); day != "" {
+		return figure{text: day}, true
+	}
+	f, found := clockAt(rest)
+	if isOffset := strings.HasSuffix(before, "+"); found && !isOffset {
+		return f, true
+	} else if found {
+		return figure{text: f.text}, true
+	}
+	f, found = numberAt(rest)
+	if found && f.unit == plain && label.MatchString(before) {
+		f.kind = noFigure
+	}
+	return f, found
+}
+
+var clockText = regexp.MustCompile(`^(\d\d?)(?:[:：](\d\d)(?::(\d\d)(?:[.,]\d+)?)?Z?| ?[点时] ?(\d\d?) ?分(?: ?(\d\d?) ?秒)?)(?: ?([apAP])\.?[mM]\b)?`)
+
+// clockAt reads 14:05, 14:05:09.250, 2:05 pm and 14点05分.
+func clockAt(rest string) (_ figure, found bool) {
+	parts := clockText.FindStringSubmatch(rest)
+	if parts == nil || len(rest) > len(parts[0]) && isDigit(rest[len(parts[0])]) {
+		return figure{}, false
+	}
+	hour, _ := strconv.Atoi(parts[1])
+	minute, _ := strconv.Atoi(parts[2] + parts[4])
+	second, err := strconv.Atoi(parts[3] + parts[5])
+	f := figure{kind: clock, text: parts[0], step: 1}
+	if err != nil {
+		f.step = 60
+	}
+	switch half := strings.ToLower(parts[6]); half {
+	case "a":
+		hour %= 12
+	case "p":
+		hour = hour%12 + 12
+	default:
+		f.eitherHalf = hour <= 12 && (len(parts[1]) == 1 || parts[4] != "")
+	}
+	f.value = float64(hour*3600 + minute*60 + second)
+	return f, hour <= 24 && minute < 60
+}
+
+var numberText = regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?(?: ?(` + scaleNames + `))?(?: ?[多余]? ?(` + unitNames + `))?`)
+
+// numberAt reads 1,261, 3.4 s, 48k and 4.8 万.
+func numberAt(rest string) (_ figure, found bool) {
+	parts := numberText.FindStringSubmatch(rest)
+	after := rest[len(parts[0]):]
+	f := figure{kind: number, text: parts[0], unit: units[strings.ToLower(parts[4])], step: math.Pow10(-len(parts[2]))}
+	f.value, _ = strconv.ParseFloat(strings.ReplaceAll(parts[1], ",", "")+"."+parts[2], 64)
+	if scale := scales[parts[3]]; scale > 0 {
+		f.value, f.step = f.value*scale, f.step*scale
+	}
+	isGlued := after != "" && isWordByte(after[0]) && isWordByte(parts[0][len(parts[0])-1])
+	isVersion := len(after) > 1 && after[0] == '.' && isDigit(after[1])
+	const maxDigits = 15 // More are an id's.
+	return f, !isGlued && !isVersion && len(parts[1]) <= maxDigits
+}
+
+// isContinuedBy reports whether two figures are one length of time, as in "6 min 39 s".
+func (f figure) isContinuedBy(next figure, text string) bool {
+	areDurations := f.unit.dimension == duration && next.unit.dimension == duration
+	return areDurations && next.unit.size < f.unit.size && strings.TrimSpace(text[f.end:next.start]) == ""
+}
+
+// opensRangeTo reports whether a number shares the unit of the next, as in "3.1–3.4 s".
+func (f figure) opensRangeTo(next figure, text string) bool {
+	areNumbers := f.kind == number && next.kind == number && f.unit == plain
+	return areNumbers && slices.Contains([]string{"-", "–", "~", "～", "to", "到", "至"}, strings.TrimSpace(text[f.end:next.start]))
+}
+
+func (f figure) plus(next figure) figure {
+	next.start, next.text = f.start, f.text+" "+next.text
+	next.value += f.value * f.unit.size / next.unit.size
+	return next
+}

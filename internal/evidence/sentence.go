@@ -1,0 +1,54 @@
+package evidence
+
+import (
+	"regexp"
+	"strings"
+)
+
+// sentence is a part of a text. What follows its claimEnd is advice, or supposes something.
+type sentence struct{ start, claimEnd, end int }
+
+const imperatives = `set|raise|lower|increase|decrease|reduce|bump|add|alert|use|try|consider|check|run|restore|roll back|revert|keep|cap|limit|` +
+	`retry|wait|watch|monitor|take|pull|fetch|look|upgrade|pin|scale|move|switch|enable|disable|configure|give|make|aim|allow|rotate|restart|schedule|change|put|send`
+
+var (
+	sentenceBreak = regexp.MustCompile(`[.!?]\**\s|[。！？\n]`)
+	// supposing matches where a sentence stops saying what happened.
+	supposing = regexp.MustCompile(`(?i)(?:^[\s*_>\d.)-]*|[:,;—]\**\s+|\b(?:and|then|also|so|please|just|to) )(?:` + imperatives + `) |` +
+		`\b(?:should|would|could|might|will|i['’]d|recommend\w*|suggest|typical\w*|usually|expects|defaults?|e\.g|for example|if|unless|(?:rais|lower|increas|reduc|sett|add)ing|next steps?)\b|` +
+		`建议|可以|可将|可把|请|应该|应当|最好|不妨|考虑|如果|若|假如|预计|通常|一般|默认|例如|比如|下一步|^[\s*\d.、-]*(?:把|将|设置|增加|添加|调大|调整|检查|使用)`)
+	// adviceHeading matches a line above a list of things to do.
+	adviceHeading = regexp.MustCompile(`(?i)^[\s#*]*(?:next(?: steps?)?|what to \w+(?: next)?|recommend\w*|suggest\w*|action\w*(?: items)?|follow-ups?|fix(?:es)?|to ?do|` +
+		`prevention|remediation|[\p{Han}]{0,4}(?:建议|措施|下一步)[\p{Han}]{0,4})[\s*:：]*$`)
+	// reason matches where advice goes back to what happened.
+	reason  = regexp.MustCompile(`\bbecause |因为`)
+	heading = regexp.MustCompile(`^\s*(?:#|\*\*[^*]+\*\*[:：]?\s*$)`)
+)
+
+func findSentences(text string) (all []sentence) {
+	start, inAdvice := 0, false
+	for line := range strings.Lines(text) {
+		if isAdvice := adviceHeading.MatchString(line); isAdvice || heading.MatchString(line) {
+			inAdvice = isAdvice
+		}
+		from := 0
+		for _, stop := range append(sentenceBreak.FindAllStringIndex(line, -1), []int{len(line), len(line)}) {
+			if isAbbreviation := strings.HasSuffix(line[:stop[0]], "e.g"); isAbbreviation || stop[1] == from {
+				continue
+			}
+			s := sentence{start + from, start + stop[1], start + stop[1]}
+			if inAdvice {
+				s.claimEnd = s.start
+			} else if at := supposing.FindStringIndex(line[from:stop[1]]); at != nil {
+				s.claimEnd = s.start + at[0]
+			}
+			if at := reason.FindStringIndex(text[s.claimEnd:s.end]); at != nil {
+				all = append(all, sentence{s.start, s.claimEnd, s.claimEnd + at[0]})
+				s = sentence{s.claimEnd + at[0], s.end, s.end}
+			}
+			all, from = append(all, s), stop[1]
+		}
+		start += len(line)
+	}
+	return all
+}

@@ -1,0 +1,145 @@
+package evidence
+
+import (
+	"iter"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// dimension is what a number is of.
+type dimension int
+
+const (
+	count dimension = iota
+	duration
+	size
+	share
+	dimensions
+)
+
+// unit has a size in milliseconds, in bytes, or as a part of one.
+type unit struct {
+	dimension dimension
+	size      float64
+}
+
+var plain unit
+
+const second, minute, hour, day = 1e3, 60e3, 3600e3, 86400e3
+
+var units = spellings(map[unit]string{
+	{duration, 1e-3}:   "µs 微秒",
+	{duration, 1}:      "ms millisecond milliseconds 毫秒",
+	{duration, second}: "s sec secs second seconds 秒",
+	{duration, minute}: "min mins minute minutes 分钟 分",
+	{duration, hour}:   "h hr hrs hour hours 小时 个小时",
+	{duration, day}:    "day days 天",
+	{size, 1}:          "byte bytes 字节",
+	{size, 1e3}:        "kb", {size, 1e6}: "mb", {size, 1e9}: "gb", {size, 1e12}: "tb",
+	{size, 1 << 10}: "kib ki", {size, 1 << 20}: "mib mi", {size, 1 << 30}: "gib gi", {size, 1 << 40}: "tib",
+	{share, 0.01}: "% ％ percent",
+})
+
+var scales = map[string]float64{"k": 1e3, "K": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "billion": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
+
+var unitNames, scaleNames = "(?i:" + anyOf(maps.Keys(units)) + ")", anyOf(maps.Keys(scales))
+
+func spellings(names map[unit]string) map[string]unit {
+	byName := map[string]unit{}
+	for u, list := range names {
+		for name := range strings.FieldsSeq(list) {
+			byName[name] = u
+		}
+	}
+	return byName
+}
+
+// anyOf is an expression for the longest of some words.
+func anyOf(words iter.Seq[string]) string {
+	var choices []string
+	for _, w := range slices.SortedFunc(words, func(a, b string) int { return len(b) - len(a) }) {
+		choice := regexp.QuoteMeta(w)
+		if isWordByte(w[len(w)-1]) {
+			choice += `\b`
+		}
+		choices = append(choices, choice)
+	}
+	return strings.Join(choices, "|")
+}
+
+// amount is a number in its dimension's own unit.
+func (f figure) amount() float64 {
+	if f.unit == plain {
+		return f.value
+	}
+	return f.value * f.unit.size
+}
+
+// interval is the values that a figure may stand for.
+type interval struct{ low, high float64 }
+
+func (i interval) times(x float64) interval { return interval{i.low * x, i.high * x} }
+func (i interval) plus(x float64) interval  { return interval{i.low + x, i.high + x} }
+func (i interval) negated() interval        { return interval{-i.high, -i.low} }
+func (i interval) holds(x float64) bool     { return i.low <= x && x <= i.high }
+
+// meets reports whether the interval holds any of some sorted values.
+func (i interval) meets(sorted []float64) bool {
+	at, _ := slices.BinarySearch(sorted, i.low)
+	return at < len(sorted) && sorted[at] <= i.high
+}
+
+// hedge is a word that loosens a figure.
+type hedge int
+
+const (
+	exact hedge = iota
+	about
+	over
+	under
+)
+
+var hedges = [...]struct{ before, after *regexp.Regexp }{
+	about: {hedgeBefore(`about|around|roughly|approximately|approx\.|nearly|almost|close to|some|~|≈|约|近|大概|差不多`), regexp.MustCompile(`^\p{Han}? ?(?:左右|前后|上下|or so)`)},
+	over:  {hedgeBefore(`over|more than|at least|above|>|≥|超过|超|至少|逾`), regexp.MustCompile(`^(?:\+| ?[多余]|\p{Han}?以上)`)},
+	under: {hedgeBefore(`under|less than|fewer than|at most|below|within|up to|<|≤|不到|不足|低于`), regexp.MustCompile(`^\p{Han}?(?:以?内|以下)`)},
+}
+
+func hedgeBefore(words string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:` + words + `)[为有是了占\s*$€£¥]*$`)
+}
+
+func hedgeOf(f figure, text string) hedge {
+	before, after := text[max(f.start-24, 0):f.start], text[f.end:min(f.end+12, len(text))]
+	for h := about; h <= under; h++ {
+		if hedges[h].before.MatchString(before) || hedges[h].after.MatchString(after) {
+			return h
+		}
+	}
+	return exact
+}
+
+// roundedFrom returns what a number may have been rounded from. Its last zeros count as
+// rounding where it is hedged or large, but never for more than a tenth of it.
+func (f figure) roundedFrom(h hedge) interval {
+	const slack = 1e-9
+	round := f.step
+	for f.value > 0 && f.step >= 1 && math.Mod(f.value, round*10) == 0 {
+		round *= 10
+	}
+	half := f.step / 2
+	switch {
+	case h == over:
+		return interval{f.value - half, f.value + max(min(round, f.value/4), f.step)}
+	case h == under:
+		return interval{f.value - max(min(round, f.value/4), f.step), f.value + half}
+	case h == about:
+		half = max(half, min(round/2, f.value/10), f.value/100)
+	case f.value >= 1000 || f.unit != plain:
+		half = max(half, min(round/2, f.value/20))
+	}
+	return interval{f.value - half - slack, f.value + half + slack}
+}
