@@ -20,10 +20,10 @@ type compareLogsInput struct {
 	Path      string `json:"path" jsonschema:"The log from before."`
 	OtherPath string `json:"other_path,omitempty" jsonschema:"The log from after. Leave out to compare two windows of one log."`
 	SplitAt   string `json:"split_at,omitempty" jsonschema:"A time at which before ends and after begins, written as for search_log."`
-	From      string `json:"from,omitempty" jsonschema:"The start of the window before."`
-	To        string `json:"to,omitempty" jsonschema:"The end of the window before."`
-	OtherFrom string `json:"other_from,omitempty" jsonschema:"The start of the window after."`
-	OtherTo   string `json:"other_to,omitempty" jsonschema:"The end of the window after."`
+	From      string `json:"from,omitempty" jsonschema:"With to, the window before."`
+	To        string `json:"to,omitempty"`
+	OtherFrom string `json:"other_from,omitempty" jsonschema:"With other_to, the window after."`
+	OtherTo   string `json:"other_to,omitempty"`
 	zonesInput
 }
 

@@ -18,7 +18,7 @@ const maxCountRows = 40 // except by time
 type countLogInput struct {
 	logInput
 	filterInput
-	By      string `json:"by,omitempty" jsonschema:"level (the default), pattern, file, time, or a field: a JSON key or dotted path, a CSV column, the key of key=value, source (container or program), or for requests status, method, path, client, agent."`
+	By      string `json:"by,omitempty" jsonschema:"level (the default), pattern, file, time, source, or a field such as status or client."`
 	Bucket  string `json:"bucket,omitempty" jsonschema:"The step of a count by time, such as 30s, 5m or 1h."`
 	Measure string `json:"measure,omitempty" jsonschema:"A numeric field to give percentiles of. The default is latency in ms."`
 	Offset  int    `json:"offset,omitempty" jsonschema:"How many rows to skip."`

@@ -34,7 +34,7 @@ type sqlInput struct {
 type queryInput struct {
 	sqlInput
 	SaveAs   string `json:"save_as,omitempty" jsonschema:"A name for a CSV file of all the rows, if the user wants one."`
-	Encoding string `json:"encoding,omitempty" jsonschema:"Only if the files are not UTF-8."`
+	Encoding string `json:"encoding,omitempty"`
 }
 
 func queryTool(reader *analysis.Reader) agent.Tool {

@@ -63,6 +63,7 @@ func (b *bench) use(name, arguments string) string {
 	loop := agent.Loop{Limits: agent.Limits{Tool: time.Minute}, Hooks: evidence.Hooks(b.reader)}
 	for _, tool := range tools.All(b.reader) {
 		if tool.Name == name {
+			b.add(agent.Step{Kind: agent.StepModel, Reply: &agent.Reply{Calls: []agent.ToolCall{{Name: name, Arguments: arguments}}}})
 			b.add(loop.Use(b.Context(), tool, b.session, b.run, agent.ToolCall{Name: name, Arguments: arguments}))
 		}
 	}

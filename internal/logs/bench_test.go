@@ -8,6 +8,7 @@ import (
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/query"
+	"nightjar/internal/mask"
 	"nightjar/internal/testkit/logtest"
 )
 
@@ -30,6 +31,27 @@ func BenchmarkAnalyze(b *testing.B) {
 				analyze(b, log)
 			}
 		})
+	}
+}
+
+// BenchmarkSearch reports what a search costs, in analyses of the same log. With -cpu 1, that is CPU time.
+func BenchmarkSearch(b *testing.B) {
+	for _, kind := range []string{"text", "json"} {
+		log := analyze(b, generated(b, kind, 20e6))
+		log.Options.Mask = mask.New().Masker([]byte("key"))
+		for _, text := range []string{"(?i)timeout|refused|failed", `(?i)\b\w+ed\b.*\d{3} (rows|minutes)`, `\d+\.\d+\.\d+\.\d+`, `\w+\d\d$`, "."} {
+			b.Run(kind+"/"+text, func(b *testing.B) {
+				var analysing, searching time.Duration
+				for b.Loop() {
+					began := time.Now()
+					_, _ = logs.Analyze(b.Context(), log.Sources, log.Options)
+					analysed := time.Now()
+					_, _ = query.Search(b.Context(), log.Log, logs.Filter{Text: text, Regex: true}, query.Page{Limit: 10})
+					analysing, searching = analysing+analysed.Sub(began), searching+time.Since(analysed)
+				}
+				b.ReportMetric(searching.Seconds()/analysing.Seconds(), "analyses")
+			})
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nightjar/internal/logs/assemble"
+	"nightjar/internal/logs/match"
 	"nightjar/internal/logs/quote"
 )
 
@@ -65,7 +66,7 @@ func (e *Event) Millis() (millis float64, stated bool) { return e.raw.Millis, e.
 type stream struct {
 	keeper  keeper
 	sources sourceNames
-	find    finder
+	find    *match.Expression
 	// secretNumbers says, by a field's name, whether its first number was a secret.
 	secretNumbers map[string]bool
 }
@@ -84,7 +85,7 @@ func (l Log) Events(ctx context.Context, f Filter) iter.Seq2[*Event, error] {
 }
 
 func (l Log) replay(ctx context.Context, f Filter, yield func(*Event) bool) error {
-	find, err := f.finder()
+	find, err := f.expression()
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"nightjar/internal/logs/assemble"
+	"nightjar/internal/logs/match"
 	"nightjar/internal/logs/quote"
 )
 
@@ -60,10 +61,10 @@ func excerpt(e *assemble.Event, limit int, show func([]byte) string) []Line {
 
 // quoteAround keeps the start of a long line, and the part where find, if not nil, finds something.
 // If it finds nothing, the line's message is kept.
-func quoteAround(text []byte, width int, find finder) string {
+func quoteAround(text []byte, width int, find *match.Expression) string {
 	at := -1
 	if len(text) > width && find != nil {
-		at = find(text)
+		at = find.Index(text)
 	}
 	switch {
 	case at < 0:

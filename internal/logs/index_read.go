@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"nightjar/internal/logs/match"
 	"nightjar/internal/logs/quote"
 )
 
@@ -43,11 +44,11 @@ func (e *Indexed) Quote(width int) (first Example, match string) {
 	mask := r.index.log.Options.Mask
 	first = quoteEvent(mask, e.raw, e.message)
 	first.Sighting = e.Sighting()
-	if r.find == nil || r.find([]byte(quote.Cut(first.Message, width))) >= 0 {
+	if r.find == nil || r.find.Index([]byte(quote.Cut(first.Message, width))) >= 0 {
 		return first, ""
 	}
 	text := quote.Masked(mask, r.matchingLine(e))
-	start := quote.RuneStart(text, max(r.find(text)-width/3, 0))
+	start := quote.RuneStart(text, max(r.find.Index(text)-width/3, 0))
 	if match = quote.Cut(bytes.TrimSpace(text[start:]), width); start > 0 {
 		match = "…" + match
 	}
@@ -58,7 +59,7 @@ func (e *Indexed) Quote(width int) (first Example, match string) {
 type BlockReader struct {
 	index   *Index
 	filter  Filter
-	find    finder
+	find    *match.Expression
 	matches func([]byte) bool
 	// packed has the index's bytes from offset on.
 	packed, plain []byte
@@ -67,7 +68,7 @@ type BlockReader struct {
 
 // Reader fails if the filter's expression does not compile.
 func (x *Index) Reader(f Filter) (*BlockReader, error) {
-	find, err := f.finder()
+	find, err := f.expression()
 	return &BlockReader{index: x, filter: f, find: find, matches: matcher(find, f.Text, x.log.Options.Mask)}, err
 }
 

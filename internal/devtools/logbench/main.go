@@ -1,6 +1,6 @@
 //go:build unix
 
-// Bench times "nightjar analyze" beside lnav and ripgrep on a generated log.
+// Bench times "nightjar analyze" or "nightjar query" beside lnav and ripgrep on a generated log.
 // The programs take turns, so that other load on the machine slows all alike.
 package main
 
@@ -33,18 +33,19 @@ func main() {
 	kind := flag.String("kind", "text", "the kind of log: "+strings.Join(logtest.Kinds, ", "))
 	runs := flag.Int("runs", 5, "how many times to run each program")
 	alone := flag.Bool("alone", false, "leave out lnav and ripgrep")
+	sql := flag.Bool("query", false, "time a query that groups by level, in place of the analysis")
 	flag.Parse()
 	if *runs < 1 || !slices.Contains(logtest.Kinds, *kind) {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(*kind, *megabytes, *runs, *alone); err != nil {
+	if err := run(*kind, *megabytes, *runs, *alone, *sql); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(kind string, megabytes int64, runs int, alone bool) error {
+func run(kind string, megabytes int64, runs int, alone, sql bool) error {
 	folder, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
@@ -65,6 +66,9 @@ func run(kind string, megabytes int64, runs int, alone bool) error {
 		{name: "nightjar", command: []string{binary, "analyze", log, "--out", filepath.Join(folder, "report.html")}},
 		{name: "lnav", command: []string{"lnav", "-n", "-c", ";select log_level, count(*) from all_logs group by 1", log}},
 		{name: "rg -c", command: []string{"rg", "-c", "ERROR|error|502", log}},
+	}
+	if sql {
+		programs[0].command = []string{binary, "query", "select level, count(*) from events group by 1", log}
 	}
 	if alone {
 		programs = programs[:1]

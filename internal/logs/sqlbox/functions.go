@@ -14,6 +14,7 @@ import (
 	"modernc.org/sqlite"
 
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/match"
 )
 
 func registerFunctions() error {
@@ -37,16 +38,16 @@ func scalar(f func(first, second string) (driver.Value, error)) *sqlite.Function
 }
 
 // expressions are those that a statement has used, compiled.
-type expressions map[string]*logs.Expression
+type expressions map[string]*match.Expression
 
-func (known expressions) compile(text string) (*logs.Expression, error) {
+func (known expressions) compile(text string) (*match.Expression, error) {
 	const maxKnown = 100
 	if compiled := known[text]; compiled != nil {
 		return compiled, nil
 	} else if len(known) == maxKnown {
 		clear(known)
 	}
-	compiled, err := logs.Compile(text)
+	compiled, err := match.Compile(text)
 	known[text] = compiled
 	return compiled, err
 }
@@ -57,7 +58,7 @@ func (known expressions) matches(expression, text string) (driver.Value, error) 
 	if err != nil {
 		return nil, err
 	}
-	return compiled.Index([]byte(text)) >= 0, nil
+	return compiled.Matches([]byte(text)), nil
 }
 
 // extract returns the first group of the first match, or all of it if there is no group.
