@@ -75,7 +75,7 @@ func TestANightOnCall(t *testing.T) {
 
 	chat.Say("/timezone berlin")
 	w.model.Script(tool("search_log", "{"+logs+`,"from":"03:00:40","to":"03:00:43"}`),
-		text("| Time | What |\n|---|---|\n| 03:00:40 | pool lowered to 2 [logs (3).zip/api.log:40] |\n| 03:02:02 | first failure |"))
+		text("| Time | What |\n|---|---|\n| 03:00:40 | pool lowered to 2 [logs (3).zip/api.log:40] |\n| 03:02 | first failure |"))
 	chat.Say("what changed just before 03:02 my time?")
 	w.lacks(chat.Await("pool lowered").Text, "unverified")
 

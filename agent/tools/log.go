@@ -22,9 +22,9 @@ const logBudget = 9000
 
 // logInput names the logs that a tool reads.
 type logInput struct {
-	Path     string   `json:"path" jsonschema:"The file's name. For one file of an archive: archive.zip/name."`
-	With     []string `json:"with,omitempty" jsonschema:"More files to merge into one timeline. Pattern ids hold for one set of files."`
-	Encoding string   `json:"encoding,omitempty" jsonschema:"Only if path is not UTF-8, such as gbk. It is remembered."`
+	Path     string   `json:"path" jsonschema:"A file, or archive.zip/name."`
+	With     []string `json:"with,omitempty" jsonschema:"More files to merge. Pattern ids hold for one set of files."`
+	Encoding string   `json:"encoding,omitempty" jsonschema:"Only if not UTF-8, such as gbk."`
 	zonesInput
 }
 
@@ -35,12 +35,12 @@ type zonesInput struct {
 
 // filterInput selects events.
 type filterInput struct {
-	Query   string `json:"query,omitempty" jsonschema:"Text that any line of the event holds, in any case."`
-	Regex   bool   `json:"regex,omitempty" jsonschema:"Take query as an RE2 expression. Start it with (?i) to ignore case."`
-	Level   string `json:"level,omitempty" jsonschema:"Only this level and worse: debug, info, warn, error or fatal."`
-	From    string `json:"from,omitempty" jsonschema:"From this time on: 15:04, 2006-01-02 15:04:05 (in the zone that analyze_log names) or RFC 3339."`
-	To      string `json:"to,omitempty" jsonschema:"Only before this time."`
-	Pattern int    `json:"pattern,omitempty" jsonschema:"Only this pattern, by its id from analyze_log."`
+	Query   string `json:"query,omitempty" jsonschema:"Text in the event, in any case."`
+	Regex   bool   `json:"regex,omitempty" jsonschema:"Take query as RE2. (?i) ignores case."`
+	Level   string `json:"level,omitempty" jsonschema:"This and worse: debug, info, warn, error or fatal."`
+	From    string `json:"from,omitempty" jsonschema:"15:04 or 2006-01-02 15:04:05, in analyze_log's zone, or RFC 3339."`
+	To      string `json:"to,omitempty" jsonschema:"Not included."`
+	Pattern int    `json:"pattern,omitempty" jsonschema:"An id from analyze_log."`
 }
 
 // newLogTool makes a tool that writes its result into r. Whether or not it

@@ -47,6 +47,19 @@ func TestAQueryHasAColumnForEachField(t *testing.T) {
 	d.expect("query", sqlOver("SELECT round(100.0 * 37 / 412, 1)"), "\n9\n")
 }
 
+func TestLevelsAreCountedAlikeHoweverTheyAreAskedFor(t *testing.T) {
+	d := newDesk(t)
+	d.attach("app.log", outage())
+	for sql, want := range map[string]string{
+		"SELECT level, count(*) FROM events GROUP BY 1":                                                "error | 150\ninfo | 449\nwarn | 1\n",
+		"SELECT level, count(line) FROM events GROUP BY 1":                                             "error | 150\ninfo | 449\nwarn | 1\n",
+		"SELECT DISTINCT level FROM events WHERE level <> 'INFO' ORDER BY 1 DESC":                      "warn\nerror\n",
+		"SELECT level, count(*) FROM events GROUP BY 1 UNION ALL SELECT 'last', max(line) FROM events": "warn | 1\nlast | 600\n",
+	} {
+		d.expect("query", sqlOver(sql, "app.log"), want)
+	}
+}
+
 func TestRoutesFoldIDs(t *testing.T) {
 	d := newDesk(t)
 	var log strings.Builder

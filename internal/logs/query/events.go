@@ -20,7 +20,7 @@ func eventsTable(a *logs.Analysis, files []logs.Coverage) *table {
 			}
 		}
 	}
-	t := &table{name: "events", columns: slices.Concat(entryColumns(a), requestColumns(kinds))}
+	t := &table{name: "events", columns: slices.Concat(entryColumns(a, files), requestColumns(kinds))}
 	for _, field := range fields[:min(len(fields), maxColumns)] {
 		name := field.Name
 		if slices.Contains(ownNames, strings.ToLower(name)) {
@@ -71,9 +71,9 @@ func valueOf(e *logs.Event, name string) string {
 	return ""
 }
 
-func entryColumns(a *logs.Analysis) []column {
+func entryColumns(a *logs.Analysis, files []logs.Coverage) []column {
 	level := textColumn("level", func(e *logs.Event) string { return e.Level.String() })
-	level.Type = sqlbox.Word
+	level.Type, level.Sortable, level.counted = sqlbox.Word, true, levelCounts(files)
 	return []column{
 		textColumn("file", func(e *logs.Event) string { return e.File }),
 		intColumn("line", func(e *logs.Event) int { return e.Line }),
@@ -85,6 +85,18 @@ func entryColumns(a *logs.Analysis) []column {
 		textColumn("message", (*logs.Event).Message),
 		textColumn("raw", (*logs.Event).Text),
 	}
+}
+
+func levelCounts(files []logs.Coverage) (counts []valueCount) {
+	for level := range logs.Fatal + 1 {
+		c := valueCount{value: sqlbox.OfText(level.String())}
+		for _, file := range files {
+			c.count += file.Levels.Of(level)
+		}
+		counts = append(counts, c)
+	}
+	slices.SortFunc(counts, func(x, y valueCount) int { return strings.Compare(x.value.Text, y.value.Text) })
+	return counts
 }
 
 // timeText has milliseconds only if there are any, so that it equals a time that is written without them.

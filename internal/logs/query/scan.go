@@ -25,6 +25,10 @@ type scan struct {
 
 func (db *database) supply(ctx context.Context, wanted sqlbox.Scan, emit func([]sqlbox.Value) bool) (err error) {
 	t, width := db.tables[wanted.Table], len(wanted.Columns)
+	if wanted.Sorted {
+		repeat(t.columns[wanted.Columns[0]].counted, emit)
+		return nil
+	}
 	s := scan{row: make([]sqlbox.Value, width), filled: make([]bool, width), doubts: make([]Doubt, width), emit: emit}
 	for _, place := range wanted.Columns {
 		s.columns = append(s.columns, t.columns[place])
@@ -41,6 +45,18 @@ func (db *database) supply(ctx context.Context, wanted sqlbox.Scan, emit func([]
 		}
 	}
 	return err
+}
+
+// repeat gives a column from its counts, without reading the log again.
+func repeat(counts []valueCount, emit func([]sqlbox.Value) bool) {
+	for _, c := range counts {
+		row := []sqlbox.Value{c.value}
+		for range c.count {
+			if !emit(row) {
+				return
+			}
+		}
+	}
 }
 
 func (s *scan) events(ctx context.Context, db *database) error {

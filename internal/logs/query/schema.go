@@ -43,6 +43,13 @@ type column struct {
 	// One of these gives its value.
 	ofEvent func(*logs.Event) sqlbox.Value
 	ofRow   func(*logs.Row) sqlbox.Value
+	// counted has the values of a Sortable column in order, as the analysis counted them.
+	counted []valueCount
+}
+
+type valueCount struct {
+	value sqlbox.Value
+	count int
 }
 
 func newColumn(name string, kind logs.Kind) column {

@@ -14,6 +14,13 @@ import (
 // Printable returns text with U+FFFD in place of bad bytes and of the
 // characters that steer a terminal or reorder a line. Tabs and newlines stay.
 func Printable[T string | []byte](text T) string {
+	plain := 0
+	for plain < len(text) && text[plain] >= ' ' && text[plain] <= '~' {
+		plain++
+	}
+	if plain == len(text) {
+		return string(text)
+	}
 	return strings.Map(func(r rune) rune {
 		steers := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 		if steers && r != '\t' && r != '\n' {

@@ -32,6 +32,8 @@ type Column struct {
 	Type Type
 	// Hidden leaves it out of SELECT *.
 	Hidden bool
+	// Sortable says that it can be supplied alone in rising order, which spares SQLite a sort.
+	Sortable bool
 }
 
 // Table is what a statement may read.
@@ -44,6 +46,8 @@ type Table struct {
 type Scan struct {
 	Table   int
 	Columns []int
+	// Sorted asks for one Sortable column, in order.
+	Sorted bool
 }
 
 // Limits bound a statement. One that passes any but Rows fails.

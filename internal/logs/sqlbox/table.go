@@ -42,11 +42,17 @@ func (s *stream) Connect(ctx vtab.Context, _ []string) (vtab.Table, error) {
 	return s, ctx.Declare("CREATE TABLE x(" + strings.Join(columns, ",") + ")")
 }
 
-// BestIndex only learns which columns are read. SQLite plans all of a statement before it reads a row.
+// sortedPlan is that of a statement that groups or orders by the one column that it reads.
+const sortedPlan = 1
+
+// BestIndex learns which columns are read. SQLite plans all of a statement before it reads a row.
 func (s *stream) BestIndex(info *vtab.IndexInfo) error {
 	s.used |= info.ColUsed
 	s.planned = true
 	info.EstimatedCost, info.EstimatedRows = 1e6, 1e6
+	if by := info.OrderBy; len(by) == 1 && by[0].Column >= 0 && !by[0].Desc && s.Columns[by[0].Column].Sortable && s.used == 1<<by[0].Column {
+		info.OrderByConsumed, info.IdxNum = true, sortedPlan
+	}
 	return nil
 }
 
@@ -96,12 +102,16 @@ type cursor struct {
 
 var errReadsAgain = errors.New("the rows can be read only once")
 
-func (c *cursor) Filter(int, string, []vtab.Value) error {
+func (c *cursor) Filter(plan int, _ string, _ []vtab.Value) error {
 	c.worker.scans++
+	scan := c.scan()
+	scan.Sorted = plan == sortedPlan
+	if scan.Sorted && len(scan.Columns) > 1 {
+		c.worker.scans++ // Another part of the statement reads the table too.
+	}
 	if c.worker.readsAgain() {
 		return errReadsAgain
 	}
-	scan := c.scan()
 	c.columns = scan.Columns
 	if err := c.worker.send(reply{Scan: &scan}); err != nil {
 		return err
