@@ -133,7 +133,7 @@ type shownTo struct {
 
 func newShownTo(scope agent.Scope) shownTo {
 	session := scope.Session
-	said := slices.Concat(session.Digest, session.Memories, []string{session.Summary, scope.Input.Text, time.Now().In(scope.Input.Location()).Format("15:04")})
+	said := slices.Concat(session.Digest, session.Memories, []string{session.Summary, scope.Input.Text})
 	for _, message := range session.Messages {
 		said = append(said, message.Content)
 	}
