@@ -42,6 +42,7 @@ func TestDotenvAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, dotenv := range []string{
 		"\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean),
+		"# mine\r" + strings.ReplaceAll(clean, "\n", "\r"),
 		"export TELEGRAM_BOT_TOKEN = \"1:abc\" \n\n  TELEGRAM_ALLOWED_USERS=7, 8, # us\nNIGHTJAR_ATTACHMENT_RETENTION='1d 12h'\nOPENAI_API_KEY= # later\n",
 	} {
 		got, err := load(t, dotenv)

@@ -59,6 +59,7 @@ func readDotenv() (map[string]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read .env: %w", err)
 	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) // The library ends a comment only at LF.
 	values, err := godotenv.Unmarshal(text + "\n")
 	if err != nil { // The library's message quotes the file.
 		for i, line := range strings.Split(text, "\n") {
