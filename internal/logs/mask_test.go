@@ -93,3 +93,17 @@ func TestAColumnsNameMarksItsCellsAsSecrets(t *testing.T) {
 	equal(t, lines, []string{"note,password,user", `"a,`, `b",[hidden],ann`, `c,"[hidden]",bob`, `5" disk,,eve`, "e,[hidden]"})
 	equal(t, search(t, open(t, logs.Options{Mask: masker}, table), logs.Filter{Text: "hun"}, query.Page{}).Total, 0)
 }
+
+func TestATableIsMaskedHoweverLateItsHeadingComes(t *testing.T) {
+	const served = "2025-03-01 10:00:00,001 INFO served\n"
+	for _, above := range []int{100_000, 64<<10 - 9, 128<<10 - 9, 128<<10 - len("user,password\r\n")} {
+		padding := strings.Repeat(served, above/len(served)) + strings.Repeat("\n", above%len(served))
+		content := padding + "user,password\r\nann,hunter2\r\n" + served + served
+		var masked strings.Builder
+		must(t, logs.Lines(t.Context(), source("app.log", content), logs.Options{Mask: masker}, func(_ string, _ int, text []byte) bool {
+			masked.WriteString(mask.Placeholder.ReplaceAllString(string(text), "[hidden]") + "\n")
+			return true
+		}))
+		equal(t, strings.TrimPrefix(masked.String(), padding), "user,password\nann,[hidden]\n"+served+served)
+	}
+}

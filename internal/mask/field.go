@@ -11,14 +11,21 @@ import (
 
 // keyOf writes the name of a field or a column as a key: "Secret access key (old)" is Secret_access_key.
 func keyOf(name string) []byte {
-	if remark := strings.IndexAny(name, "(（"); remark > 0 {
+	if remark := strings.IndexAny(name, "([（"); remark > 0 {
 		name = strings.TrimSpace(name[:remark])
 	}
-	if !isASCII(name) && chineseName.MatchString(name) {
+	if !isASCII(name) && chineseName.MatchString(name) || isPasswordColumn(name) {
 		return []byte("password")
 	}
 	words := bytes.FieldsFunc([]byte(name), func(r rune) bool { return r > 0xff || !wordBytes[r] })
 	return bytes.Join(words, []byte("_"))
+}
+
+// passwordColumn matches the names of such columns that do not end in the word: "Password/PIN".
+var passwordColumn = regexp.MustCompile(`(?i)^password(?:s| ?/.*|[ _-]?(?:plain|clear)(?:[ _-]?text)?)$`)
+
+func isPasswordColumn(name string) bool {
+	return len(name) > len("password") && strings.EqualFold(name[:len("password")], "password") && passwordColumn.MatchString(name)
 }
 
 func isASCII(text string) bool {

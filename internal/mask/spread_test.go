@@ -18,6 +18,8 @@ func TestAColumnsNameMarksItsCellsWhateverTheOtherNames(t *testing.T) {
 		"Accounts,,\nExported today,,\nid,password,note\n1,‹madeup›,null\n2,NULL,\n3,,",
 		"| user | **password** |\n|---|---|\n| ann | ‹madeup› |",
 		" id | api_key\n----+--------\n  1 | ‹madeup›\n(1 row)",
+		"User,Password [plain],Password/PIN,Passwords,password_plain,Password age\nann,‹a›,‹b›,‹c›,‹d›,12",
+		"User,\"Initial\nPassword\",URL\nann,‹madeup›,https://a.example",
 	)
 }
 
@@ -32,6 +34,21 @@ func TestAnOddRowDoesNotEndTheMaskingOfAColumn(t *testing.T) {
 	if strings.Contains(two, "made-up") {
 		t.Errorf("a second table shows: %s", two)
 	}
+}
+
+func TestADirectiveMarksTheColumnsBelowIt(t *testing.T) {
+	expectHidden(t, masker,
+		"#fields\tts\tuser\tpassword\tcommand\n#types\ttime\tstring\tstring\tstring\n1740823205.1\tann\t‹made up›\tRETR\n1740823206.1\tbob\t-\tLIST",
+		"#Fields: time cs(Cookie) sc-status\n10:00:05 ‹sid=madeup;+a=b› 200\n10:00:06\t‹sid=madeup›\t200\n#Fields: time cs-uri-query\n10:00:07 a=b",
+	)
+}
+
+func TestALogGoesOnAfterATableThatItPrinted(t *testing.T) {
+	expectHidden(t, masker,
+		"2025-03-01 10:00:05,001 ERROR bad import\nuser,password\nann,‹madeup›\n2025-03-01 10:00:06,004 INFO served\nbob,‹other›",
+		"starting\nuser,password\nann,‹madeup›\n"+`{"level":"info","msg":"served"}`,
+		"Accounts\ntime,level,password\n2025-03-01 10:00:05,INFO ,‹madeup›\n2025-03-01 10:00:05 UTC, error ,‹other›",
+	)
 }
 
 func TestTextWithCommasIsNoTable(t *testing.T) {

@@ -2,6 +2,7 @@ package quote
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"nightjar/internal/logs/ascii"
@@ -25,6 +26,8 @@ type table struct {
 	secret    []column
 	// opensText says that the heading is the text's first line, so that all the rest is rows.
 	opensText bool
+	// declared says that the heading is a directive, which does not show the separator.
+	declared bool
 	// rows and strays count the lines with the separator, and those since without it.
 	rows, strays int
 	// column is where the last line ended, if that was inQuote.
@@ -64,18 +67,22 @@ func (t *tables) inLine(line []byte) []Secret {
 		return nil
 	}
 	defer func() { t.previous = append(t.previous[:0], line...) }()
+	if t.current != nil && t.current.declared && line[0] != '#' {
+		return t.current.inDeclaredRow(t.mask, line)
+	}
 	heading, current := t.headingIn(line), t.current
-	if heading != nil && current != nil && bytes.Equal(heading.separator, current.separator) {
+	if heading != nil && current != nil && !heading.declared && bytes.Equal(heading.separator, current.separator) {
 		return current.orHeading(t.mask, line, heading)
 	}
 	if heading != nil {
 		t.current, t.found = heading, true
 		return nil
 	}
-	if current == nil {
+	if current == nil || current.declared {
 		return nil
 	}
-	if current.inQuote || bytes.Contains(line, current.separator) {
+	mayBeRow := current.inQuote || bytes.Contains(line, current.separator)
+	if mayBeRow && (current.opensText || !isEvent(line)) {
 		current.rows++
 		current.strays = 0
 		return current.secrets(t.mask, line)
@@ -87,39 +94,23 @@ func (t *tables) inLine(line []byte) []Secret {
 	return nil
 }
 
-// headingIn returns the table that a line opens, if it names a secret column.
-func (t *tables) headingIn(line []byte) *table {
-	if holdsClock(line) {
-		return nil
-	}
-	for _, separator := range separators {
-		if !bytes.Contains(line, separator) {
-			continue
-		}
-		cells, _ := split(line, separator, false)
-		heading := table{separator: separator, width: len(cells), opensText: t.previous == nil}
-		for i, c := range cells {
-			name := bytes.Trim(line[c.start:c.end], " \t\"'`*\ufeff")
-			if len(heading.secret) < maxSecretColumns && isName(name) && t.mask.NamesSecret(string(name)) {
-				heading.secret = append(heading.secret, column{i, string(name)})
-			}
-		}
-		if len(heading.secret) > 0 && !t.isRow(line, heading) {
-			heading.heading = bytes.Clone(line)
-			return new(heading)
-		}
-	}
-	return nil
+// eventStart matches a time and a level that no separator parts: "2025-03-01 10:00:05,123 INFO ".
+var eventStart = regexp.MustCompile(`^[^,;|\t]*\d\d:\d\d:\d\d(?:,\d+)?[^,;|\t]* \[?(?i:trace|debug|info|warn|warning|error|critical|fatal)\]?:? `)
+
+// isEvent tells the lines with which a log goes on from the rows of a table that it printed.
+func isEvent(line []byte) bool {
+	const maxHeader = 120
+	return ascii.HasPrefix(line, `{"`) || holdsClock(line) && eventStart.Match(line[:min(len(line), maxHeader)])
 }
 
-// isRow tells a row with a value such as "password" from the heading that it looks like.
-func (t *tables) isRow(line []byte, heading table) bool {
-	if t.current != nil && t.current.inQuote {
-		return true
+// inDeclaredRow returns the secrets of a row whose cells are parted by tabs, or else by spaces.
+func (t *table) inDeclaredRow(mask Masker, line []byte) []Secret {
+	separator := []byte("\t")
+	if !bytes.Contains(line, separator) {
+		separator = []byte(" ")
 	}
-	above, _ := split(t.previous, heading.separator, false)
-	first, _, _ := bytes.Cut(line, heading.separator)
-	return len(above) == heading.width && len(first) > 0 && ascii.IsDigits(first)
+	cells, _ := split(bytes.ReplaceAll(line, []byte(`"`), []byte("'")), separator, false)
+	return t.inCells(mask, line, cells, 0)
 }
 
 // orHeading takes a line that may be a row, or the heading of a second table, for both.
@@ -197,32 +188,4 @@ func split(line, separator []byte, inQuote bool) (cells []cell, open bool) {
 		}
 	}
 	return append(cells, cell{start, len(line)}), inQuote
-}
-
-// holdsClock reports whether a line has a time such as 10:00:05, as an event does and a heading does not.
-func holdsClock(line []byte) bool {
-	for i := 1; i+5 < len(line); i++ {
-		if line[i] == ':' && line[i+3] == ':' && ascii.IsDigits(line[i+1:i+3]) && ascii.IsDigits(line[i+4:i+6]) {
-			return true
-		}
-	}
-	return false
-}
-
-// sentenceWords tell "wrong password" from "User password".
-var sentenceWords = []string{
-	"a", "an", "the", "my", "your", "no", "for", "with", "and", "or", "is", "not", "check", "enter", "using",
-	"wrong", "bad", "invalid", "incorrect", "missing", "expired", "empty", "unexpected", "failed",
-}
-
-// isName reports whether a cell is a few words, which a remark may follow: "Password (plain)".
-func isName(text []byte) bool {
-	const maxBytes, maxWords = 60, 4
-	text, _, _ = bytes.Cut(text, []byte("("))
-	if len(text) == 0 || len(text) > maxBytes || bytes.ContainsAny(text, ",;|\t=)[]{}<>\"'") || bytes.Contains(text, []byte(": ")) {
-		return false
-	}
-	words := bytes.Fields(bytes.ToLower(text))
-	inSentence := func(word []byte) bool { return slices.Contains(sentenceWords, string(word)) }
-	return len(words) <= maxWords && !slices.ContainsFunc(words, inSentence)
 }

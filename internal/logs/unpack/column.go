@@ -3,6 +3,7 @@ package unpack
 import (
 	"bufio"
 	"bytes"
+	"io"
 
 	"nightjar/internal/logs/quote"
 )
@@ -10,14 +11,40 @@ import (
 // maskColumns masks the secrets that only other lines mark, such as the cells under a telling
 // heading. It must be done as the file is read, since later steps see one line at a time.
 func maskColumns(mask quote.Masker, text *bufio.Reader) *bufio.Reader {
-	head, _ := text.Peek(headSize) // The next read meets the error again.
-	follower := quote.FollowerFor(mask, head)
-	if follower == nil {
+	if mask == nil {
 		return text
 	}
+	head, _ := text.Peek(headSize) // The next read meets the error again.
+	if follower := quote.FollowerFor(mask, head); follower != nil {
+		return bufio.NewReaderSize(followed(text, follower), headSize)
+	}
+	if isWhole := len(head) < headSize; isWhole {
+		return text
+	}
+	return bufio.NewReaderSize(watched(text, quote.NewLookout(mask)), headSize)
+}
+
+// watched gives text as it is up to the first telling heading, and masked from there on.
+func watched(text io.Reader, lookout *quote.Lookout) io.Reader {
+	var masked io.Reader
+	return readerFunc(func(p []byte) (int, error) {
+		if masked != nil {
+			return masked.Read(p)
+		}
+		n, err := text.Read(p)
+		follower, rest := lookout.Watch(p[:n])
+		if follower == nil {
+			return n, err
+		}
+		masked = followed(io.MultiReader(bytes.NewReader(bytes.Clone(p[rest:n])), text), follower)
+		return rest, nil // A later read meets the error again.
+	})
+}
+
+func followed(text io.Reader, follower quote.Follower) io.Reader {
 	var held []byte
 	retryAt := 0 // so that what stays unsettled is not gone through again for each part
-	return bufio.NewReaderSize(rewritten(text, func(out *bytes.Buffer, part []byte, last bool) {
+	return rewritten(text, func(out *bytes.Buffer, part []byte, last bool) {
 		held = append(held, part...)
 		if !last && len(held) < retryAt {
 			return
@@ -26,5 +53,5 @@ func maskColumns(mask quote.Masker, text *bufio.Reader) *bufio.Reader {
 		out.Write(quote.Hide(held[:settled], secrets))
 		held = append(held[:0], held[settled:]...)
 		retryAt = min(2*len(held), 2*MaxLine+1)
-	}), headSize)
+	})
 }
