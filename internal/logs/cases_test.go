@@ -146,7 +146,7 @@ func TestInvalidJSONIsKeptAsText(t *testing.T) {
 	for i := range 1050 {
 		end := "}"
 		if i%21 == 20 {
-			end = ",}"
+			end = ",,}"
 		}
 		content += fmt.Sprintf(`{"time":"2025-03-01T10:00:00Z","level":"info","msg":"paid %d"%s`+"\n", i, end)
 	}
@@ -154,6 +154,22 @@ func TestInvalidJSONIsKeptAsText(t *testing.T) {
 	equal(t, log.Findings.Levels, logs.Levels{Info: 1000, Unknown: 51})
 	equal(t, notes(log.Findings.Files[0]), []string{"50 lines of invalid JSON kept as text, the first at line 22"})
 	equal(t, search(t, log, logs.Filter{Text: ",}"}, query.Page{}).Total, 50)
+}
+
+func TestAFileOfOnlyInvalidJSONSaysSo(t *testing.T) {
+	log := analyze(t, strings.Repeat(`{"level":"error","msg":"unpaid"`+"\n", 3))
+	equal(t, notes(log.Findings.Files[0]), []string{"3 lines of invalid JSON kept as text, the first at line 1"})
+}
+
+func TestPastedJSONLinesReadAsTheirFileDoes(t *testing.T) {
+	clean := joined(`{"time":1740823205,"level":"error","msg":"unpaid"}`, `{"time":1740823206,"level":"info","msg":"paid"}`)
+	for _, pasted := range []string{
+		strings.ReplaceAll(clean, "}", "},"), strings.Replace(clean, "}", ",}", 1), "```json\n" + clean + "```\n", "\n```\r\n" + clean + "```",
+	} {
+		log := analyze(t, pasted)
+		equal(t, gists(t, log), gists(t, analyze(t, clean)))
+		equal(t, notes(log.Findings.Files[0]), nil)
+	}
 }
 
 func TestAnEarlyCauseIsNotDrowned(t *testing.T) {

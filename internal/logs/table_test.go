@@ -193,3 +193,8 @@ func TestTitlesAreNoEventsButAnErrorIsNoTitle(t *testing.T) {
 	equal(t, notes(log.Findings.Files[0]), []string{"2 lines above the table's header taken for its title, and not counted as rows"})
 	equal(t, analyze(t, "ERROR: the export failed\n"+table).Findings.Levels.Error, 1)
 }
+
+func TestATableWhoseTimesCannotBeReadSaysSo(t *testing.T) {
+	log := analyze(t, joined("time,level,message", "45730.4167,error,unpaid", "45730.4168,info,paid"))
+	equal(t, notes(log.Findings.Files[0]), []string{"2 events with no readable time: counted, but not on the timeline"})
+}

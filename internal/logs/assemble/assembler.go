@@ -30,6 +30,7 @@ type assembler struct {
 	match  func([]byte) bool
 	emit   func(*Event) bool
 	enough bool // emit wants no more
+	fenced bool // the file opens with one of Markdown's fences
 
 	event      Event
 	open       bool   // event may yet be continued
@@ -52,6 +53,8 @@ func (a *assembler) add(l *format.Line) {
 	}
 	a.file.Lines++
 	switch {
+	case a.fenced && export.IsFence(l.Raw):
+		a.passOver(l)
 	case l.Partial || a.pieces.lines > 0:
 		a.pieces.add(l, l.Body)
 		if !l.Partial || len(a.pieces.body) > unpack.MaxLine {

@@ -93,16 +93,17 @@ func (c *census) isLog() bool {
 }
 
 // remark notes what could not be parsed, and where levels came from.
-func (c *census) remark(file *unpack.Account) {
+func (c *census) remark(file *unpack.Account, expectsTimes bool) {
 	broken, untimed := c.of(format.BrokenJSON).events, c.events-c.timed
 	usual := c.commonest()
+	isMeantAsJSON := usual == format.BrokenJSON || c.of(format.JSON).events > 0
 	hasOnlyRecords := usual.Requests || usual == format.SlowQueries || usual == format.PostgresCSV
 	switch {
-	case broken > 0 && c.of(format.JSON).events > 0:
+	case broken > 0 && isMeantAsJSON:
 		file.Remark(note.Note{Code: note.InvalidJSON, Count: int64(broken), Line: c.firstBroken})
 	case hasOnlyRecords && c.strays > 0:
 		file.Remark(note.Note{Code: note.OtherLines, Count: int64(c.strays), Line: c.firstStray})
-	case untimed > 0 && c.timed > 0:
+	case untimed > 0 && (c.timed > 0 || expectsTimes):
 		file.Remark(note.Note{Code: note.Untimed, Count: int64(untimed)})
 	}
 	if c.unscaled > 0 {

@@ -52,6 +52,8 @@ func (r *Reader) Read(ctx context.Context, file *unpack.File, zone *time.Locatio
 		file: file, export: export.Of(file), match: r.Match, emit: emit,
 		clock: clock{zone: zone, written: file.ModTime, start: dating.Start},
 	}
+	firstLine, _, _ := bytes.Cut(bytes.TrimSpace(file.Head), []byte("\n"))
+	a.fenced = export.IsFence(bytes.TrimSpace(firstLine))
 	layout := format.Learn(file.Head, dating.DateOrder)
 	a.parser.Use(layout)
 	a.clock.stated = layout.Stated()
@@ -85,13 +87,14 @@ func (r *Reader) Read(ctx context.Context, file *unpack.File, zone *time.Locatio
 
 func (a *assembler) summarize(assumed Dating) Summary {
 	a.clock.remark(a.file.Account)
-	a.census.remark(a.file.Account)
+	isTable := a.export != nil && a.export.Table != nil
+	a.census.remark(a.file.Account, isTable && a.export.Table.IsLog && a.export.Table.HasTime())
 	s := Summary{Format: a.census.formatName(), Log: a.census.isLog(), Events: a.census.events}
 	if a.export != nil {
 		s.Format = a.export.Name
 		a.file.Notes = append(a.file.Notes, a.export.Notes()...)
 	}
-	if a.export != nil && a.export.Table != nil {
+	if isTable {
 		s.Columns, s.Log = a.export.Table.Columns, s.Log && a.export.Table.IsLog
 	}
 	s.First, s.Last = a.clock.period()

@@ -39,7 +39,7 @@ func (j *jsonList) find(w *window, from int) span {
 		if !w.reaches(at) {
 			return w.end()
 		}
-		if end, isText := j.textLine(w, at); isText && isFence(w.data[at:end]) {
+		if end, isText := j.textLine(w, at); isText && IsFence(w.data[at:end]) {
 			return span{start: at, end: end, kind: Frame}
 		} else if isText {
 			return span{start: at, end: end, kind: Text}

@@ -32,6 +32,9 @@ type Table struct {
 	doubt    note.Note
 }
 
+// HasTime reports whether a column is named as a time, or holds times.
+func (t *Table) HasTime() bool { return t.time != noColumn }
+
 func (t *Table) find(w *window, from int) span {
 	if t.above > 0 {
 		w.reaches(t.above - 1)
@@ -53,7 +56,7 @@ func (t *Table) find(w *window, from int) span {
 	switch {
 	case how == whole && (len(withoutEmptyEnd(cells, 0)) == 0 || repeats(cells, t.header)):
 		return span{start: at, end: end, kind: Frame}
-	case isFence(text):
+	case IsFence(text):
 		return span{start: at, end: end, kind: Frame}
 	case how == whole && isTotal(cells) && t.endsFile(w, end):
 		return span{start: at, end: end, kind: total}

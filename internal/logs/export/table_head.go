@@ -53,7 +53,7 @@ func headedTable(head []byte, separators []byte) (best *Table) {
 		if !mayBeTitle(line) {
 			break
 		}
-		if bytes.ContainsFunc(line, unicode.IsLetter) && !statedSeparator.Match(line) && !isFence(line) {
+		if bytes.ContainsFunc(line, unicode.IsLetter) && !statedSeparator.Match(line) && !IsFence(line) {
 			titles++
 		}
 		at += len(line)

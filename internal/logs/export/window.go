@@ -91,7 +91,7 @@ func trimEnd(text []byte) []byte {
 	return text
 }
 
-// isFence recognises the line that Markdown puts around text, which a copy from a chat or a ticket brings along.
-func isFence(line []byte) bool {
+// IsFence recognises the line that Markdown puts around text, which a copy from a chat or a ticket brings along.
+func IsFence(line []byte) bool {
 	return len(line) <= len("```jsonlines") && bytes.HasPrefix(line, []byte("```"))
 }

@@ -53,9 +53,18 @@ func parseWithNaN(p *Parser, text []byte, l *Line) bool {
 	return !bytes.Equal(valid, text) && parseJSON(p, valid, l)
 }
 
+// parseWithSpareComma reads a record that is valid but for a comma just before or after its last brace.
+func parseWithSpareComma(p *Parser, text []byte, l *Line) bool {
+	if !ascii.HasSuffix(text, "},", ",}") {
+		return false
+	}
+	mended := p.joined(text[:len(text)-2], []byte("}"))
+	return isValidJSON(mended) && parseJSON(p, mended, l)
+}
+
 func parseJSON(p *Parser, text []byte, l *Line) bool {
 	if !isValidJSON(text) {
-		if parseWithNaN(p, text, l) {
+		if parseWithSpareComma(p, text, l) || parseWithNaN(p, text, l) {
 			return true
 		}
 		if startsWithKey := ascii.HasPrefix(ascii.TrimIndent(text[1:]), `"`); startsWithKey && l.Format == Text {
