@@ -182,6 +182,31 @@ func TestAnEmptyFileIsRefusedAndARepeatedOneTakenOnce(t *testing.T) {
 	w.chat.Await("Longer.")
 }
 
+func TestAFileThatBeganInTimeEndsAfterItsLinkHasExpired(t *testing.T) {
+	w := servers(t)
+	w.serve()
+	route := strings.TrimPrefix(w.uploadAddress("why?"), w.env["NIGHTJAR_PUBLIC_URL"])
+	body, sender := io.Pipe()
+	slow := make(chan int)
+	go func() {
+		status, _ := w.request(http.MethodPut, route+"slow.log", body)
+		slow <- status
+	}()
+	for begun := false; !begun; begun = strings.Contains(w.redis.CLI("HKEYS", w.keyOf("upload")), "arriving") {
+		_, err := sender.Write(incident())
+		w.must(err)
+	}
+	w.redis.CLI("HSET", w.keyOf("upload"), "expires", "2020-01-01T00:00:00Z")
+	page, _ := w.request(http.MethodGet, route, nil)
+	late, text := w.request(http.MethodPut, route+"late.log", bytes.NewReader(incident()))
+	w.has(text, "Send /upload")
+
+	w.model.Script(modeltest.Text("In time."))
+	w.must(sender.Close())
+	equal(w, "statuses", [3]int{page, late, <-slow}, [3]int{http.StatusNotFound, http.StatusNotFound, http.StatusCreated})
+	w.chat.Await("In time.")
+}
+
 func TestALinkTakesTwentyFiles(t *testing.T) {
 	w := embedded(t)
 	w.serve()

@@ -28,7 +28,7 @@ func verbs(format string) (list []string) {
 
 func TestEveryTextHasChineseWithTheSameArguments(t *testing.T) {
 	var paths []string
-	for _, pattern := range []string{"*.go", "../report/*.go", "../web/*.go", "../web/explore/*.go", "../../bot/internal/notices/*.go"} {
+	for _, pattern := range []string{"*.go", "../report/*.go", "../web/*.go", "../web/*.html", "../web/explore/*.go", "../../bot/internal/notices/*.go"} {
 		found, _ := filepath.Glob(pattern)
 		paths = append(paths, found...)
 	}
@@ -38,7 +38,7 @@ func TestEveryTextHasChineseWithTheSameArguments(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, text := range regexp.MustCompile(`New\(\s*"((?:[^"\\]|\\.)*)",\s*"((?:[^"\\]|\\.)*)"\)`).FindAllStringSubmatch(string(source), -1) {
+		for _, text := range regexp.MustCompile(`(?:New\(\s*|\bt )"((?:[^"\\]|\\.)*)",?\s*"((?:[^"\\]|\\.)*)"[) }]`).FindAllStringSubmatch(string(source), -1) {
 			count++
 			if !slices.Equal(verbs(text[1]), verbs(text[2])) || !slices.ContainsFunc([]rune(text[2]), func(r rune) bool { return r > unicode.MaxASCII }) {
 				t.Errorf("%q and %q do not match", text[1], text[2])
