@@ -168,7 +168,7 @@ func (b *Bot) Session(tx *storage.Tx, input agent.Input) string {
 // refused. It reports whether the queue had room.
 func (b *Bot) enqueue(tx *storage.Tx, input agent.Input) bool {
 	p := placeOf(tx, input)
-	input.Model = b.chosenModel(p)
+	input.Model, input.Language = b.chosenModel(p), string(p.language)
 	run, ahead, err := b.runner.Submit(tx, b.runner.Continue(tx, p.conversation()), input)
 	switch {
 	case err != nil && input.Task == agent.TaskScheduled:
