@@ -3,6 +3,7 @@ package logs
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"nightjar/internal/logs/assemble"
 	"nightjar/internal/logs/quote"
@@ -36,6 +37,27 @@ type Service struct {
 	LatencyOf int          `json:"latency_of,omitempty"`
 }
 
+// SourceLabel returns the shortest end of a source's name that tells it from the others:
+// "app.log" for logs.zip/eu/app.log, or "eu/app.log" if there is a us/app.log too.
+func (a *Analysis) SourceLabel(name string) string {
+	for slash := strings.LastIndexByte(name, '/'); slash >= 0; slash = strings.LastIndexByte(name[:slash], '/') {
+		label := name[slash+1:]
+		endsAlike := func(s Service) bool { return s.Name != name && strings.HasSuffix("/"+s.Name, "/"+label) }
+		if label != "" && !slices.ContainsFunc(a.Services, endsAlike) {
+			return label
+		}
+	}
+	return name
+}
+
+// ServiceOf returns the name under which a source is counted: its own, or OtherServices.
+func (a *Analysis) ServiceOf(source string) string {
+	if slices.ContainsFunc(a.Services, func(s Service) bool { return s.Name == source }) {
+		return source
+	}
+	return OtherServices
+}
+
 // service counts the events of one writer.
 type service struct {
 	id, events  int
@@ -44,7 +66,7 @@ type service struct {
 	first, last mark
 	lastLine    Kept
 	slots       slotCounts
-	failures slotCounts
+	failures    slotCounts
 	statuses    *[600]int
 	requests    Spread
 	durations   map[int]*Spread // by shape

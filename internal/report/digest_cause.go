@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -121,7 +120,7 @@ func (w *writer) chain() {
 func (w *writer) link(link diagnose.Link) string {
 	parts := []string{w.clock(link.Time)}
 	if len(w.Services) > 1 {
-		parts = append(parts, path.Base(link.Source))
+		parts = append(parts, w.SourceLabel(link.Source))
 	}
 	parts = append(parts, i18n.Turn(link).String())
 	if link.Count > 1 {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"html/template"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -49,7 +48,6 @@ var formats = template.FuncMap{
 	"bars":     bars,
 	"peak":     slices.Max[[]int],
 	"next":     func(i int) int { return i + 1 },
-	"base":     path.Base,
 
 	"note":           i18n.Note,
 	"state":          i18n.State,

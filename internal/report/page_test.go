@@ -79,6 +79,12 @@ func TestAnOutageAcrossServicesShowsWhichFailedFirst(t *testing.T) {
 	page.Check()
 }
 
+func TestSourcesThatEndAlikeAreToldApart(t *testing.T) {
+	_, findings := analyze(t, "all.jsonl", strings.NewReplacer(`"store"`, `"prod/eu/app"`, `"shop"`, `"prod/us/app"`, `"gate"`, `"prod/gate"`).Replace(outage()))
+	mentions(t, write(t, report.Document{Findings: findings}), "is in eu/app:", "<b>eu/app</b>", "<b>us/app</b>", "<b>gate</b>")
+	mentions(t, report.Summary(findings).String(), "02:20:00 eu/app ", "02:20:20 us/app ")
+}
+
 func TestABuildShowsItsStepAndLinesInPlaceOfATimeline(t *testing.T) {
 	_, findings := analyze(t, "build.log", "$ make scale\nscale.c:9:3: error: 'tare' undeclared\nThe command \"make scale\" exited with 2.\n")
 	page := write(t, report.Document{Findings: findings})
