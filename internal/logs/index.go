@@ -21,17 +21,13 @@ var ErrIndex = errors.New("the log's index is damaged")
 // Index is a copy of a log's events in which any part can be read at once, as a packed
 // source does not allow. It is not masked, and must be kept as closely as its sources.
 //
-// It is compressed blocks of events, then their catalogue, and then that one's length.
+// It is compressed blocks of events, then the list of them, and then that one's length.
 type Index struct {
-	catalogue
+	// Blocks are in the order of the files.
+	Blocks []Block
+
 	log  Log
 	data io.ReaderAt
-}
-
-type catalogue struct {
-	// Blocks are in the order of the files.
-	Blocks  []Block
-	Sources []string
 }
 
 // Block says where some events of one file are, and which filters they cannot pass.
@@ -47,7 +43,7 @@ type Block struct {
 
 // WriteIndex reads the sources once more.
 func (l Log) WriteIndex(ctx context.Context, w io.Writer) error {
-	x := indexWriter{w: w, sources: map[string]int{}}
+	x := newIndexWriter(l.Analysis, w)
 	for e, err := range l.Events(ctx, Filter{}) {
 		if err == nil {
 			err = x.add(e)
@@ -60,7 +56,7 @@ func (l Log) WriteIndex(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	var tail bytes.Buffer
-	if err := gob.NewEncoder(&tail).Encode(x.catalogue); err != nil {
+	if err := gob.NewEncoder(&tail).Encode(x.blocks); err != nil {
 		return err
 	}
 	_, err := w.Write(binary.BigEndian.AppendUint64(tail.Bytes(), uint64(tail.Len())))
@@ -68,14 +64,30 @@ func (l Log) WriteIndex(ctx context.Context, w io.Writer) error {
 }
 
 type indexWriter struct {
-	catalogue
-	w       io.Writer
-	sources map[string]int
-	block   Block
-	read    int
+	w io.Writer
+	// services has the place of each in the analysis, and starts the earliest Nanos of each file.
+	services map[string]int
+	starts   map[string]int64
+	blocks   []Block
+	block    Block
+	read     int
 	// nanos is the file's last time so far, and written the last in the block.
 	nanos, written int64
 	plain, packed  []byte
+}
+
+func newIndexWriter(a *Analysis, w io.Writer) *indexWriter {
+	x := &indexWriter{w: w, services: map[string]int{}, starts: map[string]int64{}}
+	for i, s := range a.Services {
+		x.services[s.Name] = i
+	}
+	for _, file := range a.Files {
+		x.starts[file.Name] = untimed
+		if !file.First.IsZero() {
+			x.starts[file.Name] = file.First.UnixNano()
+		}
+	}
+	return x
 }
 
 // The flags of an event in a block.
@@ -90,7 +102,7 @@ func (x *indexWriter) add(e *Event) error {
 			return err
 		}
 		if isNewFile {
-			x.nanos = untimed
+			x.nanos = x.starts[e.File]
 		}
 		x.block = Block{File: e.File, Offset: x.block.End, End: x.block.End, Read: x.read, Earliest: math.MaxInt64, Latest: math.MinInt64}
 		x.written = 0
@@ -104,7 +116,7 @@ func (x *indexWriter) add(e *Event) error {
 		message, flags = nil, flags|messageIsTail
 	}
 	x.plain = binary.AppendVarint(x.plain, x.nanos-x.written)
-	for _, n := range [...]int{flags, e.Line, e.Lines, e.Pattern, x.sourceID(e.Source), len(raw.Raw), len(raw.More), len(raw.Message)} {
+	for _, n := range [...]int{flags, e.Line, e.Lines, e.Pattern, x.serviceID(e.Source), len(raw.Raw), len(raw.More), len(raw.Message)} {
 		x.plain = binary.AppendUvarint(x.plain, uint64(n))
 	}
 	x.plain = append(append(append(x.plain, raw.Raw...), raw.More...), message...)
@@ -115,13 +127,11 @@ func (x *indexWriter) add(e *Event) error {
 	return nil
 }
 
-func (x *indexWriter) sourceID(name string) int {
-	id, known := x.sources[name]
-	if !known {
-		id, x.sources[name] = len(x.Sources), len(x.Sources)
-		x.Sources = append(x.Sources, name)
+func (x *indexWriter) serviceID(source string) int {
+	if id, known := x.services[source]; known {
+		return id
 	}
-	return id
+	return x.services[OtherServices]
 }
 
 func (x *indexWriter) flush() error {
@@ -131,7 +141,7 @@ func (x *indexWriter) flush() error {
 	x.packed = s2.Encode(x.packed[:cap(x.packed)], x.plain)
 	x.plain = x.plain[:0]
 	x.block.End += int64(len(x.packed))
-	x.Blocks = append(x.Blocks, x.block)
+	x.blocks = append(x.blocks, x.block)
 	_, err := x.w.Write(x.packed)
 	return err
 }
@@ -155,7 +165,7 @@ func (l Log) OpenIndex(data io.ReaderAt, size int64) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{log: l, data: data}
-	if gob.NewDecoder(bytes.NewReader(tail)).Decode(&x.catalogue) != nil {
+	if gob.NewDecoder(bytes.NewReader(tail)).Decode(&x.Blocks) != nil {
 		return nil, ErrIndex
 	}
 	return x, nil

@@ -8,16 +8,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/buger/jsonparser"
 	"github.com/klauspost/compress/s2"
 
 	"nightjar/internal/logs/match"
 	"nightjar/internal/logs/quote"
 )
 
-// untimed is the Nanos of a place with no time before it in its file.
+// untimed is the Nanos of a place in a file that has no times.
 const untimed = math.MaxInt64
 
-// Place is where an event stands in order of time. One with no time of its own stays behind the one before it.
+// Place is where an event stands in order of time. One with no time of its own stays behind the one
+// before it, or else at its file's start.
 type Place struct {
 	Nanos int64
 	// Read counts the events that were read before it.
@@ -29,7 +31,7 @@ func (p Place) Compare(other Place) int {
 	return cmp.Or(cmp.Compare(p.Nanos, other.Nanos), p.Read-other.Read)
 }
 
-// Indexed is an event of an index. It is valid until the next one is yielded.
+// Indexed is an event of an index. It is valid until the next one is yielded. Its Source is one of Analysis.Services.
 type Indexed struct {
 	Entry
 	Place Place
@@ -64,6 +66,7 @@ type BlockReader struct {
 	// packed has the index's bytes from offset on.
 	packed, plain []byte
 	offset        int64
+	unescaped     []byte
 }
 
 // Reader fails if the filter's expression does not compile.
@@ -74,8 +77,8 @@ func (x *Index) Reader(f Filter) (*BlockReader, error) {
 
 // MayHold reports whether a block can have an event that the filter selects.
 func (f Filter) MayHold(b Block) bool {
-	tooEarly := !f.From.IsZero() && b.Latest < f.From.UnixNano()
-	tooLate := !f.To.IsZero() && b.Earliest >= f.To.UnixNano()
+	tooEarly := !f.From.IsZero() && time.Unix(0, b.Latest).Before(f.From)
+	tooLate := !f.To.IsZero() && !time.Unix(0, b.Earliest).Before(f.To)
 	return b.Gravest >= f.Level && !tooEarly && !tooLate && f.covers(b.File)
 }
 
@@ -126,12 +129,13 @@ func (r *BlockReader) decode(data []byte, e *Indexed) (rest []byte, err error) {
 		messageAt = raw - message
 	}
 	end := max(raw+more, messageAt+message)
-	if messageAt < 0 || end > len(data) || source >= len(r.index.Sources) || Level(flags%hasTime) > Fatal {
+	services := r.index.log.Analysis.Services
+	if messageAt < 0 || end > len(data) || source >= len(services) || Level(flags%hasTime) > Fatal {
 		return nil, ErrIndex
 	}
 	e.Place.Nanos += delta
 	e.Line, e.Lines, e.Pattern = numbers[1], numbers[2], numbers[3]
-	e.Level, e.Source, e.Time = Level(flags%hasTime), r.index.Sources[source], time.Time{}
+	e.Level, e.Source, e.Time = Level(flags%hasTime), services[source].Name, time.Time{}
 	if flags&hasTime != 0 {
 		e.Time = instant(e.Place.Nanos, r.index.log.Options.Location())
 	}
@@ -144,10 +148,30 @@ func (r *BlockReader) matchingLine(e *Indexed) []byte {
 	if r.matches(e.raw) {
 		return e.raw
 	}
+	if plain := r.matchingUnescaped(e.raw); plain != nil {
+		return plain
+	}
 	for line := range bytes.Lines(e.more) {
 		if r.matches(line) {
 			return line
 		}
 	}
 	return nil
+}
+
+// matchingUnescaped returns a record as a page shows it, with 订单 for \u8ba2\u5355, if the filter's text is in that.
+func (r *BlockReader) matchingUnescaped(record []byte) []byte {
+	if bytes.IndexByte(record, '\\') < 0 {
+		return nil
+	}
+	r.unescaped = slices.Grow(r.unescaped[:0], len(record))
+	if plain, err := jsonparser.Unescape(record, r.unescaped); err != nil || !r.find.Matches(plain) {
+		return nil
+	}
+	// Secrets are hidden first, since an escape may be what keeps one in one piece.
+	plain, err := jsonparser.Unescape(quote.Masked(r.index.log.Options.Mask, record), nil)
+	if err != nil || !r.matches(plain) {
+		return nil
+	}
+	return plain
 }

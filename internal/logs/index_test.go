@@ -87,6 +87,58 @@ func TestAnIndexNeitherShowsNorFindsASecret(t *testing.T) {
 	mentions(t, listed[0].Match, "Door.java:7) password=[secret:")
 }
 
+func indexOf(t *testing.T, opts logs.Options, sources ...logs.Source) *logs.Index {
+	log := open(t, opts, sources...)
+	return openIndex(t, log, indexBytes(t, log))
+}
+
+func TestLinesBeforeAFilesFirstTimeAreListedFirst(t *testing.T) {
+	index := indexOf(t, logs.Options{}, source("app.log", joined(
+		"Depot, version 4", "2025-03-01T10:00:00Z INFO opened", "2025-03-01T10:00:09Z INFO closed")))
+	listed, _ := browse(t, index, logs.Filter{}, 10)
+	mentions(t, listed[0].Message, "Depot, version 4")
+}
+
+func TestAnIndexTakesAWindowOfAnyCentury(t *testing.T) {
+	index := indexOf(t, logs.Options{}, source("app.log", "2025-03-01T10:00:00Z INFO opened\n"))
+	for _, years := range []int{300, 500, 900} {
+		_, total := browse(t, index, logs.Filter{From: start.AddDate(-years, 0, 0), To: start.AddDate(years, 0, 0)}, 10)
+		equal(t, total, 1)
+	}
+}
+
+func TestAnIndexGathersTheSourcesPastTheCapAsItsAnalysisDoes(t *testing.T) {
+	var log strings.Builder
+	for i := range 1200 {
+		fmt.Fprintf(&log, `{"time":"2025-03-01T10:00:00Z","level":"info","service":"s%d","msg":"opened"}`+"\n", i)
+	}
+	index := indexOf(t, logs.Options{}, source("all.jsonl", log.String()))
+	for name, want := range map[string]int{"s7": 1, "s1100": 200} {
+		_, total := browse(t, index, logs.Filter{Source: index.Log().Analysis.ServiceOf(name)}, 500)
+		equal(t, total, want)
+	}
+}
+
+func TestWhatARecordShowsCanBeFoundThoughItIsEscapedOrLong(t *testing.T) {
+	const token = "ghp_0123456789abcdefghijklmnopqrstuvwxyz"
+	index := indexOf(t, logs.Options{Mask: mask.New().Masker([]byte("key"))}, source("a.jsonl",
+		`{"time":"2025-03-01T10:00:00Z","msg":"\u8ba2\u5355 lost","page":"\/a\/b","password":"correct\"horse","`+token+`":"seen",`+
+			`"stack":"one\ntwo","sql":"`+strings.Repeat("select it, ", 100)+`"}`+"\n"))
+	opened, err := query.Open(t.Context(), index.Log(), "a.jsonl", 1, 1)
+	must(t, err)
+	wants := map[string]int{"订单": 1, `correct"`: 0, "horse": 0}
+	for _, field := range opened.Fields {
+		wants[field.Search] = 1
+		equal(t, strings.Contains(field.Name, token), false)
+	}
+	equal(t, wants["/a/b"], 1)
+	for text, want := range wants {
+		if _, total := browse(t, index, logs.Filter{Text: text}, 10); total != want {
+			t.Errorf("%q finds %d, want %d", text, total, want)
+		}
+	}
+}
+
 func TestAnIndexThatWasCutShortIsRefused(t *testing.T) {
 	log := analyze(t, incident())
 	data := indexBytes(t, log)

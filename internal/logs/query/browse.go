@@ -28,7 +28,7 @@ type Overview struct {
 
 // Survey reads all blocks that may hold such an event, on every core, and counts them in up to so many buckets.
 func Survey(ctx context.Context, index *logs.Index, f logs.Filter, buckets int) (*Overview, error) {
-	all := newOverview(index.Log().Analysis, f, buckets)
+	all := newOverview(index.Log(), f, buckets)
 	blocks := slices.DeleteFunc(slices.Clone(index.Blocks), func(b logs.Block) bool { return !f.MayHold(b) })
 	shares := slices.Collect(slices.Chunk(blocks, len(blocks)/runtime.GOMAXPROCS(0)+1))
 	parts := make([]Overview, len(shares))
@@ -51,13 +51,13 @@ func Survey(ctx context.Context, index *logs.Index, f logs.Filter, buckets int) 
 	return all, nil
 }
 
-func newOverview(a *logs.Analysis, f logs.Filter, most int) *Overview {
-	from, to := a.Window(f)
+func newOverview(log logs.Log, f logs.Filter, most int) *Overview {
+	from, to := log.Analysis.Window(f)
 	if !from.Before(to) {
 		return &Overview{}
 	}
 	step := logs.RoundStep(to.Sub(from) / time.Duration(most))
-	start := logs.Floor(from, step)
+	start := logs.Floor(from.In(log.Options.Location()), step) // A stored analysis has offsets, which know of no summer time.
 	return &Overview{Start: start, Step: step, Buckets: make([]logs.Levels, (to.Sub(start)-1)/step+1)}
 }
 

@@ -2,7 +2,6 @@ package explore
 
 import (
 	"html/template"
-	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -12,24 +11,24 @@ import (
 )
 
 var formats = template.FuncMap{
-	"number":   i18n.Number,
-	"events":   i18n.Event.Count,
-	"lines":    i18n.Line.Count,
-	"files":    i18n.File.Count,
-	"duration": i18n.Duration,
-	"period":   i18n.Period,
-	"verdict":  i18n.Verdict,
-	"gaps":     func(p *page) i18n.Text { return i18n.Gaps(p.Analysis) },
-	"guesses":  i18n.Guesses,
-	"skew":     i18n.Skew,
-	"day":      i18n.Day.Date,
-	"moment":   i18n.DayAndTime.Date,
-	"clock":    func(t time.Time) string { return strings.TrimSuffix(t.Format("15:04:05.000"), ".000") },
-	"base":     path.Base,
-	"clip":     func(limit int, text string) string { return quote.Cut(text, limit) },
-	"found":    found,
-	"ids":      ids,
-	"follow":   func(text string) address { return address{Text: text} },
+	"number":    i18n.Number,
+	"events":    i18n.Event.Count,
+	"lines":     i18n.Line.Count,
+	"files":     i18n.File.Count,
+	"duration":  i18n.Duration,
+	"period":    i18n.Period,
+	"verdict":   i18n.Verdict,
+	"gaps":      func(p *page) i18n.Text { return i18n.Gaps(p.Analysis) },
+	"guesses":   i18n.Guesses,
+	"skew":      i18n.Skew,
+	"day":       i18n.Day.Date,
+	"moment":    i18n.DayAndTime.Date,
+	"clock":     func(t time.Time) string { return strings.TrimSuffix(t.Format("15:04:05.000"), ".000") },
+	"likeliest": i18n.Likeliest,
+	"clip":      func(limit int, text string) string { return quote.Cut(text, limit) },
+	"found":     found,
+	"ids":       ids,
+	"follow":    func(text string) address { return address{Text: text} },
 	"around": func(t time.Time) address {
 		return address{}.between(t.Truncate(time.Second).Add(-5*time.Second), time.Time{})
 	},
