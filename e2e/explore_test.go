@@ -1,9 +1,14 @@
 package e2e
 
 import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"html"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -63,6 +68,52 @@ func TestTheExplorerFiltersEveryFile(t *testing.T) {
 		_, header, _ := w.open(link)
 		equal(w, "caching", header.Get("Cache-Control"), "no-store")
 	})
+}
+
+func TestTheExplorerShowsOddFilesAndHidesTheirSecrets(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	var packed, archive bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, _ = packer.Write(incident())
+	_ = packer.Close()
+	archiver := zip.NewWriter(&archive)
+	for name, content := range map[string]string{"paper.pdf": "%PDF-1.4\n\x00\x01\xff\xfe\n", "empty.log": "", "old.log": "1970-01-01T00:00:00Z INFO booted\n"} {
+		member, _ := archiver.Create(name)
+		_, _ = member.Write([]byte(content))
+	}
+	_ = archiver.Close()
+	for _, file := range []struct{ name, content, want string }{
+		{"all.zip", archive.String(), "all.zip/paper.pdf"},
+		{"notes.txt", "no time here\nnor here\n", "nor here"},
+		{"cut.log.gz", packed.String()[:packed.Len()-20], "Not everything was read"},
+		{"staff.csv", "name,Password,desk\nann,correcthorse,4\nbob,correcthorse,5\n", "bob"},
+		{"pod.log", "2026-03-03T02:00:00Z stdout P login password=corr\n2026-03-03T02:00:00Z stdout F ecthorse done\n", "login"},
+		{"huge.log", "2026-03-03T02:00:00Z INFO " + strings.Repeat("wide ", 400_000) + "\n", "wide wide"},
+	} {
+		w.model.Script(modeltest.Text("Kept " + file.name))
+		w.chat.Upload(file.name, []byte(file.content), "keep this")
+		w.chat.Await("Kept " + file.name)
+		link := w.explorer(w.chat)
+		pages := w.view(link, "") + w.view(link, "?source="+file.name) + w.view(link, "?line=2&file="+file.name) + w.view(link, "?line=1&file="+file.name)
+		w.has(pages, file.want)
+		w.lacks(pages, "ecthorse")
+		w.lacks(w.view(link, "?q=ecthorse"), "<mark>")
+		equal(w, "the pages are small", len(pages) < 400_000, true)
+	}
+}
+
+func TestABarZoomsToItsOwnEventsAfterTheClocksChange(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	w.chat.Say("/timezone Europe/Berlin")
+	w.model.Script(modeltest.Text("Got it."))
+	w.chat.Upload("a.log", []byte("2026-03-29T00:30:00Z INFO in winter\n2026-03-29T02:30:00Z INFO in summer\n"), "keep this")
+	w.chat.Await("Got it.")
+	link := w.explorer(w.chat)
+	w.view(link, "?level=error") // The analysis is a stored one from here on.
+	bars := regexp.MustCompile(`href="(\?from=[^"]+)"`).FindAllStringSubmatch(w.view(link, ""), -1)
+	w.has(w.view(link, html.UnescapeString(bars[len(bars)-1][1])), "1 event<", "04:30:00")
 }
 
 func TestAThumbCanZoomPageAndFollowAnID(t *testing.T) {
@@ -151,4 +202,14 @@ func TestWithoutAModelAChineseUserGetsAChineseSummaryAndReport(t *testing.T) {
 	summary := w.chat.Await("最可能的原因")
 	w.has(strings.Join(summary.Labels(), ","), "浏览日志")
 	w.has(w.page(w.chat.Await("/r/")), `lang="zh-Hans"`, "发生了故障")
+}
+
+func TestAScheduledReportIsInItsUsersLanguage(t *testing.T) {
+	w := embedded(t)
+	w.telegram.Introduce(tg.User{ID: owner, Language: "zh-hans"})
+	w.serve()
+	w.model.Script(modeltest.Tool("schedule", `{"text":"report","in":"1s"}`), modeltest.Text("Set."),
+		modeltest.Tool("create_report", `{"title":"T","markdown":"All is well."}`), modeltest.Text("Done."))
+	w.chat.Say("report in a second")
+	w.has(w.page(w.chat.Await("/r/")), `lang="zh-Hans"`)
 }
