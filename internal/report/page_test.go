@@ -114,6 +114,19 @@ func TestACitationLandsInViewAndLeadsBack(t *testing.T) {
 	}
 }
 
+func TestWhatScrollsSidewaysShowsThatItDoes(t *testing.T) {
+	wide := strings.Repeat("wide", 30)
+	_, findings := analyze(t, "a.log", "2026-03-03T02:00:00Z ERROR failed\njava.lang.IllegalStateException: "+wide+"\n\tat shop.Till.open(Till.java:7)\n")
+	page := show(t, report.Document{Findings: findings, Markdown: "It broke.\n\n| a | b |\n|---|---|\n| " + wide + " | 2 |\n"})
+	browsertest.Eval[int](page, `[...document.querySelectorAll("details")].map(d => d.open = true).length`)
+	shaded := browsertest.Eval[string](page, `[...document.querySelectorAll("table, pre")].filter(e => e.scrollWidth > e.clientWidth)
+		.map(e => e.localName + " " + getComputedStyle(e).backgroundImage.includes("gradient")).join(", ")`)
+	if want := "table true, pre true"; shaded != want {
+		t.Errorf("got %q, want %q", shaded, want)
+	}
+	page.Check()
+}
+
 func TestAChineseReaderGetsNoEnglishButTheLogs(t *testing.T) {
 	_, findings := analyze(t, "all.jsonl", outage())
 	page := show(t, report.Document{Findings: findings, Language: i18n.Chinese})
