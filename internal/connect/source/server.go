@@ -142,7 +142,7 @@ type discreetBody struct{ io.ReadCloser }
 
 func (b discreetBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = discreet(err)
 	}
 	return n, err
