@@ -42,6 +42,39 @@ func kindOfKey(key []byte) kind {
 // NamesSecret reports whether a field's name can mark its value as a secret.
 func (m *Masker) NamesSecret(name string) bool { return m != nil && kindOfKey(keyOf(name)) != ordinary }
 
+var (
+	alphanumericBytes = classOf(alphanumeric)
+	chineseKey        = regexp.MustCompile(chineseKeys)
+)
+
+// MayNameSecret reports whether a line has a word that could end the name of a secret's column.
+func (m *Masker) MayNameSecret(line []byte) bool {
+	if m == nil {
+		return false
+	}
+	for i, j := alphanumericBytes.next(line, 0); i < j; i, j = alphanumericBytes.next(line, j) {
+		if mayEndKey(line[i:j]) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(line, func(b byte) bool { return keyLeads[b] }) && chineseKey.Match(line)
+}
+
+// mayEndKey is true of "clientSecret", and of the "key" of "API key".
+func mayEndKey(word []byte) bool {
+	const shortest, lowerCase = len("key"), 0x20
+	if len(word) < shortest {
+		return false
+	}
+	for _, e := range endings[word[len(word)-1]|lowerCase] {
+		n := min(len(word), len(e.name))
+		if bytes.EqualFold(word[len(word)-n:], []byte(e.name[len(e.name)-n:])) {
+			return true
+		}
+	}
+	return word[0]|lowerCase == 'p' && isPasswordColumn(string(word))
+}
+
 // noValue matches a whole field that hides nothing.
 var noValue = regexp.MustCompile(`^(?i:|` + absence + `|\[(?:` + absence + `)\]|` + opening + digest + `\])$`)
 

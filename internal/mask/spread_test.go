@@ -51,6 +51,17 @@ func TestALogGoesOnAfterATableThatItPrinted(t *testing.T) {
 	)
 }
 
+func TestTheQuickLookMissesNoSecretColumn(t *testing.T) {
+	for _, name := range []string{"Password 2", "API key", "clientSecret", "STRIPE_KEY", "Passwords", "password_plain", "Token (old)", "登录密码"} {
+		if !masker.NamesSecret(name) || !masker.MayNameSecret([]byte("user,"+name+",note\r\n")) {
+			t.Errorf("%q is missed", name)
+		}
+	}
+	if line := "Compiling a module, 完成 | step 4"; masker.MayNameSecret([]byte(line)) {
+		t.Errorf("%q is not ruled out", line)
+	}
+}
+
 func TestTextWithCommasIsNoTable(t *testing.T) {
 	expectHidden(t, masker,
 		"2025-03-01 10:00:05,123 WARN reset password\n2025-03-01 10:00:06,004 INFO served",

@@ -124,7 +124,7 @@ func (l *Lookout) Watch(part []byte) (_ Follower, rest int) {
 			break
 		}
 		l.unended = l.unended[:0]
-		if line[0] == '{' || len(line) >= maxHeading || holdsClock(line) {
+		if line[0] == '{' || len(line) >= maxHeading || holdsClock(line) || !l.tables.mask.MayNameSecret(line) {
 			l.tables.previous = append(l.tables.previous[:0], line...)
 			continue
 		}

@@ -20,6 +20,8 @@ type Masker interface {
 	FieldSecrets(name string, value []byte) []Secret
 	// NamesSecret reports whether a field's name can mark its value as a secret.
 	NamesSecret(name string) bool
+	// MayNameSecret quickly rules out most lines in which no cell is such a name.
+	MayNameSecret(line []byte) bool
 	// MentionsPlaceholder reports whether a search, as text or as an expression, is for a placeholder.
 	MentionsPlaceholder(search string) bool
 }
