@@ -17,7 +17,7 @@ const maxExamples = 3
 type shape struct {
 	count       int
 	level       Level
-	source string // empty if several wrote it
+	source      string // empty if several wrote it
 	first, last mark
 	examples    []example // the first is the first sighting
 	slots       slotCounts

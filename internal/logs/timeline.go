@@ -196,8 +196,8 @@ func Floor(t time.Time, step time.Duration) time.Time {
 // RoundStep returns the shortest step of the clock that is at least so long: 1 s, 15 min or 2 days.
 func RoundStep(least time.Duration) time.Duration {
 	const minute, hour, day = 60, 3600, 24 * time.Hour
-	for _, seconds := range [...]time.Duration{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour} {
-		if step := seconds * time.Second; step >= least {
+	for _, seconds := range [...]int{1, 2, 5, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour} {
+		if step := time.Duration(seconds) * time.Second; step >= least {
 			return step
 		}
 	}
