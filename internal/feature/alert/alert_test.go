@@ -157,6 +157,31 @@ func TestAKumaMonitorGoesDownUpAndDownAgain(t *testing.T) {
 	c.has(2, Tally{Resolved: 1}, Tally{Firing: 1})
 }
 
+func TestAnAlertThatComesBackWithItsOldStartIsNews(t *testing.T) {
+	c := newChat(t)
+	firing, resolved := group(0, entry("firing", "Down", "a", "02:00")), group(0, entry("resolved", "Down", "a", "02:00"))
+	c.post(firing, time.Minute)
+	c.post(resolved, 5*time.Minute)
+	c.post(firing, time.Hour)
+	c.post(firing, time.Minute)
+	c.has(2, Tally{Resolved: 1}, Tally{Firing: 1})
+	c.post(resolved, time.Minute)
+	c.has(2, Tally{Resolved: 1}, Tally{Resolved: 1})
+}
+
+func TestAKumaMonitorWhoseRecoveryWasMissedIsHeardAgain(t *testing.T) {
+	c := newChat(t)
+	down := func(clock string, isChange bool) {
+		c.post(fmt.Sprintf(`{"monitor":{"name":"Shop"},"heartbeat":{"monitorID":3,"status":0,"time":"2026-03-03 %s:00","important":%t}}`, clock, isChange), time.Minute)
+	}
+	down("02:00", true)
+	down("02:10", false)
+	c.has(1, Tally{Firing: 1})
+	down("09:00", true)
+	down("09:00", true)
+	c.has(2, Tally{Resolved: 1}, Tally{Firing: 1})
+}
+
 func TestAlertsThatComeAsANumberAreCountedOnce(t *testing.T) {
 	c := newChat(t)
 	for _, leftOut := range []int{40, 40, 55} {

@@ -126,15 +126,17 @@ func (d *Desk) investigate(tx *storage.Tx, h *hook, now time.Time) (again time.T
 	last, hasRun := runner.Load(tx, h.Run)
 	wasStopped := last.Status == agent.StatusStopped
 	var waiting []Card
+	var stillWaiting []string
 	for _, card := range load(tx, h.Waiting) {
 		isCalledOff := wasStopped && card.Grown.Before(last.Ended)
-		if d.investigates && !isCalledOff && len(card.active(now))+card.Others.Firing > 0 {
-			waiting = append(waiting, card)
+		isFiring := len(card.active(now)) > 0 || card.Others.Firing > 0
+		if d.investigates && isFiring && !isCalledOff {
+			waiting, stillWaiting = append(waiting, card), append(stillWaiting, card.ID)
 		} else {
 			h.settle(tx, card)
 		}
 	}
-	h.Waiting = slices.DeleteFunc(h.Waiting, func(id string) bool { return !slices.ContainsFunc(waiting, func(c Card) bool { return c.ID == id }) })
+	h.Waiting = stillWaiting
 	if len(waiting) == 0 {
 		return now, false
 	}

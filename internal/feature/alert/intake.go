@@ -18,6 +18,8 @@ const (
 
 	// Alerts share a card while they come within joinGap of each other, for up to joinLimit.
 	joinGap, joinLimit = 3 * time.Second, time.Minute
+	// lateCopyTime is how long after a resolution a report of the same alert may still be on its way.
+	lateCopyTime = 2 * time.Minute
 )
 
 // episode is what is known of an alert, and where it is counted.
@@ -26,7 +28,11 @@ type episode struct {
 	Group int       `json:"group,omitempty"`
 	Began time.Time `json:"began,omitzero"`
 	Ended time.Time `json:"ended,omitzero"`
+	// Closed is when its end was heard of, by our own clock.
+	Closed time.Time `json:"closed,omitzero"`
 }
+
+func (e episode) isOver() bool { return !e.Ended.IsZero() }
 
 type shortfall struct {
 	Count int `json:"count"`
@@ -62,18 +68,35 @@ func take(tx *storage.Tx, h hook, p payload, now time.Time) {
 func (in *intake) alert(a alert) {
 	key := in.hook.Conversation + ":" + a.key
 	known, isKnown := episodes.Get(in.tx, key)
-	isOver := !known.Ended.IsZero()
 	switch {
-	case a.oneOff && isKnown:
+	case a.oneOff && isKnown: // A duplicate.
 	case a.oneOff:
 		episodes.Put(in.tx, key, in.fire(a), oneOffLife)
-	case !a.resolved && (!isKnown || isOver && a.began.After(known.Ended)):
+	case !a.resolved && (!isKnown || a.firesAgain(known, in.now)):
 		episodes.Put(in.tx, key, in.fire(a), Life)
-	case a.resolved && !isOver && !a.endedBefore(known):
+	case a.replaces(known):
+		if card := in.card(known.Card); card != nil {
+			card.resolve(known.Group, a.began)
+		}
+		episodes.Put(in.tx, key, in.fire(a), Life)
+	case a.resolved && !known.isOver() && !a.endedBefore(known):
 		episodes.Put(in.tx, key, in.resolve(a, known), Life)
 	default: // A repeat, or a late copy.
 		episodes.Put(in.tx, key, known, Life)
 	}
+}
+
+// firesAgain reports whether a firing alert is news after its end. It may have its old start:
+// Alertmanager resolves what Prometheus has stopped sending, and takes it back as it was.
+func (a alert) firesAgain(known episode, now time.Time) bool {
+	isLateCopy := !a.began.After(known.Ended) && now.Sub(known.Closed) < lateCopyTime
+	return known.isOver() && !isLateCopy
+}
+
+// replaces reports whether an alert begins anew, though the end of its last episode never came.
+// Uptime Kuma repeats no request, and reports no recovery that happens during maintenance.
+func (a alert) replaces(known episode) bool {
+	return a.isOnset && !known.isOver() && a.began.After(known.Began)
 }
 
 // endedBefore reports whether a resolution is that of an earlier episode, under a key that all of a monitor's share.
@@ -98,7 +121,7 @@ func (in *intake) fire(a alert) episode {
 
 // resolve updates the card that has the alert. If none has, the resolution itself is news.
 func (in *intake) resolve(a alert, known episode) episode {
-	known.Ended = later(cmp.Or(a.ended, in.now), a.began)
+	known.Ended, known.Closed = later(cmp.Or(a.ended, in.now), a.began), in.now
 	card := in.card(known.Card)
 	if card == nil {
 		if _, isMuted := in.hook.muting(a.name, in.now); isMuted {

@@ -29,6 +29,8 @@ type alert struct {
 	// oneOff says that no end will be reported, so that the same words later on are news again.
 	oneOff   bool
 	resolved bool
+	// isOnset says that the sender reports a change to firing, and is not repeating itself.
+	isOnset bool
 	// began and ended are zero where the sender does not say.
 	began, ended time.Time
 
@@ -101,7 +103,7 @@ func fromKuma(root gjson.Result) alert {
 	if a.resolved {
 		a.ended = at
 	} else {
-		a.began = at
+		a.began, a.isOnset = at, beat.Get("important").Bool()
 	}
 	return a
 }
