@@ -36,20 +36,24 @@ type Runbook struct {
 	Supports bool
 }
 
-// List returns the runbooks in a folder and below it, by name. Hidden files and folders are left out.
-func List(folder string) (all []Runbook, _ error) {
+// List returns the runbooks in a folder and below it, by name. Hidden files and folders are left out,
+// and so are those that cannot be read, such as a volume's lost+found.
+func List(folder string) ([]Runbook, error) {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
 	defer root.Close()
-	files := root.FS()
+	return listIn(root.FS())
+}
+
+func listIn(files fs.FS) (all []Runbook, _ error) {
 	var skills []string
-	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch isHidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
-		case err != nil:
+		case err != nil && name == ".":
 			return err
-		case entry.IsDir() && isHidden:
+		case err != nil, entry.IsDir() && isHidden:
 			return fs.SkipDir
 		case entry.IsDir():
 			if _, err := fs.Stat(files, path.Join(name, skillFile)); err == nil && name != "." {
