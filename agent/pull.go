@@ -44,6 +44,8 @@ const (
 	GapCrowded GapKind = "crowded"
 	// GapRotated is a Part whose log begins only At.
 	GapRotated GapKind = "rotated"
+	// GapRestarted is a Part whose lives before At have left no log.
+	GapRestarted GapKind = "restarted"
 )
 
 // PullGaps returns a shortfall for each of the named attachments that was pulled only in part.

@@ -40,6 +40,9 @@ func pullGap(p *agent.Pull, gap agent.Gap) Text {
 	case agent.GapRotated:
 		return New("The log of %s begins only at %s; older lines may have been rotated away.", "%s 的日志从 %s 才开始，更早的可能已被轮转。").
 			With(gap.Part, pullTime(p, gap.At))
+	case agent.GapRestarted:
+		return New("%s had restarted before, and the cluster has kept no log from before %s.", "%s 此前已重启过，集群没有保留 %s 之前的日志。").
+			With(gap.Part, pullTime(p, gap.At))
 	case agent.GapSize:
 		why = New("The pull stopped at its limit of %s.", "拉取达到 %s 的上限后停止。").With(Size(gap.Count))
 	case agent.GapTime:

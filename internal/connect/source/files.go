@@ -118,14 +118,30 @@ func (f files) contents(_ context.Context, r Request) (string, error) {
 	lines := []string{i18n.File.Count(len(picked)).String()}
 	for _, file := range picked {
 		line := fmt.Sprintf("%s: %s, last written %s", file.name, i18n.Size(file.Size()), file.ModTime().In(r.To.Location()).Format(time.DateTime))
-		opened, err := os.Open(file.path)
-		if err != nil {
-			return "", fmt.Errorf("%s: %w", file.name, errors.Unwrap(err))
+		if err := file.tryToOpen(); err != nil {
+			line += ", unreadable: " + err.Error()
 		}
-		_ = opened.Close() // It was only opened.
 		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n"), nil
+}
+
+// try fails for the first file that cannot be read.
+func (f files) try(context.Context, Request) error {
+	for _, file := range f.all() {
+		if err := file.tryToOpen(); err != nil {
+			return fmt.Errorf("%s: %w", file.name, err)
+		}
+	}
+	return nil
+}
+
+func (f logFile) tryToOpen() error {
+	opened, err := os.Open(f.path)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	return opened.Close()
 }
 
 func (f files) pull(ctx context.Context, r Request, out *output) error {
@@ -149,6 +165,9 @@ func (f files) pullFile(ctx context.Context, r Request, file logFile, out *outpu
 		return errors.Unwrap(err)
 	}
 	defer opened.Close()
+	if now, err := opened.Stat(); err != nil || !os.SameFile(now, file.FileInfo) || now.Size() < file.Size() {
+		return errors.New("it was rotated during the pull; pull again")
+	}
 	source := logs.Source{Name: path.Base(file.name), Size: file.Size(), ModTime: file.ModTime(), Open: func(context.Context) (io.ReadCloser, error) {
 		return io.NopCloser(io.NewSectionReader(opened, 0, file.Size())), nil
 	}}

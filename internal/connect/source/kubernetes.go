@@ -109,7 +109,7 @@ func (k kubernetes) isTooWide(namespaces []string) bool {
 	return len(k.namespaces) == 0 && len(namespaces) > 1
 }
 
-// pods returns those that are wanted, the ones in trouble first: a limit should cut the others.
+// pods returns those that are wanted, the ones in trouble first.
 func (k kubernetes) pods(ctx context.Context, namespace string, wanted selection) ([]pod, error) {
 	pods, err := list[pod](ctx, k.server, "/api/v1/namespaces/"+namespace+"/pods", wanted.labels)
 	pods = slices.DeleteFunc(pods, func(p pod) bool { return !strings.HasPrefix(p.Metadata.Name, wanted.pod) })
@@ -126,25 +126,33 @@ func (k kubernetes) pull(ctx context.Context, r Request, out *output) error {
 	if k.isTooWide(namespaces) {
 		return fmt.Errorf("start the query with namespace=NAME; the source has %s", some(namespaces, 50))
 	}
-	var events, logs []part
+	var parts []part
+	var logs []containerLog
 	for _, namespace := range namespaces {
 		pods, err := k.pods(ctx, namespace, wanted)
 		if err != nil {
 			return err
 		}
-		events = append(events, part{namespace + "/events", func() error { return k.pullEvents(ctx, r, namespace, wanted, pods, out) }})
-		for _, log := range logsOf(namespace, pods, wanted, r) {
-			logs = append(logs, part{log.String(), func() error { return k.pullLog(ctx, r, log, out) }})
-		}
+		parts = append(parts, part{namespace + "/events", func() error { return k.pullEvents(ctx, r, namespace, wanted, pods, out) }})
+		logs = append(logs, logsOf(namespace, pods, wanted, r)...)
 	}
-	return out.each(ctx, append(events, logs...))
+	// A limit should cut the healthy pods, whichever namespace they are in.
+	slices.SortStableFunc(logs, func(a, b containerLog) int { return cmp.Compare(b.trouble, a.trouble) })
+	for _, log := range logs {
+		parts = append(parts, part{log.String(), func() error { return k.pullLog(ctx, r, log, out) }})
+	}
+	return out.each(ctx, parts)
 }
 
 // containerLog is what one container wrote, in its present life or the one before.
 type containerLog struct {
 	namespace, pod, container string
 	previous                  bool
-	life                      containerLife
+	// trouble is the pod's.
+	trouble int
+	// followsLost says that the container had lives before this one, which the server has not kept.
+	followsLost bool
+	life        containerLife
 }
 
 func (c containerLog) String() string {
@@ -161,12 +169,16 @@ func logsOf(namespace string, pods []pod, wanted selection, r Request) (logs []c
 			if wanted.container != "" && c.Name != wanted.container {
 				continue
 			}
+			log := containerLog{namespace: namespace, pod: p.Metadata.Name, container: c.Name, trouble: p.trouble()}
 			if life := c.LastState.Terminated; life.overlaps(r) {
-				logs = append(logs, containerLog{namespace, p.Metadata.Name, c.Name, true, *life})
+				earlier := log
+				earlier.life, earlier.previous, earlier.followsLost = *life, true, c.hasLostLives()
+				logs = append(logs, earlier)
 			}
 			// A container that waits to restart has no log of its own: the server would give the previous one again.
 			if life := cmp.Or(c.State.Running, c.State.Terminated); life.overlaps(r) {
-				logs = append(logs, containerLog{namespace, p.Metadata.Name, c.Name, false, *life})
+				log.life = *life
+				logs = append(logs, log)
 			}
 		}
 	}
@@ -206,8 +218,11 @@ func (k kubernetes) pullLog(ctx context.Context, r Request, log containerLog, ou
 	return err
 }
 
-// noteRotation looks at where a log begins, since the server has only its newest file.
+// noteRotation looks at where a log begins, since the server has only its newest file, and one earlier life.
 func (k kubernetes) noteRotation(ctx context.Context, r Request, log containerLog, out *output) {
+	if log.followsLost && log.life.StartedAt.After(r.From) {
+		out.note(agent.Gap{Kind: agent.GapRestarted, Part: log.pod + "/" + log.container, At: log.life.StartedAt})
+	}
 	const quietStart = time.Minute    // A program may well take this long to write its first line.
 	first, _ := k.firstTime(ctx, log) // The pull itself will meet any error.
 	if first.After(r.From) && first.Sub(log.life.StartedAt) > quietStart {

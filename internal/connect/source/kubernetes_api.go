@@ -87,6 +87,15 @@ type container struct {
 	}
 }
 
+// hasLostLives reports whether the container had a life before its last state.
+// While it waits to restart, the count does not yet include that restart.
+func (c container) hasLostLives() bool {
+	if c.State.Waiting != nil {
+		return c.RestartCount > 0
+	}
+	return c.RestartCount > 1
+}
+
 // containerLife has only its start while the container runs.
 type containerLife struct {
 	StartedAt, FinishedAt time.Time

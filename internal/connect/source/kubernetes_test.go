@@ -44,6 +44,9 @@ func shop() sourcetest.Cluster {
 	}
 }
 
+// lostLives is what the shop's restarts have cost.
+var lostLives = agent.Gap{Kind: agent.GapRestarted, Part: "cart-7f4-b/app", At: after(9 * time.Minute)}
+
 func clusterAt(t *testing.T, k *sourcetest.Kubernetes, more string) source.Source {
 	return declared(t, `"kind": "kubernetes", "url": %q, "ca_file": %q, "token_file": %q, %s`, k.URL, k.CAFile, k.TokenFile, more)
 }
@@ -52,7 +55,7 @@ func TestKubernetesGivesEventsCrashesAndEachContainersLog(t *testing.T) {
 	k := sourcetest.NewKubernetes(t, shop())
 	from := clusterAt(t, k, "")
 	got := pull(t, from, "namespace=shop")
-	equal(t, got.Gaps, nil)
+	equal(t, got.Gaps, []agent.Gap{lostLives})
 	equal(t, got.events(t), []string{
 		"02:05:00 events info: deployment/cart ScalingReplicaSet: Scaled up",
 		"02:10:00 events error: pod/cart-7f4-b container app terminated: OOMKilled, exit code 137 (restarts so far: 3)",
@@ -94,6 +97,7 @@ func TestWhatKubernetesDoesNotGiveIsStated(t *testing.T) {
 	has(t, string(got.content), "OOMKilled", "upstream is gone")
 	equal(t, got.Gaps, []agent.Gap{
 		{Kind: agent.GapFailed, Part: "shop/events", Detail: `the source answered 403 Forbidden: events is forbidden: User "nightjar" cannot read resource "events"`},
+		lostLives,
 		{Kind: agent.GapFailed, Part: "cart-7f4-b/app (previous)", Detail: `the source answered 400 Bad Request: previous terminated container "app" in pod "cart-7f4-b" not found`},
 		{Kind: agent.GapRotated, Part: "web-5d9-a/nginx", At: after(10 * time.Minute)},
 	})
@@ -106,7 +110,17 @@ func TestALimitCutsTheHealthyPodsAndNamesThem(t *testing.T) {
 	equal(t, got.Gaps, []agent.Gap{
 		{Kind: agent.GapSize, Count: 2000, Part: "cart-7f4-b/app (previous)", At: after(time.Duration(got.Lines-5) * time.Second)},
 		{Kind: agent.GapUnreached, Part: "web-5d9-a/nginx, web-5d9-a/mesh"},
+		lostLives,
 	})
+}
+
+func TestPodsInTroubleComeFirstAcrossNamespaces(t *testing.T) {
+	// The fake has one namespace, so naming it twice stands in for two.
+	from := clusterAt(t, sourcetest.NewKubernetes(t, shop()), `"namespaces": ["shop", "shop"]`)
+	lines := pull(t, from, "").lines()
+	for _, line := range lines[len(lines)-2:] {
+		has(t, line, "[pod/web-5d9-a/nginx]")
+	}
 }
 
 func TestACheckFindsEachMissingRight(t *testing.T) {

@@ -3,10 +3,12 @@ package source_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -68,6 +70,37 @@ func TestFilesThatALimitOrDamageLeavesOutAreNamed(t *testing.T) {
 	equal(t, len(got.events(t)), 10)
 	equal(t, got.Gaps[:2], []agent.Gap{{Kind: agent.GapSize, Count: 310, Part: "b.log", At: after(9 * time.Second)}, {Kind: agent.GapUnreached, Part: "c.log"}})
 	equal(t, []string{string(got.Gaps[2].Kind), got.Gaps[2].Part}, []string{"failed", "a.log"})
+}
+
+// meddler takes a pull's bytes, and does something each time.
+type meddler func()
+
+func (m meddler) Write(p []byte) (int, error) {
+	m()
+	return len(p), nil
+}
+
+func TestAFileThatIsRotatedBeforeItsTurnIsAGap(t *testing.T) {
+	const line = "2026-03-03T02:30:00Z INFO tick\n"
+	folder := logFolder(t, map[string]string{"a.log": strings.Repeat(line, 5000), "b.log": line, "new": line + line})
+	rotate := sync.OnceFunc(func() { must(t, os.Rename(filepath.Join(folder, "new"), filepath.Join(folder, "b.log"))) })
+	got, err := declared(t, `"kind": "files", "paths": [%q]`, filepath.Join(folder, "*.log")).Pull(t.Context(), window(""), time.Minute, meddler(rotate))
+	must(t, err)
+	equal(t, got.Gaps, []agent.Gap{{Kind: agent.GapFailed, Part: "b.log", Detail: "it was rotated during the pull; pull again"}})
+}
+
+func TestAnUnreadableFileIsListedAndFailsTheCheck(t *testing.T) {
+	folder := logFolder(t, map[string]string{"app.log": "up\n", "auth.log": "in\n"})
+	must(t, os.Chmod(filepath.Join(folder, "auth.log"), 0))
+	if _, err := os.ReadFile(filepath.Join(folder, "auth.log")); err == nil {
+		t.Skip("this user may read any file")
+	}
+	from := declared(t, `"kind": "files", "paths": [%q]`, filepath.Join(folder, "*.log"))
+	contents, err := from.Contents(t.Context(), window(""))
+	must(t, err)
+	has(t, contents, "app.log", "unreadable: permission denied")
+	_, err = from.Check(t.Context())
+	has(t, fmt.Sprint(err), "auth.log: permission denied")
 }
 
 func script(t *testing.T, text, more string) source.Source {
