@@ -2,6 +2,7 @@ package bot
 
 import (
 	"slices"
+	"time"
 
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
@@ -20,7 +21,7 @@ func (in incoming) offerExplorer(sessionID string) {
 	default:
 		address, pass := explore.Link(in.tx, in.config.PublicURL, sessionID, in.input())
 		in.runner.Tie(in.tx, sessionID, pass)
-		in.say(notices.ExplorerLink.With(i18n.Duration(explore.Life), address))
+		in.say(notices.ExplorerLink.With(i18n.Expiry(time.Now().Add(explore.Life), in.input().Location()), address))
 	}
 }
 

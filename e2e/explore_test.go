@@ -148,11 +148,11 @@ func TestAThumbCanZoomPageAndFollowAnID(t *testing.T) {
 
 func TestAnExplorerLinkDiesWithWhatItShows(t *testing.T) {
 	for name, end := range map[string]func(w *world, guest *tg.Chat){
-		"forget": func(w *world, guest *tg.Chat) {
+		"forget": func(_ *world, guest *tg.Chat) {
 			guest.Say("/forget")
 			guest.Tap(guest.Await("Delete “"), "Delete")
 		},
-		"wrong file": func(w *world, guest *tg.Chat) {
+		"wrong file": func(_ *world, guest *tg.Chat) {
 			guest.Say("Stop, wrong file")
 			guest.Tap(guest.Await("was the wrong file"), "Wrong file")
 			guest.Await("Deleted api.log")

@@ -53,6 +53,9 @@ func TestForgetLeavesNothingEvenAfterACrash(t *testing.T) {
 	}
 	process.Kill()
 	w.must(os.WriteFile(filepath.Join(w.env["NIGHTJAR_DATA_DIR"], "tmp", "copy"), []byte(private), 0o600))
+	// A session lists its last 500 attachments. An earlier one is a file in its folder that no record names.
+	folder := filepath.Dir(filepath.Join(w.dir, w.storedFiles("attachments")[0]))
+	w.must(os.WriteFile(filepath.Join(folder, "unlisted"), []byte(private), 0o600))
 
 	process = w.serve()
 	w.chat.Say("/forget")

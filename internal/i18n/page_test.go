@@ -4,21 +4,19 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"unicode"
 )
 
 var (
-	pagePair = regexp.MustCompile(`\bt "((?:[^"\\]|\\.)*)" "((?:[^"\\]|\\.)*)"`)
 	// notProse is all of a page that a reader does not see as a sentence.
 	notProse = regexp.MustCompile(`(?s)<style.*?</style>|<script.*?</script>|<pre.*?</pre>|<code.*?</code>|<[^>]*>|&\w+;|Nightjar|p9[59]`)
 	action   = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 )
 
 func TestNoPageHasWordsThatLackATranslation(t *testing.T) {
-	for _, folder := range []string{"../report", "../web/explore"} {
+	for _, folder := range []string{"../report", "../web", "../web/explore"} {
 		paths, _ := filepath.Glob(folder + "/*.html")
 		if len(paths) == 0 {
 			t.Errorf("%s has no page", folder)
@@ -27,11 +25,6 @@ func TestNoPageHasWordsThatLackATranslation(t *testing.T) {
 			source, err := os.ReadFile(path)
 			if err != nil {
 				t.Fatal(err)
-			}
-			for _, pair := range pagePair.FindAllStringSubmatch(string(source), -1) {
-				if !slices.Equal(verbs(pair[1]), verbs(pair[2])) || !strings.ContainsFunc(pair[2], func(r rune) bool { return r > unicode.MaxASCII }) {
-					t.Errorf("%s: %q and %q do not match", path, pair[1], pair[2])
-				}
 			}
 			prose := notProse.ReplaceAllString(action.ReplaceAllString(string(source), ""), " ")
 			if strings.ContainsFunc(prose, unicode.IsLetter) {

@@ -28,7 +28,7 @@ func verbs(format string) (list []string) {
 
 func TestEveryTextHasChineseWithTheSameArguments(t *testing.T) {
 	var paths []string
-	for _, pattern := range []string{"*.go", "../report/*.go", "../web/*.go", "../web/*.html", "../web/explore/*.go", "../../bot/internal/notices/*.go"} {
+	for _, pattern := range []string{"*.go", "../report/*.go", "../report/*.html", "../web/*.go", "../web/*.html", "../web/explore/*", "../../bot/internal/notices/*.go"} {
 		found, _ := filepath.Glob(pattern)
 		paths = append(paths, found...)
 	}

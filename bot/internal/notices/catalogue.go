@@ -215,7 +215,7 @@ var (
 // About the explorer.
 var (
 	Explore          = i18n.New("Explore the logs", "浏览日志")
-	ExplorerLink     = i18n.New("Search and browse these logs here, for %s. Whoever has the link can read all of them, with secrets masked:\n%s", "可在 %s内通过此链接搜索和浏览这些日志。持有链接的人都能看到全部内容（敏感信息已遮盖）：\n%s")
+	ExplorerLink     = i18n.New("Search and browse these logs here, until %s. Whoever has the link can read all of them, with secrets masked:\n%s", "可在 %s 之前通过此链接搜索和浏览这些日志。持有链接的人都能看到全部内容（敏感信息已遮盖）：\n%s")
 	NothingToExplore = i18n.New("This conversation has no log to explore. Send one first.", "当前对话没有可浏览的日志，请先发送一个。")
 	NoExplorer       = i18n.New("The explorer needs NIGHTJAR_PUBLIC_URL, which the owner sets. Until then, ask me to search.", "浏览日志需要所有者设置 NIGHTJAR_PUBLIC_URL。在此之前，可以让我来搜索。")
 )

@@ -162,9 +162,12 @@ func isLocation(word, rest []byte) bool {
 }
 
 func isErrorName(word []byte) bool {
+	if !ascii.HasSuffix(word, "Error", "Exception", "Failure") {
+		return false
+	}
 	isBare := string(word) == "Error" || string(word) == "Exception"
 	name := word[bytes.LastIndexByte(word, '.')+1:]
-	return !isBare && ascii.HasSuffix(name, "Error", "Exception", "Failure") && ascii.IsCapitals(name[:1])
+	return !isBare && ascii.IsCapitals(name[:1])
 }
 
 // hasCross reports whether a test runner has marked the line as failed.

@@ -21,6 +21,7 @@ var formats = template.FuncMap{
 	"gaps":      func(p *page) i18n.Text { return i18n.Gaps(p.Analysis) },
 	"guesses":   i18n.Guesses,
 	"skew":      i18n.Skew,
+	"expiry":    i18n.ZonedTime.Date,
 	"day":       i18n.Day.Date,
 	"moment":    i18n.DayAndTime.Date,
 	"clock":     func(t time.Time) string { return strings.TrimSuffix(t.Format("15:04:05.000"), ".000") },
