@@ -124,6 +124,10 @@ func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, cal
 	active := activeCall{l, &run, &call, clock, new(fileNames)}
 	output, err := tool.call(context.WithValue(ctx, callKey{}, active), run.scope(session), call.Arguments)
 	step.Duration, step.Result = time.Since(step.Started), new(l.newResult(call, output, err))
+	step.Result.Orients = tool.Orients
+	if tool.Target != nil {
+		step.Result.Target = tool.Target(call.Arguments)
+	}
 	if code := step.Result.Code; code == CodeToolTimeout || code == CodeToolPanic {
 		step.Result.Abandoned = active.files.all()
 	}

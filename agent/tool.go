@@ -26,6 +26,8 @@ type Tool struct {
 	// Outside says that a call reaches beyond the session's files and records.
 	// By default, a person must then approve it.
 	Outside bool
+	// Orients says that a call tells only where or how to look, so that a watch cannot rest on it.
+	Orients bool
 	// Target, if set, names what a call acts on, such as a host. A grant covers one target.
 	Target func(arguments string) string
 	// Choices, if set, describes what a run can ask the tool for, a line each. The model
@@ -105,6 +107,9 @@ type ToolResult struct {
 	Seen        Seen         `json:"seen,omitzero"`
 	// Abandoned names the files that a call had set out to read when it timed out or crashed.
 	Abandoned []string `json:"abandoned,omitempty"`
+	// Target is what the call acted on, if its tool names that, and Orients is its tool's.
+	Target  string `json:"target,omitempty"`
+	Orients bool   `json:"orients,omitempty"`
 }
 
 // Trace is the view for trace facts: masked, and only then cut, so that no

@@ -26,16 +26,19 @@ func (r Run) Quiet() bool {
 	if !r.FoundNothing() || r.Reason != ReasonFinished || len(r.Shortfalls) > 0 {
 		return false
 	}
-	return slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Kind == StepTool }) && len(r.Unchecked()) == 0
+	hasLooked := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Kind == StepTool && !s.Result.Orients })
+	return hasLooked && len(r.Unchecked()) == 0
 }
 
-// Unchecked returns the last result of each tool, if that was a failure.
+// Unchecked returns the last result of each tool for each target, if that was a failure.
 func (r Run) Unchecked() (failed []ToolResult) {
 	for _, step := range r.Steps {
 		if step.Kind != StepTool {
 			continue
 		}
-		failed = slices.DeleteFunc(failed, func(earlier ToolResult) bool { return earlier.Tool == step.Result.Tool })
+		failed = slices.DeleteFunc(failed, func(earlier ToolResult) bool {
+			return earlier.Tool == step.Result.Tool && strings.EqualFold(earlier.Target, step.Result.Target)
+		})
 		if step.Result.Status != ToolOK {
 			failed = append(failed, *step.Result)
 		}

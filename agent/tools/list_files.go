@@ -15,7 +15,7 @@ type listFilesInput struct {
 }
 
 func listFiles() agent.Tool {
-	return agent.NewReadOnlyTool("list_files",
+	tool := agent.NewReadOnlyTool("list_files",
 		"List this conversation's attachments (sent by the user) and artifacts (made by you), newest first.",
 		func(_ context.Context, scope agent.Scope, in listFilesInput) (agent.Output, error) {
 			var rows []string
@@ -36,6 +36,8 @@ func listFiles() agent.Tool {
 			}
 			return agent.Output{Model: page.String(), User: fmt.Sprintf("files listed: %d", len(rows))}, nil
 		})
+	tool.Orients = true
+	return tool
 }
 
 func fileRow(file agent.File, origin, summary string) string {

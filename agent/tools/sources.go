@@ -43,7 +43,7 @@ func (s Sources) describeSource() agent.Tool {
 		Source string `json:"source"`
 		Query  string `json:"query,omitempty"`
 	}
-	return agent.NewReadOnlyTool("describe_source", "List a log source's labels, fields, pods or files.",
+	tool := agent.NewReadOnlyTool("describe_source", "List a log source's labels, fields, pods or files.",
 		func(ctx context.Context, scope agent.Scope, in input) (agent.Output, error) {
 			const recent = "6h"
 			from, request, err := s.open(ctx, scope.Input, sourceInput{Source: in.Source, Query: in.Query, From: recent})
@@ -53,6 +53,8 @@ func (s Sources) describeSource() agent.Tool {
 			contents, err := from.Contents(ctx, request)
 			return agent.Output{Model: contents, User: "listed what " + from.Name + " holds"}, err
 		})
+	tool.Orients = true
+	return tool
 }
 
 // usable returns the sources that an input may use.

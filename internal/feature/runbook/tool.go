@@ -44,6 +44,7 @@ func Tool(folder string) agent.Tool {
 			}
 			return show(folder, book, max(1, in.Page))
 		})
+	tool.Orients = true
 	tool.Choices = func(_ context.Context, scope agent.Scope) []string {
 		all, err := List(folder)
 		if err != nil {
