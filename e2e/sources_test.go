@@ -89,6 +89,20 @@ func TestACutPullIsStatedToTheModelTheUserAndTheReport(t *testing.T) {
 	w.has(w.chat.Await("Run ").Text, cut, "Read all 99 lines")
 }
 
+func TestALongComplaintOfASourceKeepsNoPartOfItsSecret(t *testing.T) {
+	w := embedded(t)
+	w.env["PATH"] = os.Getenv("PATH")
+	const secret = "quince-marmalade-on-a-rainy-tuesday"
+	padding := strings.Repeat("x", 230) // The complaint is cut within the secret.
+	script := "yes '2026-03-03T02:07:00Z INFO tick' | head -n 500; echo " + padding + " $SECRET; exit 1"
+	w.env["NIGHTJAR_SOURCES_FILE"] = w.write("sources.json", fmt.Sprintf(
+		`{"sources": {"prod": {"kind": "command", "command": "sh", "args": ["-c", %q], "env": {"SECRET": %q}}}}`, script, secret))
+	w.model.Script(modeltest.Tool("pull_logs", pullCall), modeltest.Text("Pulled."))
+	shown := w.run(0, "ask", "pull prod")
+	w.has(shown, "Reading failed", padding)
+	w.lacks(shown+w.lastRequest().Body, "quince")
+}
+
 func TestASourceIsTheOwnersUnlessItListsOthers(t *testing.T) {
 	w := embedded(t)
 	group := w.group()

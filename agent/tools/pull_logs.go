@@ -110,9 +110,10 @@ func describePull(pull *agent.Pull, query string) string {
 }
 
 // masked hides the secrets in a source's own words, which reach the user with no hook between.
+// It cuts them only then, so that no secret survives by being split.
 func (s Sources) masked(gaps []agent.Gap) []agent.Gap {
 	for i := range gaps {
-		gaps[i].Detail = s.Reader.Mask.Text(gaps[i].Detail)
+		gaps[i].Detail = agent.Clip(s.Reader.Mask.Text(gaps[i].Detail), 300)
 	}
 	return gaps
 }

@@ -139,7 +139,7 @@ func (r searchReply) noteGaps(out *output) {
 	}
 	detail := fmt.Sprintf("%d of %d shards failed", r.Shards.Failed, r.Shards.Total)
 	if len(r.Shards.Failures) > 0 {
-		detail += " (" + agent.Clip(r.Shards.Failures[0].Reason.Reason, 200) + ")"
+		detail += " (" + r.Shards.Failures[0].Reason.Reason + ")"
 	}
 	out.note(agent.Gap{Kind: agent.GapPartial, Detail: detail})
 }

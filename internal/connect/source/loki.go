@@ -119,7 +119,7 @@ func (l loki) page(ctx context.Context, r Request, start time.Time, limit int, o
 		return nil, errors.New("that query gives numbers, not lines: pull the lines, and count them afterwards")
 	}
 	for _, warning := range reply.Warnings {
-		out.note(agent.Gap{Kind: agent.GapPartial, Detail: agent.Clip(warning, 300)})
+		out.note(agent.Gap{Kind: agent.GapPartial, Detail: warning})
 	}
 	for _, stream := range gjson.ParseBytes(reply.Data.Result).ForEach {
 		labels := cmp.Or(stream.Get("stream|@ugly").Raw, "{}")

@@ -100,7 +100,8 @@ func (s Source) Check(ctx context.Context) (string, error) {
 // Result is what came of a pull.
 type Result struct {
 	Lines int
-	Gaps  []agent.Gap
+	// Gaps have the source's own words, neither masked nor cut.
+	Gaps []agent.Gap
 }
 
 var errOutOfTime = errors.New("the source gave nothing in time; ask for a shorter window")
@@ -131,7 +132,7 @@ func (s Source) Pull(ctx context.Context, r Request, limit time.Duration, w io.W
 }
 
 func failure(err error) agent.Gap {
-	return agent.Gap{Kind: agent.GapFailed, Detail: agent.Clip(strings.TrimRight(err.Error(), ". "), 300)}
+	return agent.Gap{Kind: agent.GapFailed, Detail: strings.TrimRight(err.Error(), ". ")}
 }
 
 // some lists the first few of some names, and says how many more there are.
