@@ -57,7 +57,8 @@ func findFigures(text string) (all []figure) {
 }
 
 func isDigit(c byte) bool    { return c >= '0' && c <= '9' }
-func isWordByte(c byte) bool { return isDigit(c) || c == '_' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+func isLetter(r rune) bool   { return r|0x20 >= 'a' && r|0x20 <= 'z' }
+func isWordByte(c byte) bool { return isDigit(c) || c == '_' || isLetter(rune(c)) }
 
 const (
 	month = `(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b`
@@ -88,6 +89,9 @@ func figureAt(text string, at int) figure {
 			return figure{kind: identifier, text: masked}
 		}
 		return figure{text: inBrackets.FindString(rest)}
+	}
+	if letters := len(rest) - len(strings.TrimLeftFunc(rest, isLetter)); strings.HasPrefix(rest[letters:], " ") { // Most words are such.
+		return figure{text: rest[:letters]}
 	}
 	whole := word.FindString(rest)
 	digits := len(whole) - len(strings.Map(withoutDigits, whole))

@@ -59,6 +59,9 @@ func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, tex
 	text = scan.unspell(text)
 	quotes := findQuotes(text)
 	mentions := scan.find(text, quotes)
+	if hasNoFiles := len(session.Attachments)+len(session.Seen) == 0; hasNoFiles && len(mentions) == 0 {
+		return Checked{Text: text}
+	}
 	var claims []*claim
 	for _, m := range mentions {
 		claims = append(claims, m.claims...)

@@ -22,7 +22,7 @@ func registerFunctions() error {
 	return errors.Join(
 		sqlite.RegisterFunction("regexp", scalar(known.matches)),
 		sqlite.RegisterFunction("regexp_extract", scalar(known.extract)),
-		sqlite.RegisterFunction("time_bucket", scalar(timeBucket)),
+		sqlite.RegisterFunction("time_bucket", scalar(new(lastBucket).of)),
 		sqlite.RegisterFunction("percentile", &sqlite.FunctionImpl{NArgs: 2, MakeAggregate: newPercentile}),
 	)
 }
@@ -75,6 +75,20 @@ func (known expressions) extract(text, expression string) (driver.Value, error) 
 }
 
 var step = regexp.MustCompile(`^(\d{1,6}) ?(s|sec|second|m|min|minute|h|hour|d|day|w|week)s?$`)
+
+// lastBucket spares the work for each further event of one second.
+type lastBucket struct {
+	second, width string
+	start         driver.Value
+}
+
+func (last *lastBucket) of(when, width string) (_ driver.Value, err error) {
+	if second := when[:min(len(when), len(time.DateTime))]; last.start == nil || second != last.second || width != last.width {
+		last.second, last.width = second, width
+		last.start, err = timeBucket(when, width)
+	}
+	return last.start, err
+}
 
 // timeBucket returns the start of the step, such as '5m', in which a time falls. Weeks start on Monday.
 func timeBucket(when, width string) (driver.Value, error) {

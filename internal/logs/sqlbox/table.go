@@ -131,7 +131,7 @@ func (c *cursor) Next() error {
 		return nil
 	}
 	for _, column := range c.columns {
-		c.row[column] = c.rest.take()
+		c.row[column] = c.rest.take(c.row[column])
 	}
 	c.rest.Rows--
 	c.number++

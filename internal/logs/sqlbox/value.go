@@ -100,8 +100,8 @@ func (b *batch) add(row []Value) {
 	}
 }
 
-// take removes the first value.
-func (b *batch) take() driver.Value {
+// take removes the first value. It returns the column's previous text again if that is the same, to spare a copy.
+func (b *batch) take(previous driver.Value) driver.Value {
 	kind := Kind(b.Data[0])
 	b.Data = b.Data[1:]
 	if kind == Null {
@@ -115,7 +115,10 @@ func (b *batch) take() driver.Value {
 	case Real:
 		return math.Float64frombits(bits)
 	}
-	text := string(b.Data[:bits])
+	text := b.Data[:bits]
 	b.Data = b.Data[bits:]
-	return text
+	if same, isText := previous.(string); isText && same == string(text) {
+		return previous
+	}
+	return string(text)
 }
