@@ -45,7 +45,7 @@ func TestAReportRefusesAnUnreadFileAndMarksWhatStaysFalse(t *testing.T) {
 	w.has(requests[1].Last().Content, "api.log has not been read")
 	w.has(requests[3].Last().Content, "[api.log:122]", "disk full", "once more")
 	w.lacks(requests[4].Last().Content, "once more")
-	w.has(page, `href="#lines-1">api.log:40</a>`, "[api.log:122] <mark>unverified</mark>")
+	w.has(page, `href="#lines-1" id="cite-1">api.log:40</a>`, "[api.log:122] <mark>unverified</mark>")
 	w.lacks(page, "#lines-2")
 }
 

@@ -51,7 +51,13 @@ func (r Request) Last() Message {
 	return r.Messages[len(r.Messages)-1]
 }
 
-func (r Request) tokens() int { return len(r.Body) / 4 }
+func (r Request) tokens() int {
+	count := len(r.Body) / 4
+	if count%1024 == 0 { // A client takes that for a cut prompt, and would spend a scripted reply on asking again.
+		count++
+	}
+	return count
+}
 
 // parseRequest reads a body, or says why OpenAI would not.
 func parseRequest(raw string) (r Request, why string) {
