@@ -41,14 +41,19 @@ func Survey(ctx context.Context, sources []Source, opts Options) (*Analysis, []S
 
 // mark is the place of an event.
 type mark struct {
-	nanos        int64
-	order        int // among all events, as read
+	when
 	file, number int
 	ordinal      int // among its service's events, as read
 }
 
+// when is the part of a mark that orders it. It is apart so that it fits in registers.
+type when struct {
+	nanos int64
+	order int // among all events, as read
+}
+
 // compare orders by time if both have one, and else as read.
-func (m mark) compare(other mark) int {
+func (m when) compare(other when) int {
 	if m.nanos != assemble.NoTime && other.nanos != assemble.NoTime && m.nanos != other.nanos {
 		return cmp.Compare(m.nanos, other.nanos)
 	}
@@ -92,7 +97,7 @@ func (t *tally) regroup(moved []int) {
 
 func (t *tally) add(e *assemble.Event, id int) bool {
 	writer := t.services.of(e, t.pass.file.Name)
-	at := mark{e.Nanos, t.events, t.pass.file.Index, e.Number, writer.events}
+	at := mark{when{e.Nanos, t.events}, t.pass.file.Index, e.Number, writer.events}
 	t.events++
 	t.fields.add(e, at.file, id == len(t.shapes))
 	if id == len(t.shapes) {
@@ -104,9 +109,9 @@ func (t *tally) add(e *assemble.Event, id int) bool {
 	}
 	s := &t.shapes[id]
 	s.writtenBy(writer.name)
-	s.add(e, at, &t.keeper)
+	s.add(e, &at, &t.keeper)
 	s.slots.add(slot, 1)
-	t.services.add(writer, e, at, id, slot)
+	t.services.add(writer, e, &at, id, slot)
 	if s.isNotable() || e.Trace.Found() {
 		t.strands.add(e, at, strandKey{service: writer.id, shape: id}, s, slot)
 	}

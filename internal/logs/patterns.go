@@ -39,21 +39,21 @@ func (s *shape) writtenBy(source string) {
 	}
 }
 
-func (s *shape) add(e *assemble.Event, at mark, keeper *keeper) {
+func (s *shape) add(e *assemble.Event, at *mark, keeper *keeper) {
 	s.count++
 	if e.Timed {
 		s.millis += e.Millis
 	}
 	switch {
-	case at.compare(s.first) < 0: // Files and exports often come newest first.
-		s.first, s.examples[0].at = at, at
+	case at.compare(s.first.when) < 0: // Files and exports often come newest first.
+		s.first, s.examples[0].at = *at, *at
 		keeper.keep(&s.examples[0].Kept, e)
 	case s.count <= 2:
-		s.examples = append(s.examples, example{at: at})
+		s.examples = append(s.examples, example{at: *at})
 		keeper.keep(&s.examples[s.count-1].Kept, e)
 	}
-	if at.compare(s.last) > 0 {
-		s.last = at
+	if at.compare(s.last.when) > 0 {
+		s.last = *at
 	}
 }
 
@@ -119,11 +119,11 @@ func (t *tally) merge(group pattern.Group, locate func(mark) Sighting) Pattern {
 		p.Count += s.count
 		p.Millis += s.millis
 		examples = append(examples, s.examples...)
-		if s.last.compare(last) > 0 {
+		if s.last.compare(last.when) > 0 {
 			last = s.last
 		}
 	}
-	slices.SortFunc(examples, func(x, y example) int { return x.at.compare(y.at) })
+	slices.SortFunc(examples, func(x, y example) int { return x.at.compare(y.at.when) })
 	for _, e := range examples[:min(len(examples), maxExamples)] {
 		p.Examples = append(p.Examples, e.Example(locate(e.at)))
 	}

@@ -107,12 +107,12 @@ func (all *services) named(name string) *service {
 	return s
 }
 
-func (all *services) add(s *service, e *assemble.Event, at mark, shape, slot int) {
-	if s.events == 0 || at.compare(s.first) < 0 {
-		s.first = at
+func (all *services) add(s *service, e *assemble.Event, at *mark, shape, slot int) {
+	if s.events == 0 || at.compare(s.first.when) < 0 {
+		s.first = *at
 	}
-	if s.events == 0 || at.compare(s.last) > 0 {
-		s.last = at
+	if s.events == 0 || at.compare(s.last.when) > 0 {
+		s.last = *at
 		all.keeper.keep(&s.lastLine, e)
 	}
 	s.events++

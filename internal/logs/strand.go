@@ -130,9 +130,9 @@ func (all *strands) add(e *assemble.Event, at mark, key strandKey, of *shape, sl
 		all.byKey[key] = s
 		all.all = append(all.all, s)
 	}
-	if at.compare(s.first) < 0 {
+	if at.compare(s.first.when) < 0 {
 		s.first = at
-	} else if at.compare(s.last) > 0 {
+	} else if at.compare(s.last.when) > 0 {
 		s.last = at
 	}
 	s.count++
@@ -155,7 +155,7 @@ func roomFor(level Level) int {
 // open keeps e if it is the earliest in its slot. When room runs out, only a strand's first is kept.
 func (all *strands) open(s *strand, e *assemble.Event, at mark, slot int) {
 	kept := s.openingIn(slot)
-	if *kept != nil && at.compare((*kept).at) > 0 {
+	if *kept != nil && at.compare((*kept).at.when) > 0 {
 		return
 	}
 	if *kept == nil {
@@ -217,7 +217,7 @@ func (all *strands) regroup(moved []int) {
 }
 
 func (all *strands) keepEarlier(kept **opening, o *opening) {
-	if *kept == nil || o.at.compare((*kept).at) < 0 {
+	if *kept == nil || o.at.compare((*kept).at.when) < 0 {
 		*kept, o = o, *kept
 	}
 	if o != nil {
@@ -258,12 +258,12 @@ func (t *tally) joinStrands(parts []*strand, locate func(mark) Sighting) Strand 
 		joined.Buckets = t.grid.spread(s.slots, joined.Buckets)
 		joined.samples = append(joined.samples, &s.sample)
 		openings = append(openings, s.openings...)
-		if s.last.compare(last) > 0 {
+		if s.last.compare(last.when) > 0 {
 			last = s.last
 		}
 	}
 	openings = slices.DeleteFunc(openings, func(o *opening) bool { return o == nil })
-	slices.SortFunc(openings, func(x, y *opening) int { return x.at.compare(y.at) })
+	slices.SortFunc(openings, func(x, y *opening) int { return x.at.compare(y.at.when) })
 	for _, o := range openings {
 		joined.Openings = append(joined.Openings, Opening{locate(o.at), o.at.order, o})
 	}

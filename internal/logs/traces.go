@@ -41,7 +41,7 @@ func (t *traceGroups) add(e *assemble.Event, at mark, shape int) {
 			t.groups = map[uint64]*traceGroup{}
 		}
 		t.groups[key] = &traceGroup{t.describe(e, 1), at, shape}
-	case at.compare(group.first) < 0:
+	case at.compare(group.first.when) < 0:
 		*group = traceGroup{t.describe(e, group.Count+1), at, shape}
 	default:
 		group.Count++
@@ -75,7 +75,7 @@ func (t *traceGroups) text(e *assemble.Event) string {
 // inOrder returns the groups by their first sighting.
 func (t *traceGroups) inOrder(locate func(mark) Sighting, grouping []int) (traces []Trace) {
 	groups := slices.SortedFunc(maps.Values(t.groups), func(x, y *traceGroup) int { return x.first.order - y.first.order })
-	slices.SortStableFunc(groups, func(x, y *traceGroup) int { return x.first.compare(y.first) })
+	slices.SortStableFunc(groups, func(x, y *traceGroup) int { return x.first.compare(y.first.when) })
 	for _, group := range groups {
 		group.First, group.Pattern = locate(group.first), grouping[group.shape]
 		traces = append(traces, group.Trace)

@@ -59,7 +59,7 @@ func parseAccess(p *Parser, text []byte, l *Line) bool {
 // A header with a level or a syslog tag before that belongs to a line that only quotes a request.
 func (p *Parser) accessTime(prefix []byte) (first stamp.Stamp, found bool) {
 	levelled := false
-	for at, n := 0, 0; at < len(prefix) && n < maxHeaderFields; n++ {
+	for at, n := anonymousClientEnd(prefix), 0; at < len(prefix) && n < maxHeaderFields; n++ {
 		start := at
 		if prefix[at] == '[' {
 			start++
@@ -86,6 +86,15 @@ func (p *Parser) accessTime(prefix []byte) (first stamp.Stamp, found bool) {
 		at = skipBreaks(prefix, end)
 	}
 	return first, false
+}
+
+// anonymousClientEnd returns where the time starts after a client with no user, or 0. Most lines are so, and that spares three searches for a time.
+func anonymousClientEnd(prefix []byte) int {
+	const noUser = " - - ["
+	if end := bytes.IndexByte(prefix, ' '); end > 0 && bytes.HasPrefix(prefix[end:], []byte(noUser)) {
+		return end + len(noUser) - len("[")
+	}
+	return 0
 }
 
 // requestTime finds a duration among some additions: one with a name, or else the

@@ -75,11 +75,13 @@ func (p *Parser) unwrapTimestamp(text []byte, l *Line) []byte {
 		return text
 	}
 	end := len("2025-03-01T10:00:05")
-	for end < len(text) && text[end] != ' ' {
-		end++
+	if space := bytes.IndexByte(text[end:], ' '); space >= 0 {
+		end += space
+	} else {
+		end = len(text)
 	}
 	when, rest := text[:end], text[min(end+1, len(text)):]
-	isCRI := ascii.HasPrefix(rest, "stdout F", "stdout P", "stderr F", "stderr P")
+	isCRI := len(rest) > 0 && rest[0] == 's' && ascii.HasPrefix(rest, "stdout F", "stdout P", "stderr F", "stderr P")
 	hasNineDecimals := len(when) >= 30 && ascii.IsDigits(when[20:29])
 	if !isCRI && !hasNineDecimals {
 		return text
