@@ -47,6 +47,32 @@ func TestAQueryHasAColumnForEachField(t *testing.T) {
 	d.expect("query", sqlOver("SELECT round(100.0 * 37 / 412, 1)"), "\n9\n")
 }
 
+func TestAComparisonThatWouldQuietlyMissIsRefused(t *testing.T) {
+	d := newDesk(t)
+	d.attach("app.log", `{"ts":"2025-03-01T10:00:00Z","level":"WARNING","msg":"sent 9 rows","cached":true}`+"\n"+
+		`{"ts":"2025-03-01T10:00:01Z","level":"INFO","msg":"sent 1000 rows","cached":false}`+"\n")
+	const rows, cast = `regexp_extract(message, 'sent (\d+)')`, "write CAST(regexp_extract("
+	for sql, want := range map[string]string{
+		"SELECT count(*) FROM events WHERE level = 'WARNING'":                            "level is never 'WARNING'",
+		"SELECT count(*) FROM events WHERE level IN ('error', 'warning')":                "'warn'",
+		"SELECT count(*) FROM events WHERE level IN ('ERROR', 'warn')":                   "\n1\n",
+		"SELECT count(*) FROM (SELECT 'high' AS level FROM events) WHERE level = 'high'": "\n2\n",
+		"SELECT count(*) FROM events WHERE cached = true":                                "compare lower(cached) with 'true'",
+		"SELECT count(*) FROM events WHERE lower(cached) = 'true'":                       "\n1\n",
+		"SELECT count(*) FROM events WHERE raw NOT LIKE '%cached=true!%'":                "\n2\n",
+		"SELECT count(*) FROM events WHERE " + rows + " > 100":                           cast,
+		"SELECT max(" + rows + ") FROM events":                                           cast,
+		"SELECT " + rows + " AS n FROM events ORDER BY n DESC":                           cast,
+		"SELECT " + rows + " AS n FROM events WHERE n = 9":                               cast,
+		"SELECT " + rows + " AS n FROM events WHERE n = '9'":                             "\n9\n",
+		"SELECT 1 * " + rows + " AS n FROM events WHERE n > 100":                         "\n1000\n",
+		"SELECT CAST(" + rows + " AS REAL) AS n FROM events ORDER BY n DESC LIMIT 1":     "\n1000\n",
+		"SELECT sum(" + rows + ") FROM events":                                           "\n1009\n",
+	} {
+		d.expect("query", sqlOver(sql, "app.log"), want)
+	}
+}
+
 func TestLevelsAreCountedAlikeHoweverTheyAreAskedFor(t *testing.T) {
 	d := newDesk(t)
 	d.attach("app.log", outage())

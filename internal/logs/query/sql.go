@@ -53,9 +53,6 @@ func SQL(ctx context.Context, log logs.Log, statement Statement) (Answer, error)
 	if log.Analysis == nil {
 		log.Analysis = new(logs.Analysis)
 	}
-	if err := checkTimes(log, statement.SQL); err != nil {
-		return Answer{}, err
-	}
 	for _, name := range statement.Files {
 		if err := (logs.Filter{File: name}).Check(log.Analysis); err != nil {
 			return Answer{}, err
@@ -63,6 +60,9 @@ func SQL(ctx context.Context, log logs.Log, statement Statement) (Answer, error)
 	}
 	db := newDatabase(log, statement.Files)
 	for rare := 0; ; rare++ {
+		if err := db.checkComparisons(statement.SQL); err != nil {
+			return Answer{}, err
+		}
 		answer, err := db.run(ctx, statement)
 		fault, isFault := errors.AsType[sqlbox.Error](err)
 		if !isFault {
@@ -109,28 +109,4 @@ func unknownColumn(fault sqlbox.Error) string {
 		return name[1] + name[2]
 	}
 	return ""
-}
-
-var (
-	readsEvents = regexp.MustCompile(`(?i)\bevents\b`)
-	// timeTest matches the likes of time >= '03:15', and time BETWEEN '03:15' AND '04:00'.
-	timeTest = regexp.MustCompile(`(?i)\btime"?\s*(?:[<>]=?|=|between)\s*'([^']*)'(?:\s*and\s*'([^']*)')?`)
-	// textTime matches the start of a value of the time column.
-	textTime = regexp.MustCompile(`^(?:\d{4}(?:-\d\d(?:-\d\d(?: \d\d(?::\d\d(?::\d\d(?:\.\d+)?)?)?)?)?)?)?$`)
-)
-
-// checkTimes refuses to compare the time column with a time in another form, which as text would quietly select the wrong rows.
-func checkTimes(log logs.Log, statement string) error {
-	if !readsEvents.MatchString(statement) || log.Analysis.First.IsZero() {
-		return nil
-	}
-	for _, test := range timeTest.FindAllStringSubmatch(statement, -1) {
-		for _, written := range test[1:] {
-			if t, err := log.ParseTime(written); err == nil && !textTime.MatchString(written) {
-				return sqlbox.Error(fmt.Sprintf("time is a text in %s, with its date: write '%s' as '%s', and any other time likewise",
-					log.Analysis.Zone, written, t.Format(time.DateTime)))
-			}
-		}
-	}
-	return nil
 }
