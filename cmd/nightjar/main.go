@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // Users name their zones, and the host may know none.
 
@@ -29,6 +30,9 @@ type commands struct {
 }
 
 func main() {
+	if os.Getenv("GOGC") == "" { // A tenth less memory in a crowd or on a varied log, for a few percent more CPU.
+		debug.SetGCPercent(50)
+	}
 	pdftext.ServeIfAsked()
 	sqlbox.ServeIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -8,9 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -49,9 +47,6 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 	a.serving = true
 	if err := a.Open(ctx); err != nil {
 		return err
-	}
-	if os.Getenv("GOGC") == "" { // A tenth less memory in a crowd, for a few percent more CPU.
-		debug.SetGCPercent(50)
 	}
 	holder, err := a.holder()
 	if err != nil {
