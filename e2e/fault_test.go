@@ -143,7 +143,8 @@ func (w *world) audit(chat int64, messages int, cuts []time.Time) (repeats int) 
 	var answers []telegramtest.Entry
 	used := map[time.Time]bool{}
 	for _, call := range w.telegram.Log() {
-		if call.Method != "sendMessage" || call.ChatID != chat || call.Failed || strings.HasPrefix(call.Text, "Queued") {
+		isNotice := strings.HasPrefix(call.Text, "Queued") || strings.HasPrefix(call.Text, "<i>") // or a line of progress
+		if call.Method != "sendMessage" || call.ChatID != chat || call.Failed || isNotice {
 			continue
 		}
 		number := numberPattern.FindStringSubmatch(call.Text)

@@ -50,12 +50,25 @@ func TestARunThatKillsTheProcessUsesUpOnlyItsOwnAttempts(t *testing.T) {
 
 func TestAStopOvertakesAFloodWhoseNoticesAreDroppedOrSummed(t *testing.T) {
 	onBoth(t, func(w *world) {
-		w.serve()
+		process := w.serve()
 		w.busy(w.chat, "think")
+		// Notices wait until the stop is in, so that how many were sent does not depend on the machine's speed.
+		stopped := make(chan struct{})
+		w.telegram.Intercept(func(call tg.Call) *tg.Fault {
+			if strings.Contains(call.Text, "Queued") {
+				select {
+				case <-stopped:
+				case <-w.Context().Done():
+				}
+			}
+			return nil
+		})
 		for i := range 120 {
 			w.chat.Say(fmt.Sprint("message ", i))
 		}
 		w.chat.Say("/stop")
+		process.Await("reason=aborted")
+		close(stopped)
 		w.has(w.chat.Await("Stopped").Text, "50 messages")
 		w.settle()
 

@@ -88,18 +88,22 @@ func TestOnlyItsOwnTablesCanBeReadAndNothingWritten(t *testing.T) {
 func TestAStatementThatFailsSaysWhy(t *testing.T) {
 	t.Parallel()
 	for sql, want := range map[string]string{
-		"SELECT printf('%.*c', 900000000, 'x')":                                                "over 16 MB",
-		"SELECT max(" + strings.Repeat("zeroblob(15e6) || random(), ", 9) + "'')":              "over 64 MB of memory",
-		endless + "SELECT " + strings.Repeat("percentile(n + random(), 50), ", 9) + "1 FROM r": "over 64 MB of memory",
-		endless + "SELECT n, zeroblob(10000) || '' FROM r ORDER BY n DESC":                     "over 16 MB of temporary disk",
-		"SELECT percentile(n, 0.95) FROM t":                                                    "such as 95",
-		"SELECT percentile(word, 95) FROM t":                                                   `"odd" is not a number`,
-		"SELECT time_bucket('2025-03-01', '5ms'), time_bucket('noon', '5m'), 1 FROM t ":        "is not a step",
-		"SELECT word REGEXP '(' FROM t":                                                        "missing closing )",
+		"SELECT printf('%.*c', 900000000, 'x')":                                         "over 16 MB",
+		"SELECT max(" + strings.Repeat("zeroblob(15e6) || random(), ", 9) + "'')":       "over 64 MB of memory",
+		endless + "SELECT n, zeroblob(10000) || '' FROM r ORDER BY n DESC":              "over 16 MB of temporary disk",
+		"SELECT percentile(n, 0.95) FROM t":                                             "such as 95",
+		"SELECT percentile(word, 95) FROM t":                                            `"odd" is not a number`,
+		"SELECT time_bucket('2025-03-01', '5ms'), time_bucket('noon', '5m'), 1 FROM t ": "is not a step",
+		"SELECT word REGEXP '(' FROM t":                                                 "missing closing )",
 	} {
 		if _, err := Run(t.Context(), numbers(sql), upTo(100)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", sql, err, want)
 		}
+	}
+	hoarder := numbers(endless + "SELECT " + strings.Repeat("percentile(n + random(), 50), ", 9) + "1 FROM r")
+	hoarder.Limits.Memory = 16 << 20 // It fills slowly, and far more so under the race detector.
+	if _, err := Run(t.Context(), hoarder, nil); err == nil || !strings.Contains(err.Error(), "over 16 MB of memory") {
+		t.Errorf("got %v", err)
 	}
 	runaway := numbers(endless + "SELECT count(*) FROM r")
 	runaway.Limits.Time = time.Second
