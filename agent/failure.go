@@ -53,6 +53,18 @@ const (
 	CodeUnknownOutcome Code = "unknown_outcome"
 )
 
+// The obstacles to an upload, which tell apart failures of one code. Count is the limit, where there is one.
+const (
+	ObstacleLargePDF      = "large_pdf"
+	ObstacleNoPDFText     = "no_pdf_text"
+	ObstacleLargePicture  = "large_picture"
+	ObstacleManyPictures  = "many_pictures"
+	ObstacleNoDownload    = "no_download"
+	ObstacleNoStorage     = "no_storage"
+	ObstacleNoTranscriber = "no_transcriber"
+	ObstacleNoWords       = "no_words"
+)
+
 // Failure is an error whose cause can be shown to the user as it is.
 type Failure struct {
 	Code  Code   `json:"code"`
@@ -62,6 +74,8 @@ type Failure struct {
 	Detail string `json:"detail,omitempty"`
 	// File names the upload that it is about, if any.
 	File string `json:"file,omitempty"`
+	// Obstacle says what was wrong with that upload, if Code does not.
+	Obstacle Obstacle `json:"obstacle,omitzero"`
 
 	// Retryable says that the same request may succeed later: after RetryAfter,
 	// if the provider named a time.
@@ -77,6 +91,12 @@ func Failf(code Code, format string, args ...any) *Failure {
 // FailWith returns a Failure whose cause has a detail in place of its one verb.
 func FailWith(code Code, format, detail string) *Failure {
 	return &Failure{Code: code, Cause: fmt.Sprintf(format, detail), Detail: detail}
+}
+
+// At returns the failure with its obstacle.
+func (f Failure) At(obstacle Obstacle) *Failure {
+	f.Obstacle = obstacle
+	return &f
 }
 
 func (f *Failure) Error() string { return f.Cause }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/cenkalti/backoff/v5"
 	api "github.com/go-telegram/bot"
@@ -13,6 +14,7 @@ import (
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/evidence"
 	"nightjar/internal/i18n"
 	"nightjar/storage"
 )
@@ -25,7 +27,10 @@ const (
 	maxAnswerParts = 5
 )
 
-var errTooBig = agent.Failf(agent.CodeTooBig, "it is too big for a bot to download")
+var (
+	errTooBig     = agent.Failf(agent.CodeTooBig, "it is too big for a bot to download")
+	errNoDownload = agent.Failf(agent.CodeUploadFailed, "the download from Telegram failed").At(agent.Obstacle{Code: agent.ObstacleNoDownload})
+)
 
 // channel is the bot as its runner sees it.
 type channel struct{ *Bot }
@@ -45,7 +50,7 @@ func (c channel) Fetch(ctx context.Context, upload agent.Upload) (io.ReadCloser,
 		return nil, errTooBig
 	case err != nil && ctx.Err() == nil:
 		slog.Warn("a download failed", "error", err)
-		return nil, errors.New("the download from Telegram failed")
+		return nil, errNoDownload
 	}
 	return content, err
 }
@@ -126,14 +131,15 @@ func (c channel) Ended(tx *storage.Tx, run agent.Run) {
 
 // answer adds a run's answer to a group, between what the runtime says about it.
 func (c channel) answer(p place, group outbox.Group, run agent.Run) outbox.Group {
-	body := outbox.Markdown(run.Answer)
+	answer := strings.ReplaceAll(run.Answer, evidence.Unverified, notices.Unverified.In(p.language))
+	body := outbox.Markdown(answer)
 	if len(body) == 0 { // Markup with no text in it.
-		body = p.text(i18n.Verbatim(run.Answer))
+		body = p.text(i18n.Verbatim(answer))
 	}
 	var file outbox.Group
 	if len(body) > maxAnswerParts {
 		failure := p.text(notices.NotSent.With("answer.md"))
-		body, file = body[:1].Then(p.text(notices.LongAnswer)), outbox.Group{{FileName: "answer.md", Plain: run.Answer, Instead: &failure[0]}}
+		body, file = body[:1].Then(p.text(notices.LongAnswer)), outbox.Group{{FileName: "answer.md", Plain: answer, Instead: &failure[0]}}
 	}
 	group = group.Then(p.text(i18n.Shortfalls(run.Shortfalls))).Then(body)
 	if run.Truncated {

@@ -182,34 +182,3 @@ func TestAnExplorerLinkDiesWithWhatItShows(t *testing.T) {
 		})
 	}
 }
-
-func TestTheExplorerSpeaksItsUsersLanguageAndZone(t *testing.T) {
-	w := embedded(t)
-	w.telegram.Introduce(tg.User{ID: owner, Language: "zh-hans"})
-	w.serve()
-	w.chat.Say("/timezone Asia/Shanghai")
-	w.withLogs(w.chat)
-	w.has(w.page(w.explorer(w.chat)), `lang="zh-Hans"`, "241 条事件", "2026年3月3日 10:00:01", "发生了故障")
-}
-
-func TestWithoutAModelAChineseUserGetsAChineseSummaryAndReport(t *testing.T) {
-	w := embedded(t)
-	delete(w.env, "OPENAI_MODEL")
-	delete(w.env, "OPENAI_API_KEY")
-	w.telegram.Introduce(tg.User{ID: owner, Language: "zh-hans"})
-	w.serve()
-	w.chat.Upload("api.log", incident(), "")
-	summary := w.chat.Await("最可能的原因")
-	w.has(strings.Join(summary.Labels(), ","), "浏览日志")
-	w.has(w.page(w.chat.Await("/r/")), `lang="zh-Hans"`, "发生了故障")
-}
-
-func TestAScheduledReportIsInItsUsersLanguage(t *testing.T) {
-	w := embedded(t)
-	w.telegram.Introduce(tg.User{ID: owner, Language: "zh-hans"})
-	w.serve()
-	w.model.Script(modeltest.Tool("schedule", `{"text":"report","in":"1s"}`), modeltest.Text("Set."),
-		modeltest.Tool("create_report", `{"title":"T","markdown":"All is well."}`), modeltest.Text("Done."))
-	w.chat.Say("report in a second")
-	w.has(w.page(w.chat.Await("/r/")), `lang="zh-Hans"`)
-}

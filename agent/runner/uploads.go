@@ -1,8 +1,8 @@
 package runner
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,6 +19,11 @@ const (
 	typedBytes = 200
 	// Providers refuse larger pictures, and more of them cost more than they tell.
 	maxPictureBytes, maxPictures = 10 << 20, 10
+)
+
+var (
+	errNoTranscriber = agent.Failf(agent.CodeUploadFailed, "no transcriber is set up").At(agent.Obstacle{Code: agent.ObstacleNoTranscriber})
+	errNoWords       = agent.Failf(agent.CodeUploadFailed, "no words could be made out").At(agent.Obstacle{Code: agent.ObstacleNoWords})
 )
 
 func (r *Runner) mask(text string) string {
@@ -59,7 +64,7 @@ func (r *Runner) receive(ctx context.Context, session agent.Session, text string
 		}
 		failure := agent.AsFailure(err, agent.CodeUploadFailed)
 		step.Failure = &agent.Failure{
-			Code: failure.Code, File: upload.Name, Detail: failure.Cause,
+			Code: failure.Code, File: upload.Name, Detail: cmp.Or(failure.Detail, failure.Cause), Obstacle: failure.Obstacle,
 			Cause: fmt.Sprintf("%q was not stored or read: %s", upload.Name, failure.Cause),
 		}
 	}
@@ -90,7 +95,7 @@ func (r *Runner) attach(ctx context.Context, session agent.Session, text string,
 
 func (r *Runner) transcribe(ctx context.Context, upload agent.Upload) (string, error) {
 	if r.config.Transcribe == nil {
-		return "", errors.New("no transcriber is set up")
+		return "", errNoTranscriber
 	}
 	audio, err := r.channel.Fetch(ctx, upload)
 	if err != nil {
@@ -99,7 +104,7 @@ func (r *Runner) transcribe(ctx context.Context, upload agent.Upload) (string, e
 	defer audio.Close()
 	text, err := r.config.Transcribe(ctx, upload.Name, audio)
 	if text = strings.TrimSpace(text); err == nil && text == "" {
-		err = errors.New("no words could be made out")
+		err = errNoWords
 	}
 	return r.config.Mask(text, false), err
 }
@@ -111,8 +116,7 @@ func (r *Runner) pictures(ctx context.Context, run agent.Run) (images []agent.Im
 			continue
 		}
 		if attachment.Size > maxPictureBytes || len(images) == maxPictures {
-			return nil, agent.Failf(agent.CodeUnreadable, "%q was not looked at: one message can hold %d pictures of up to %d MB each",
-				attachment.Name, maxPictures, maxPictureBytes>>20)
+			return nil, notLookedAt(attachment)
 		}
 		var data []byte
 		blob, err := r.config.Files.OpenAttachment(ctx, attachment)
@@ -121,9 +125,22 @@ func (r *Runner) pictures(ctx context.Context, run agent.Run) (images []agent.Im
 			_ = blob.Close()
 		}
 		if err != nil {
-			return nil, agent.Failf(agent.CodeUploadFailed, "%q could not be read back from storage", attachment.Name)
+			failure := agent.Failf(agent.CodeUploadFailed, "%q could not be read back from storage", attachment.Name)
+			failure.File = attachment.Name
+			return nil, failure.At(agent.Obstacle{Code: agent.ObstacleNoStorage})
 		}
 		images = append(images, agent.Image{MediaType: attachment.MediaType, Data: data})
 	}
 	return images, nil
+}
+
+// notLookedAt is the failure of a picture that is too large, or else one too many.
+func notLookedAt(picture agent.Attachment) *agent.Failure {
+	failure := agent.Failf(agent.CodeUnreadable, "%q was not looked at: one message can hold %d pictures of up to %d MB each",
+		picture.Name, maxPictures, maxPictureBytes>>20)
+	failure.File = picture.Name
+	if picture.Size > maxPictureBytes {
+		return failure.At(agent.Obstacle{Code: agent.ObstacleLargePicture, Count: maxPictureBytes})
+	}
+	return failure.At(agent.Obstacle{Code: agent.ObstacleManyPictures, Count: maxPictures})
 }

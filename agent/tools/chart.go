@@ -47,7 +47,7 @@ func chartTool(reader *analysis.Reader) agent.Tool {
 }
 
 func saveChart(ctx context.Context, reader *analysis.Reader, scope agent.Scope, c *chart.Chart) (agent.Artifact, error) {
-	c.Title = reader.Mask.Text(c.Title)
+	c.Title, c.Language = reader.Mask.Text(c.Title), reader.Language
 	picture := c.Draw()
 	return reader.Files.SavePicture(ctx, scope, c.Title, picture.Caption, picture.PNG)
 }

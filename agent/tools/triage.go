@@ -37,7 +37,7 @@ func Triage(reader *analysis.Reader) agent.Tool {
 			return agent.Output{}, err
 		}
 		output.Artifacts = []agent.Artifact{artifact}
-		if timeline := chart.Timeline(log.Analysis); timeline != nil && log.Analysis.IsLog() {
+		if timeline := chart.Timeline(log.Analysis, reader.Language); timeline != nil && log.Analysis.IsLog() {
 			timeline.Title = strings.Join(in.Paths, ", ")
 			picture, err := saveChart(ctx, reader, scope, timeline)
 			if err != nil {

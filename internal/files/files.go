@@ -53,7 +53,7 @@ func (s *Store) Attach(ctx context.Context, session agent.Session, name string, 
 	if err := s.Attachments.Blobs.Put(ctx, file.Ref, buffered); source.err != nil {
 		return agent.Attachment{}, source.err
 	} else if err != nil {
-		return agent.Attachment{}, hide(ctx, err)
+		return agent.Attachment{}, notStored(hide(ctx, err))
 	}
 	file.Size = source.size
 	what, _, _ := strings.Cut(file.MediaType, ";")
@@ -63,9 +63,17 @@ func (s *Store) Attach(ctx context.Context, session agent.Session, name string, 
 	}
 	if err := s.extractText(ctx, &attachment); err != nil {
 		_ = s.Attachments.Blobs.DeletePrefix(ctx, file.Ref) // Failing this, it expires.
-		return agent.Attachment{}, err
+		return agent.Attachment{}, notStored(err)
 	}
 	return attachment, nil
+}
+
+// notStored makes a fault of the storage a failure, which can be told in any language.
+func notStored(err error) error {
+	if errors.Is(err, errStorage) {
+		return agent.Failf(agent.CodeUploadFailed, "%v", err).At(agent.Obstacle{Code: agent.ObstacleNoStorage})
+	}
+	return err
 }
 
 // Adopt gives an attachment a name that no other file of the session has.

@@ -16,10 +16,15 @@ const (
 	maxPDF     = 50_000_000
 )
 
+var (
+	errLargePDF  = agent.Failf(agent.CodeUnreadable, "a PDF can be %s at most", i18n.Size(maxPDF)).At(agent.Obstacle{Code: agent.ObstacleLargePDF, Count: maxPDF})
+	errNoPDFText = agent.Failf(agent.CodeUnreadable, "%v", pdftext.ErrNoText).At(agent.Obstacle{Code: agent.ObstacleNoPDFText})
+)
+
 // extractText stores a PDF's text beside it, for tools to read in its place.
 func (s *Store) extractText(ctx context.Context, attachment *agent.Attachment) error {
 	if attachment.Size > maxPDF {
-		return agent.Failf(agent.CodeUnreadable, "a PDF can be %s at most", i18n.Size(maxPDF))
+		return errLargePDF
 	}
 	if s.AwaitTurn != nil {
 		done, err := s.AwaitTurn(ctx)
@@ -35,7 +40,7 @@ func (s *Store) extractText(ctx context.Context, attachment *agent.Attachment) e
 	defer blob.Close()
 	text, err := pdftext.Extract(ctx, blob)
 	if errors.Is(err, pdftext.ErrNoText) {
-		return agent.Failf(agent.CodeUnreadable, "%v", err)
+		return errNoPDFText
 	} else if err != nil {
 		return hide(ctx, err)
 	}

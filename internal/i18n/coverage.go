@@ -71,17 +71,6 @@ func Gaps(a *logs.Analysis) Text {
 	return Lines(lines...)
 }
 
-// Levels lists the counts that are not zero, the gravest first: "2 error, 40 info".
-func Levels(levels logs.Levels) Text {
-	var parts []Text
-	for level := int(logs.Fatal); level >= 0; level-- {
-		if n := levels.Of(logs.Level(level)); n > 0 {
-			parts = append(parts, Verbatim(Number(n)+" "+logs.Level(level).String()))
-		}
-	}
-	return List(parts...)
-}
-
 // State names how far a file was read.
 func State(state unpack.State) Text {
 	switch state {

@@ -47,7 +47,7 @@ func someOf(names []string) Text {
 	const most = 2
 	var named []Text
 	for _, name := range names[:min(len(names), most)] {
-		named = append(named, Verbatim(name))
+		named = append(named, Source(name))
 	}
 	if len(names) > most {
 		return New("%s and %d more", "%s 等另外 %d 个").With(List(named...), len(names)-most)
@@ -77,10 +77,10 @@ var grounds = map[diagnose.Ground]Text{
 	diagnose.Outlived:        New("but its step passed", "但所在步骤成功了"),
 	diagnose.AfterExit:       New("but after the exit", "但在退出之后"),
 
-	diagnose.FatalLevel:   New("logged as fatal", "级别为 fatal"),
-	diagnose.ErrorLevel:   New("logged as an error", "级别为 error"),
-	diagnose.WarningLevel: New("logged as a warning", "级别为 warn"),
-	diagnose.OnlyInfo:     New("but only logged as info", "但级别只是 info"),
+	diagnose.FatalLevel:   New("logged as fatal", "级别为致命"),
+	diagnose.ErrorLevel:   New("logged as an error", "级别为错误"),
+	diagnose.WarningLevel: New("logged as a warning", "级别为警告"),
+	diagnose.OnlyInfo:     New("but only logged as info", "但级别只是信息"),
 	diagnose.OnlyStatus:   New("but a status code does not say why", "但状态码不说明原因"),
 	diagnose.Overshadowed: New("but an error of the same moment says more", "但同一时刻的错误更能说明问题"),
 	diagnose.HasTrace:     New("has a stack trace", "带有堆栈"),

@@ -2,6 +2,7 @@ package i18n
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"nightjar/agent"
@@ -38,10 +39,36 @@ var chineseCauses = map[agent.Code]string{
 // own cause, which also stands in for a detail that the failure does not give.
 func Failure(f *agent.Failure) Text {
 	cause := strings.TrimRight(f.Cause, ". ")
-	chinese := cmp.Or(chineseCauses[f.Code], "出错了（%s）")
-	chinese = strings.Replace(chinese, "%s", cmp.Or(f.Detail, cause), 1)
+	chinese := cmp.Or(chineseObstacle(f.Obstacle), chineseCause(f.Code, cmp.Or(f.Detail, cause)))
 	if f.File != "" {
 		chinese = f.File + "：" + chinese
 	}
 	return Text{cause, chinese}
+}
+
+func chineseCause(code agent.Code, detail string) string {
+	return strings.Replace(cmp.Or(chineseCauses[code], "出错了（%s）"), "%s", detail, 1)
+}
+
+// chineseObstacle is empty for a failure that has none.
+func chineseObstacle(o agent.Obstacle) string {
+	switch o.Code {
+	case agent.ObstacleLargePDF:
+		return fmt.Sprintf("PDF 最大为 %s，这个文件没有读取", Size(o.Count))
+	case agent.ObstacleNoPDFText:
+		return "无法从这个 PDF 中读出文字，它可能是扫描件、已加密或已损坏。请发送文字或截图"
+	case agent.ObstacleLargePicture:
+		return fmt.Sprintf("图片最大为 %d MB，这一张没有查看", o.Count>>20)
+	case agent.ObstacleManyPictures:
+		return fmt.Sprintf("一条消息最多带 %d 张图片，这一张没有查看", o.Count)
+	case agent.ObstacleNoDownload:
+		return "从 Telegram 下载失败，文件没有读取"
+	case agent.ObstacleNoStorage:
+		return "文件存储不可用或已满，文件没有读取"
+	case agent.ObstacleNoTranscriber:
+		return "尚未配置语音转写，这条语音没有读取"
+	case agent.ObstacleNoWords:
+		return "没有从语音中听出任何内容"
+	}
+	return ""
 }

@@ -83,7 +83,7 @@ func reason(n note.Note) Text {
 	case note.Untimed:
 		return New("%s with no readable time: counted, but not on the timeline", "有 %s没有可读的时间：已计数，但不在时间线上").With(Event.Count(count))
 	case note.LevelsFromStatus:
-		return New("levels come from status codes: 5xx is error, 4xx is warn", "级别来自状态码：5xx 为 error，4xx 为 warn")
+		return New("levels come from status codes: 5xx is error, 4xx is warn", "级别来自状态码：5xx 为错误，4xx 为警告")
 	case note.AssumedYear:
 		return New("times have no year: assumed to start in %d", "时间没有年份：假定始于 %d 年").With(n.Date.Year())
 	case note.AssumedDate:

@@ -3,6 +3,8 @@ package i18n
 import (
 	"html/template"
 	"time"
+
+	"nightjar/internal/logs"
 )
 
 // Tag returns the language's IETF tag, as a page states it.
@@ -14,12 +16,15 @@ func (l Language) Tag() string {
 }
 
 // Funcs are how a page speaks the language. {{t "Line %d" "第 %d 行" .Line}} is New and With,
-// {{say .Title}} takes a Text, and {{lang}} is the tag. All give plain text, which the page escapes.
+// {{say .Title}} takes a Text, {{level .Level}} and {{source .Name}} say those, and {{lang}} is the tag.
+// All give plain text, which the page escapes.
 func (l Language) Funcs() template.FuncMap {
 	return template.FuncMap{
-		"t":    func(en, zh string, args ...any) string { return New(en, zh).With(args...).In(l) },
-		"say":  func(text Text) string { return text.In(l) },
-		"lang": l.Tag,
+		"t":      func(en, zh string, args ...any) string { return New(en, zh).With(args...).In(l) },
+		"say":    func(text Text) string { return text.In(l) },
+		"level":  func(level logs.Level) string { return Level(level).In(l) },
+		"source": func(name string) string { return Source(name).In(l) },
+		"lang":   l.Tag,
 	}
 }
 

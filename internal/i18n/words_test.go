@@ -2,11 +2,16 @@ package i18n
 
 import (
 	"errors"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"nightjar/agent"
+	"nightjar/internal/logs"
+	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/note"
 	"nightjar/internal/logs/unpack"
 )
@@ -54,4 +59,43 @@ func TestAGapWithNoCodeKeepsItsWords(t *testing.T) {
 func TestAFailureIsToldFromItsCodeAndDetail(t *testing.T) {
 	expect(t, Failure(agent.FailWith(agent.CodeRunTimeout, "it ran past %s.", "10m")), "it ran past 10m", "超过了时间上限（10m）")
 	expect(t, Failure(agent.Failf("novel", "it broke")), "it broke", "出错了（it broke）")
+}
+
+func TestNamesOfOursAreTranslatedAndOthersAreKept(t *testing.T) {
+	expect(t, Levels(logs.Levels{Error: 2, Info: 1200}), "2 error, 1,200 info", "2 条错误，1,200 条信息")
+	expect(t, List(Source("gate"), Source(logs.OtherServices)), "gate, (other sources)", "gate，（其他来源）")
+	expect(t, Format("logfmt in container output"), "logfmt in container output", "容器输出（内含 logfmt）")
+}
+
+func TestEveryFormatThatIsNamedInWordsIsTranslated(t *testing.T) {
+	products := []string{"AWS Lambda", "GitHub Actions", "JSON Lines", "Elasticsearch JSON", "PostgreSQL csvlog"}
+	for _, f := range format.All() {
+		isPhrase := strings.Contains(f.Name, " ") && !slices.Contains(products, f.Name)
+		if isPhrase && Format(f.Name).zh == f.Name {
+			t.Errorf("%q has no Chinese", f.Name)
+		}
+	}
+}
+
+func TestEveryCodeOfAFailedRunOrUploadHasChinese(t *testing.T) {
+	source, err := os.ReadFile("../../agent/failure.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ofRuns := regexp.MustCompile(`(?s)a run fails.*?\n\)`).Find(source)
+	codes := regexp.MustCompile(`Code = "(\w+)"`).FindAllSubmatch(ofRuns, -1)
+	obstacles := regexp.MustCompile(`\tObstacle\w+ += "(\w+)"`).FindAllSubmatch(source, -1)
+	if len(codes) == 0 || len(obstacles) == 0 {
+		t.Fatal("the codes were not found")
+	}
+	for _, code := range codes {
+		if chineseCauses[agent.Code(code[1])] == "" {
+			t.Errorf("%s has no Chinese", code[1])
+		}
+	}
+	for _, code := range obstacles {
+		if chineseObstacle(agent.Obstacle{Code: string(code[1])}) == "" {
+			t.Errorf("%s has no Chinese", code[1])
+		}
+	}
 }

@@ -132,7 +132,7 @@ func (c *chart) addSources(f *diagnose.Findings) {
 	}
 	slices.SortStableFunc(drawn.Items, func(x, y logs.Service) int { return cmp.Compare(entry(x), entry(y)) })
 	for _, s := range drawn.Items {
-		c.Lanes = append(c.Lanes, lane{i18n.Verbatim(f.SourceLabel(s.Name)), "source", c.byBar(s.Buckets), c.byBar(s.Failures), c.marks(f.Chain, s.Name)})
+		c.Lanes = append(c.Lanes, lane{i18n.Source(f.SourceLabel(s.Name)), "source", c.byBar(s.Buckets), c.byBar(s.Failures), c.marks(f.Chain, s.Name)})
 	}
 	c.MoreSources = drawn.More
 }

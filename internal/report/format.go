@@ -50,6 +50,7 @@ var formats = template.FuncMap{
 	"next":     func(i int) int { return i + 1 },
 
 	"note":           i18n.Note,
+	"format":         i18n.Format,
 	"state":          i18n.State,
 	"verdict":        i18n.Verdict,
 	"reasons":        func(s diagnose.Suspect) i18n.Text { return i18n.List(i18n.Reasons(s)...) },

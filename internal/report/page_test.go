@@ -134,7 +134,7 @@ func TestAChineseReaderGetsNoEnglishButTheLogs(t *testing.T) {
 	browsertest.Eval[int](page, `[...document.querySelectorAll("code, pre, footer")].map(e => e.remove()).length`)
 	for _, text := range []string{page.Text("main"), regexp.MustCompile(`\[all.*`).ReplaceAllString(report.Summary(findings).In(i18n.Chinese), "")} {
 		mentions(t, text, "发生了故障", "2026年3月3日")
-		known := regexp.MustCompile(`(?i)nightjar|all\.jsonl|json lines|store|shop|gate|error|info|UTC`).ReplaceAllString(text, "")
+		known := regexp.MustCompile(`(?i)nightjar|all\.jsonl|json lines|store|shop|gate|UTC`).ReplaceAllString(text, "")
 		if english := regexp.MustCompile(`[A-Za-z]{2,}`).FindAllString(known, -1); english != nil {
 			t.Errorf("%q in:\n%s", english, text)
 		}

@@ -132,7 +132,7 @@ func (s summary) chain() i18n.Text {
 	for _, link := range s.Chain[chainStart(s.Findings, summaryLinks):] {
 		var source, line i18n.Text
 		if len(s.Services) > 1 {
-			source = i18n.Verbatim(s.SourceLabel(link.Source))
+			source = i18n.Source(s.SourceLabel(link.Source))
 		}
 		isAbove := slices.ContainsFunc(head(s.Suspects, summaryItems).Items, func(x diagnose.Suspect) bool { return x.Sighting == link.Sighting })
 		if isAbove && link.Turn == diagnose.Failed {

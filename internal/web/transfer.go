@@ -124,7 +124,7 @@ func (x transfer) store(ctx context.Context, session agent.Session, name string,
 	_, _ = fmt.Fprintf(body.digest, "%q", name)
 	stored, err := x.Files.Attach(ctx, session, name, body)
 	_, isTooLarge := errors.AsType[*http.MaxBytesError](body.err)
-	failure, isUnreadable := errors.AsType[*agent.Failure](err)
+	failure, hasFailed := errors.AsType[*agent.Failure](err)
 	switch {
 	case err == nil:
 		return &storedFile{stored, hex.EncodeToString(body.digest.Sum(nil))}, answer{}
@@ -134,7 +134,7 @@ func (x transfer) store(ctx context.Context, session agent.Session, name string,
 		return nil, empty.with(name)
 	case body.err != nil:
 		return nil, cutShort.with(name)
-	case isUnreadable:
+	case hasFailed && failure.Code == agent.CodeUnreadable:
 		return nil, unreadable.with(i18n.Failure(failure))
 	}
 	return nil, storageDown

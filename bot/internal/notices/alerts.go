@@ -127,7 +127,7 @@ func clock(t time.Time, zone *time.Location) i18n.Text {
 func Unchecked(run agent.Run) i18n.Text {
 	lines := []i18n.Text{i18n.New("%s found nothing new, but the check was not complete.", "%s 没有发现新情况，但这次检查不完整。").With(Quote(run))}
 	for _, result := range run.Unchecked() {
-		lines = append(lines, i18n.Verbatim("• "+agent.Clip(result.Tool+": "+strings.Join(strings.Fields(result.User), " "), 300)))
+		lines = append(lines, i18n.Verbatim("• %s").With(i18n.Work(result, 300)))
 	}
 	return i18n.Lines(lines...)
 }

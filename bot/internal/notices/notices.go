@@ -95,14 +95,14 @@ func Failed(run agent.Run) i18n.Text {
 	} else if run.Input.Task == agent.TaskScheduled {
 		text = i18n.Lines(scheduled.With(run.Input.Text), i18n.Text{}, text)
 	}
-	var done []string
+	var done []i18n.Text
 	for _, step := range run.Steps {
 		if result := step.Result; step.Kind == agent.StepTool && result.Status == agent.ToolOK && run.Findings() == "" {
-			done = append(done, "\n• "+agent.Clip(result.Tool+": "+strings.Join(strings.Fields(result.User), " "), 150))
+			done = append(done, i18n.Verbatim("• %s").With(i18n.Work(*result, 150)))
 		}
 	}
 	if len(done) > 0 {
-		text = i18n.Lines(text, doneSoFar.With(strings.Join(done[max(0, len(done)-5):], "")))
+		text = i18n.Lines(text, doneSoFar, i18n.Lines(done[max(0, len(done)-5):]...))
 	}
 	return i18n.Lines(text, runID.With(run.ID))
 }

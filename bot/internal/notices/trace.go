@@ -69,8 +69,10 @@ func summary(run trace.Summary, id, reader string, zone *time.Location) i18n.Tex
 	if w := run.Waiting; w != nil {
 		name := strings.TrimRight(" "+brief(w.Name), " ")
 		note = waitingFor.With(i18n.New(string(w.For)+name, chineseWaits[w.For]+name), i18n.Duration(w.Duration))
-	} else if run.Code != "" {
-		note = i18n.Verbatim("%s: %s").With(run.Code, i18n.Failure(&agent.Failure{Code: run.Code, Cause: brief(run.Cause)}))
+	} else if run.Failure != nil {
+		failure := *run.Failure
+		failure.Cause, failure.Detail, failure.File = brief(failure.Cause), brief(failure.Detail), brief(failure.File)
+		note = i18n.Verbatim("%s: %s").With(run.Code, i18n.Failure(&failure))
 	}
 	return i18n.Lines(head, i18n.Verbatim("“"+brief(run.Title)+"”"), note)
 }

@@ -37,6 +37,8 @@ type Summary struct {
 	Usage      agent.Usage   `json:"usage"`
 	// Waiting is set unless the run is over.
 	Waiting *Wait `json:"waiting,omitempty"`
+	// Failure has Code and Cause with what tells them in another language.
+	Failure *agent.Failure `json:"-"`
 }
 
 // Wait is where a run stands.
@@ -70,6 +72,9 @@ func (s Store) Summarize(tx *storage.Tx, run agent.Run) Summary {
 		ID: run.ID, SessionID: run.SessionID, User: run.Input.User, Chat: run.Input.Chat, Title: runner.Title(input),
 		Status: run.Status, Reason: run.Reason, Code: ending.Code, Cause: ending.Detail,
 		Submitted: run.Submitted, Duration: cmp.Or(run.Ended, time.Now()).Sub(run.Submitted), Iterations: run.Iterations,
+	}
+	if f := run.Failure; f != nil {
+		summary.Failure = &agent.Failure{Code: f.Code, Cause: summary.Cause, Detail: s.clean(f.Detail, maxDetail), File: s.clean(f.File, maxName), Obstacle: f.Obstacle}
 	}
 	since := cmp.Or(run.Started, run.Submitted)
 	for _, step := range run.Steps {

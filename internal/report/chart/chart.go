@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/sqlbox"
 )
@@ -45,6 +46,8 @@ type Chart struct {
 	Title string
 	// Zone names that of the times, if it is known.
 	Zone string
+	// Language is that of the dates on its axis.
+	Language i18n.Language
 	// OmittedSeries and OmittedBars count those that there is no room for.
 	OmittedSeries, OmittedBars int
 
@@ -216,12 +219,14 @@ func (c *Chart) fit() error {
 }
 
 // Timeline makes a chart of a log's events by level. It is nil if they do not span some time.
-func Timeline(a *logs.Analysis) *Chart {
+func Timeline(a *logs.Analysis, language i18n.Language) *Chart {
 	if len(a.Timeline.Buckets) < 2 {
 		return nil
 	}
 	r := sqlbox.Result{Columns: []string{"time", "level", "events"}}
+	legend := map[string]i18n.Text{}
 	for level := range logs.Fatal + 1 {
+		legend[level.String()] = i18n.Level(level)
 		counts := map[string]int64{} // Where the clocks were put back, two buckets share a time.
 		for _, b := range a.Timeline.Buckets {
 			counts[b.Start.Format(time.DateTime)] += int64(b.Levels.Of(level))
@@ -233,9 +238,12 @@ func Timeline(a *logs.Analysis) *Chart {
 		}
 	}
 	c, _ := Of(Stacked, r) // It has a number for each time and level.
-	if !a.HasLevels() {
-		c.series[0].name, c.series[0].color = "events", palette[0]
+	for i, s := range c.series {
+		c.series[i].name = legend[s.name].In(language)
 	}
-	c.Zone = a.Zone
+	if !a.HasLevels() {
+		c.series[0].name, c.series[0].color = i18n.New("events", "事件").In(language), palette[0]
+	}
+	c.Zone, c.Language = a.Zone, language
 	return c
 }

@@ -17,6 +17,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/sqlbox"
 )
@@ -166,4 +167,21 @@ func TestAnyResultGivesAPhotoThatTelegramTakes(t *testing.T) {
 			rt.Errorf("%v, %+v, with the caption %q", err, size, picture.Caption)
 		}
 	})
+}
+
+func TestATimelineNamesItsLevelsAndDaysInItsReadersLanguage(t *testing.T) {
+	a := &logs.Analysis{Events: 18, Levels: logs.Levels{Info: 9, Error: 9}}
+	for day := range 9 {
+		a.Timeline.Buckets = append(a.Timeline.Buckets, logs.Bucket{Start: time.Date(2026, 3, 1+day, 0, 0, 0, 0, time.UTC), Levels: logs.Levels{Info: 1, Error: 1}})
+	}
+	c := Timeline(a, i18n.Chinese)
+	if caption := c.drawWith(nil).Caption; caption != "(1) 错误\n(2) 信息" {
+		t.Errorf("with no font for them, the caption is %q", caption)
+	}
+	if c.series[0].color != Timeline(a, i18n.English).series[0].color {
+		t.Error("errors lost their colour")
+	}
+	if ticks := c.axisTicks(c.points[0].at, c.points[8].at, 86400); !strings.HasPrefix(ticks[0].label, "03-0") {
+		t.Errorf("the first day is %q", ticks[0].label)
+	}
 }

@@ -94,7 +94,7 @@ func (c *Chart) axisTicks(first, last, step float64) (ticks []point) {
 	case c.scale == names || len(c.points) == 1:
 		return c.points
 	case c.scale == times:
-		return timeTicks(first, last, step)
+		return timeTicks(first, last, step, c.Language)
 	}
 	for _, v := range roundTicks(first, last, 6, step >= 1) {
 		if first <= v && v <= last {

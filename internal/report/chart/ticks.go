@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"time"
 
+	"nightjar/internal/i18n"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -56,8 +58,11 @@ func valueText(v float64) string {
 
 func clock(seconds float64) time.Time { return time.Unix(int64(seconds), 0).UTC() }
 
+// dayLayout has no character that would need a system font.
+var dayLayout = i18n.New("Jan 2", "01-02")
+
 // timeTicks returns round times within a range, no closer than the data's own step.
-func timeTicks(low, high, dataStep float64) (ticks []point) {
+func timeTicks(low, high, dataStep float64, language i18n.Language) (ticks []point) {
 	const minute, hour, day, most = 60, 3600, 86400, 6
 	least := max((high-low)/most, min(dataStep, day))
 	for _, step := range []float64{1, 2, 5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute,
@@ -69,7 +74,7 @@ func timeTicks(low, high, dataStep float64) (ticks []point) {
 		for t := clock(low).Truncate(time.Duration(step) * time.Second); !t.After(clock(high)); t = t.Add(time.Duration(step) * time.Second) {
 			layout := "15:04"
 			if isMidnight := t.Unix()%day == 0; step >= day || isMidnight && spansDays {
-				layout = "Jan 2"
+				layout = dayLayout.In(language)
 			} else if step < minute {
 				layout = time.TimeOnly
 			}

@@ -42,7 +42,9 @@ type list struct {
 	Rows   []query.Listed
 	// Next and Wider are empty if there is no such view.
 	Next, Wider string
-	Pattern     *logs.Pattern
+	// Level and Pattern are the filter's.
+	Level   logs.Level
+	Pattern *logs.Pattern
 }
 
 var noSuchLine = i18n.New("These logs have no such line.", "这些日志中没有这一行。")
@@ -98,7 +100,7 @@ func (x Explorer) list(ctx context.Context, index *logs.Index, name string, filt
 	}
 	rows, err := overview.Page(ctx, index, filter, at.start(), pageLength+1, rowWidth)
 	a := index.Log().Analysis
-	l := &list{Levels: overview.Levels, Chart: draw(overview, at), Rows: rows, Wider: wider(a, filter, at)}
+	l := &list{Levels: overview.Levels, Chart: draw(overview, at), Rows: rows, Wider: wider(a, filter, at), Level: filter.Level}
 	if len(rows) > pageLength {
 		l.Rows, l.Next = rows[:pageLength], at.startingAt(rows[pageLength].Place).String()
 	}
