@@ -15,9 +15,9 @@ const maxDepth = 2
 
 // Parser parses the lines of one file. It serves one goroutine.
 type Parser struct {
-	formats  *index
-	layout   Layout
-	splitter pattern.Splitter
+	formats *index
+	layout  Layout
+	signer  pattern.Signer
 	// arena holds the unescaped and composed text of the lines parsed since it was emptied.
 	arena   []byte
 	depth   int
@@ -32,7 +32,7 @@ type Parser struct {
 // Use readies the parser for a file.
 func (p *Parser) Use(layout Layout) {
 	if layout != p.layout || p.formats == nil {
-		*p = Parser{formats: usualFormats, layout: layout, arena: p.arena, times: stamp.Reader{Order: layout.order}}
+		*p = Parser{formats: usualFormats, layout: layout, signer: p.signer, arena: p.arena, times: stamp.Reader{Order: layout.order}}
 	}
 	if layout.costly {
 		p.formats = withCostlyFormats
@@ -79,12 +79,13 @@ func (p *Parser) signIfFirst(l *Line) {
 
 // Sign gives a line its signature, and the status and duration that its message states.
 func (p *Parser) Sign(l *Line) {
-	l.Signature = p.splitter.Signature(l.Message)
+	var stated pattern.Measures
+	l.Signature, stated = p.signer.Sign(l.Message)
 	if l.Status == 0 {
-		l.Status = p.splitter.Status
+		l.Status = stated.Status
 	}
 	if !l.Timed {
-		l.Millis, l.Timed = p.splitter.Millis, p.splitter.Timed
+		l.Millis, l.Timed = stated.Millis, stated.Timed
 	}
 }
 

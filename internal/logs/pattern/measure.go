@@ -27,25 +27,37 @@ var mayBeMeasure = func() (table [256]bool) {
 	return table
 }()
 
-// measure takes note of the number at the start of rest if key says what it
-// is. It reports whether that number is an outcome: a server's failure.
-func (m *Measures) measure(key []byte, separator byte, rest []byte, length int) bool {
-	if length == 3 && m.Status == 0 && IsStatusKey(key) {
-		m.Status = Status(rest[:3])
-		return m.Status >= 500
-	}
-	if m.Timed {
-		return false
-	}
-	unit, isLatency := LatencyKey(key)
-	if m.Status != 0 && string(key) == "time" && separator == ':' && isSmallDecimal(rest[:length]) {
-		unit = Second // OpenStack: "status: 200 len: 1893 time: 0.2477829"
-	}
-	if isLatency {
-		m.Millis, m.Timed = Millis(rest, unit)
-	}
-	return false
+// measureKey is what a word says of the number after it. Its zero value says nothing.
+type measureKey struct {
+	unit                float64
+	isStatus, isLatency bool
+	// maySeconds marks OpenStack's "status: 200 len: 1893 time: 0.2477829".
+	maySeconds bool
 }
+
+func measureKeyOf(word []byte, separator byte) measureKey {
+	if IsStatusKey(word) {
+		return measureKey{isStatus: true}
+	}
+	unit, isLatency := LatencyKey(word)
+	return measureKey{unit: unit, isLatency: isLatency, maySeconds: string(word) == "time" && separator == ':'}
+}
+
+// take notes the word at the start of rest, if it is the first status or the first duration.
+func (m *Measures) take(key measureKey, rest []byte, length int) {
+	switch {
+	case key.isStatus && m.Status == 0:
+		m.Status = Status(rest[:length])
+	case key.isLatency && !m.Timed:
+		if key.maySeconds && m.Status != 0 && isSmallDecimal(rest[:length]) {
+			key.unit = Second
+		}
+		m.Millis, m.Timed = Millis(rest, key.unit)
+	}
+}
+
+// isFailure reports whether the status is a server's failure. That is an outcome, and no value.
+func (m Measures) isFailure() bool { return m.Status >= 500 }
 
 // isSmallDecimal is true of 0.25, and of neither a whole number nor an epoch.
 func isSmallDecimal(word []byte) bool {

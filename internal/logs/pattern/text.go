@@ -39,33 +39,61 @@ var classes = func() (table [256]uint8) {
 // padded holds a message followed by zeros, so that it can be read eight bytes
 // at a time without looking out for its end. Indexes are masked, which spares
 // the compiler's bounds checks.
-type padded [2*maxMessage + 8]byte
+type padded struct {
+	bytes  [2*maxMessage + 8]byte
+	length int
+}
 
-func (p *padded) at(i int) byte { return p[i&(2*maxMessage-1)] }
+func (p *padded) fill(message []byte) {
+	p.length = copy(p.bytes[:maxMessage], message)
+	clear(p.bytes[p.length : p.length+8])
+}
+
+func (p *padded) at(i int) byte { return p.bytes[i&(2*maxMessage-1)] }
 
 func (p *padded) class(i int) uint8 { return classes[p.at(i)] }
 
 func (p *padded) load(i int) uint64 {
 	i &= 2*maxMessage - 1
-	return binary.LittleEndian.Uint64(p[i : i+8])
+	return binary.LittleEndian.Uint64(p.bytes[i : i+8])
 }
+
+// hash mixes a part of the text into a hash.
+func (p *padded) hash(hash uint64, start, end int) uint64 {
+	for ; end-start >= 8; start += 8 {
+		hash = mix(hash, p.load(start))
+	}
+	stop := uint64(1) << (8 * (end - start) & 63)
+	return mix(hash, p.load(start)&(stop-1)|stop)
+}
+
+// These have a bit in each of eight bytes.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// within sets the high bit of each of eight bytes that is from first to last, which are ASCII.
+// Adding 0x80-n to a seven-bit byte sets its high bit if it is n or more.
+func within(x, first, last uint64) uint64 {
+	low := x &^ highs
+	return (low + ones*(0x80-first)) &^ (low + ones*(0x7f-last)) &^ x & highs
+}
+
+func digitsIn(x uint64) uint64  { return within(x, '0', '9') }
+func lettersIn(x uint64) uint64 { return within(x|ones*0x20, 'a', 'z') }
+
+// firstOf returns the place of the first of eight bytes that is marked.
+func firstOf(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
 // run returns the end of the ASCII letters and digits from i, and digit if
 // there are digits among them, or else letter if there are any.
 func (p *padded) run(i int) (end int, seen uint8) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	var anyDigit uint64
 	for end = i; ; end += 8 {
-		// Adding 0x80-n to a seven-bit byte sets its high bit if it is n or more.
 		x := p.load(end)
-		low := x &^ highs
-		digits := (low + ones*(0x80-'0')) &^ (low + ones*(0x7f-'9'))
-		low |= ones * 0x20
-		letters := (low + ones*(0x80-'a')) &^ (low + ones*(0x7f-'z'))
-		others := (^(digits | letters) | x) & highs
-		anyDigit |= digits & highs & (others&-others - 1)
+		digits := digitsIn(x)
+		others := (digits | lettersIn(x)) ^ highs
+		anyDigit |= digits & (others&-others - 1)
 		if others != 0 {
-			end += bits.TrailingZeros64(others) >> 3
+			end += firstOf(others)
 			break
 		}
 	}
@@ -76,6 +104,32 @@ func (p *padded) run(i int) (end int, seen uint8) {
 		seen = digit
 	}
 	return end, seen
+}
+
+// numberStart returns the start of the next run that has a digit, or the end of the text.
+func (p *padded) numberStart(from int) int {
+	for i := from; i < p.length; i += 8 {
+		if digits := digitsIn(p.load(i)); digits != 0 {
+			for i += firstOf(digits); p.class(i-1) == letter; {
+				i--
+			}
+			return i
+		}
+	}
+	return p.length
+}
+
+// numberEnd returns the end of a run, and of those that dots and dashes join to it.
+func (p *padded) numberEnd(i int) int {
+	for ; ; i += 8 {
+		x := p.load(i)
+		if others := (digitsIn(x) | lettersIn(x) | within(x, '-', '.')) ^ highs; others != 0 {
+			for i += firstOf(others); p.at(i-1) <= '.'; {
+				i--
+			}
+			return i
+		}
+	}
 }
 
 // word continues from the end of a run to the end of its word. Scripts without
@@ -99,4 +153,10 @@ func (p *padded) word(i int, seen uint8, inRoute bool) (int, uint8) {
 		seen |= slash | digit
 	}
 	return i, seen
+}
+
+// startsPair reports whether two letters or digits stand between colons from i on, as in a hardware address.
+func (p *padded) startsPair(i int) bool {
+	const alphanumeric = letter | digit
+	return p.at(i) == ':' && p.class(i+1)&alphanumeric != 0 && p.class(i+2)&alphanumeric != 0 && p.at(i+3) == ':'
 }

@@ -27,8 +27,14 @@ type token struct {
 type Splitter struct {
 	text   padded
 	tokens [maxTokens]token
-	// Measures are those of the last message.
+	// Measures are those of the last message, and measured the words that may have given them.
 	Measures
+	measured []measuredWord
+}
+
+type measuredWord struct {
+	span
+	key measureKey
 }
 
 var seed = maphash.MakeSeed()
@@ -39,17 +45,13 @@ var salt = maphash.String(seed, "")
 // Signature returns a hash that two messages share if they have the same words
 // around their values. It holds only within one process.
 func (s *Splitter) Signature(message []byte) uint64 {
-	hash, tokens := salt, s.split(message)
-	for n := range tokens {
-		var last uint64
-		if t := &tokens[n]; !t.value {
-			i, end := int(t.start), int(t.end)
-			for ; end-i >= 8; i += 8 {
-				hash = mix(hash, s.text.load(i))
-			}
-			last = s.text.load(i)&(1<<(8*(end-i)&63)-1) | 1<<63
+	hash := salt
+	for _, t := range s.split(message) {
+		if t.value {
+			hash = mix(hash, 0)
+		} else {
+			hash = s.text.hash(hash, int(t.start), int(t.end))
 		}
-		hash = mix(hash, last)
 	}
 	return hash
 }
@@ -60,15 +62,16 @@ func mix(hash, word uint64) uint64 {
 }
 
 // split returns the tokens of a message. A run of values is one token, so that
-// lists, dates and sizes have one shape whatever their length.
+// lists, dates and sizes have one shape whatever their length. What it asks of a
+// word with a digit must be in that message's outline too: see Signer.
 func (s *Splitter) split(message []byte) []token {
 	text := &s.text
-	length := copy(text[:maxMessage], message)
-	clear(text[length : length+8])
-	s.Measures = Measures{}
-	route := routeEnd(text[:length])
+	text.fill(message)
+	s.Measures, s.measured = Measures{}, s.measured[:0]
+	route := routeEnd(text.bytes[:text.length])
+	var key []byte // the last word, unless that has a digit
 	n, lastStart, lastEnd, lastValue := 0, 0, 0, false
-	for i := 0; i < length && n < maxTokens; {
+	for i := 0; i < text.length && n < maxTokens; {
 		if text.class(i) == 0 || i < route && text.class(i) == slash {
 			i++
 			continue
@@ -83,39 +86,50 @@ func (s *Splitter) split(message []byte) []token {
 				end--
 			}
 		}
-		value := true
-		switch word := text[start:end]; {
+		word, value := text.bytes[start:end], true
+		switch {
 		case seen&digit != 0:
-			if !lastValue && mayBeMeasure[text.at(lastStart)] && lastEnd-lastStart > 1 && text.class(start) == digit {
-				value = !s.measure(text[lastStart:lastEnd], text.at(lastEnd), text[start:length], len(word))
-			} else if len(word) == 3 && start >= 10 && text.at(start-2) == '"' && string(text[start-10:start-5]) == "HTTP/" {
-				s.Status = Status(word) // "GET / HTTP/1.1" 503
-				value = s.Status < 500
+			if !lastValue && len(key) > 1 && mayBeMeasure[key[0]] {
+				value = !s.measure(measureKeyOf(key, text.at(lastEnd)), start, end)
+			} else if text.at(lastEnd) == '"' && start == lastEnd+2 && bytes.HasPrefix(text.bytes[lastStart:lastEnd], []byte("HTTP/")) {
+				value = !s.measure(measureKey{isStatus: true}, start, end) // "GET / HTTP/1.1" 503
 			}
+			word = nil
 		case start == lastEnd+1 && text.at(lastEnd) == '=':
-			value = !IsOutcome(word) && !isVerdict(text[lastStart:lastEnd], word)
+			value = !IsOutcome(word) && !isVerdict(key, word)
 		case seen != letter:
 			value = isName(word, seen) || seen&dot != 0 && text.at(end) == ':' && text.class(end+1) == digit // host.name:80
 		case len(word) > 5:
 			value = len(word) > 6 && isHex(word)
 		case text.at(lastEnd) == ':' && start <= lastEnd+2 && isBoolean(word):
-			value = !isVerdict(text[lastStart:lastEnd], word)
+			value = !isVerdict(key, word)
 		case lastValue && start == lastEnd+1:
 			value = isUnit(word) || isCalendar(word) || text.at(lastEnd) == ':' && len(word)%2 == 0 && isHex(word)
 		default:
-			value = len(word) == 3 && word[0] < 'a' && isCalendar(word) || len(word) == 2 && text.at(end) == ':' && text.at(end+3) == ':' && isHex(word)
+			value = len(word) == 3 && word[0] < 'a' && isCalendar(word) || len(word) == 2 && text.startsPair(end) && isHex(word)
 		}
 		if !value || !lastValue {
 			s.tokens[n].start, s.tokens[n].value = uint16(start), value
 			n++
 		}
 		s.tokens[n-1].end = uint16(end)
-		lastStart, lastEnd, lastValue = start, end, value
+		key, lastStart, lastEnd, lastValue = word, start, end, value
 		if text.at(i) == ' ' {
 			i++
 		}
 	}
 	return s.tokens[:n]
+}
+
+// measure takes note of a word that follows a key. It reports whether the word is an outcome: a server's failure.
+func (s *Splitter) measure(key measureKey, start, end int) bool {
+	if key == (measureKey{}) {
+		return false
+	}
+	s.measured = append(s.measured, measuredWord{span{uint16(start), uint16(end)}, key})
+	hadFailed := s.isFailure()
+	s.take(key, s.text.bytes[start:s.text.length], end-start)
+	return s.isFailure() && !hadFailed
 }
 
 // routeEnd returns where the path ends in a message such as "GET /users/7", or 0.
