@@ -78,7 +78,6 @@ func newTally(opts Options, earlier []Coverage) *tally {
 	t := &tally{
 		pass: newPass(opts, earlier), keeper: keeper{mask: opts.Mask}, traces: traceGroups{mask: opts.Mask},
 		services: newServices(opts.Mask), strands: newStrands(opts.Mask),
-		fields: fieldCensus{map[int]*fileFields{}},
 	}
 	t.grid = grid{zone: opts.Location(), width: 1, index: map[int64]int{}, regroup: t.regroup}
 	return t

@@ -62,7 +62,7 @@ func IsFiller(text string) bool {
 }
 
 // fieldCensus learns each file's fields from its first events, from those with a new message, and from a few others.
-type fieldCensus struct{ files map[int]*fileFields }
+type fieldCensus struct{ files []fileFields }
 
 type fileFields struct {
 	events, novel int
@@ -83,11 +83,10 @@ const (
 )
 
 func (c *fieldCensus) add(e *assemble.Event, file int, isNovel bool) {
-	f := c.files[file]
-	if f == nil {
-		f = &fileFields{byName: map[string]*fieldCount{}}
-		c.files[file] = f
+	for file >= len(c.files) {
+		c.files = append(c.files, fileFields{byName: map[string]*fieldCount{}})
 	}
+	f := &c.files[file]
 	f.events++
 	if isNovel {
 		f.novel++
@@ -134,10 +133,10 @@ func (f *fileFields) count(name string, value []byte) {
 
 // of leaves out a field whose very name is a secret.
 func (c *fieldCensus) of(file int, mask quote.Masker) (fields []FieldKind) {
-	f := c.files[file]
-	if f == nil {
+	if file >= len(c.files) {
 		return nil
 	}
+	f := &c.files[file]
 	slices.SortStableFunc(f.inOrder, func(x, y *fieldCount) int { return y.values - x.values })
 	for _, count := range f.inOrder {
 		if quote.Printable(quote.Masked(mask, []byte(count.name))) == count.name {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/DataDog/sketches-go/ddsketch"
+	"github.com/DataDog/sketches-go/ddsketch/mapping"
+	"github.com/DataDog/sketches-go/ddsketch/store"
 )
 
 // Spread gathers numbers for their percentiles, in bounded memory. Its zero value is empty.
@@ -18,7 +20,9 @@ type Spread struct {
 // Add takes one number.
 func (s *Spread) Add(value float64) {
 	if s.sketch == nil {
-		s.sketch, _ = ddsketch.LogCollapsingLowestDenseDDSketch(0.005, 4096) // Fails only for an accuracy outside (0, 1).
+		const accuracy, maxBins = 0.005, 4096
+		bins, _ := mapping.NewCubicallyInterpolatedMapping(accuracy) // It spares a logarithm, and fails only for an accuracy outside (0, 1).
+		s.sketch = ddsketch.NewDDSketch(bins, store.NewCollapsingLowestDenseStore(maxBins), store.NewCollapsingLowestDenseStore(maxBins))
 		s.min, s.max = math.Inf(1), math.Inf(-1)
 	}
 	if s.sketch.Add(value) == nil { // It refuses NaN and infinities.

@@ -45,7 +45,8 @@ type span struct{ from, to int }
 
 // begin makes l the first line of e, whose buffers it reuses.
 func (e *Event) begin(l *format.Line, at span) {
-	e.Line, e.Number, e.Lines = *l, at.from, at.to-at.from+1
+	e.Line = *l
+	e.Number, e.Lines = at.from, at.to-at.from+1
 	e.More, e.Hit, e.HitNumber, e.loose = e.More[:0], e.Hit[:0], 0, 0
 	e.bodies = e.bodies[:0]
 	e.Trace.reset()

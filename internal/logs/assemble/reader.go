@@ -108,6 +108,7 @@ type batch struct {
 	data, rest []byte
 	lines      []format.Line
 	parser     format.Parser
+	clean      func(line []byte) []byte
 	match      func([]byte) bool
 	done       chan error
 	size       int
@@ -151,14 +152,14 @@ func (b *batch) parse() {
 	if b.export != nil {
 		b.parsePieces()
 	} else if isFirstRound := len(b.rest) == len(b.data); isFirstRound {
-		b.garbled = b.encoding.Garbles(b.data)
+		b.garbled, b.clean = b.encoding.Garbles(b.data), unpack.CleanerFor(b.data)
 	}
 	for len(b.rest) > 0 && len(b.lines) < maxBatchLines {
 		end := bytes.IndexByte(b.rest, '\n') + 1
 		if end == 0 {
 			end = len(b.rest)
 		}
-		raw := unpack.Clean(b.rest[:end])
+		raw := b.clean(b.rest[:end])
 		b.rest = b.rest[end:]
 		b.lines = slices.Grow(b.lines, 1)[:len(b.lines)+1]
 		l := &b.lines[len(b.lines)-1]

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+
+	"nightjar/internal/logs/memo"
 )
 
 const maxRecalled = 1000
@@ -12,7 +14,7 @@ const maxRecalled = 1000
 // one to the letter. It holds only those that the first word of the message
 // ended, since nothing beyond that word decides how they are read.
 type recall struct {
-	known map[string]recalled
+	known memo.Table[recalled]
 	// fields is how many to take for a key. A wrong guess costs only time.
 	fields int
 }
@@ -24,7 +26,7 @@ type recalled struct {
 
 // recalls fills in a line whose header has been read before. No format took that one, so none is asked.
 func (p *Parser) recalls(text []byte, l *Line) bool {
-	if len(p.recall.known) == 0 {
+	if p.recall.known.Len() == 0 {
 		return false
 	}
 	start := 0
@@ -36,48 +38,48 @@ func (p *Parser) recalls(text []byte, l *Line) bool {
 		return false
 	}
 	rest := text[skipClosers(text, start+n):]
-	known, found := p.recall.find(rest)
-	if found {
-		l.setOwnTime(t)
-		l.setPlain(known.level, rest[known.message:])
+	hash, end := hashWords(rest, p.recall.fields)
+	known := p.recall.known.Find(hash)
+	if known == nil || !endsWord(rest, end) {
+		return false
 	}
-	return found
+	l.setOwnTime(t)
+	l.setPlain(known.level, rest[known.message:])
+	return true
 }
 
-// find looks up the text that follows a time.
-func (r *recall) find(rest []byte) (recalled, bool) {
-	end := wordsEnd(rest[:min(len(rest), maxField)], r.fields)
-	header, ok := r.known[string(rest[:end])]
-	return header, ok && endsWord(rest, end)
-}
-
-// wordsEnd returns where the first n words of text end, or 0. It reads eight bytes at a time.
-func wordsEnd(text []byte, n int) int {
+// hashWords hashes text as far as the end of its nth word, which it returns, or 0. It reads eight bytes at a time.
+func hashWords(text []byte, n int) (hash uint64, end int) {
 	const ones = 0x0101010101010101
+	hash, text = memo.Salt, text[:min(len(text), maxField)]
 	for i, carried := 0, uint64(0x80); i+8 <= len(text); i += 8 {
-		x := binary.LittleEndian.Uint64(text[i:]) ^ ones*' '       // Spaces become zero bytes.
+		word := binary.LittleEndian.Uint64(text[i:])
+		x := word ^ ones*' '                                       // Spaces become zero bytes.
 		spaces := ^(x&(ones*0x7f) + ones*0x7f | x) & (ones * 0x80) // The top bit of each of those.
-		afterWords := spaces &^ (spaces<<8 | carried)
-		for ends := afterWords; ends != 0; ends &= ends - 1 {
-			n--
-			if n <= 0 {
-				return i + bits.TrailingZeros64(ends)/8
-			}
+		wordEnds := spaces &^ (spaces<<8 | carried)
+		if count := int(wordEnds >> 7 * ones >> 56); count < n {
+			hash, n, carried = memo.Mix(hash, word), n-count, spaces>>56
+			continue
 		}
-		carried = spaces >> 56
+		for ; n > 1; n-- {
+			wordEnds &= wordEnds - 1
+		}
+		length := bits.TrailingZeros64(wordEnds) / 8
+		return memo.MixFirst(hash, word, length), i + length
 	}
-	return 0
+	return 0, 0
 }
 
 // keep remembers a header that was read as far as rest[:end].
 func (r *recall) keep(rest []byte, end int, header recalled) {
-	if len(r.known) == maxRecalled || end > maxField || rest[0] != ' ' || !endsWord(rest, end) {
+	if r.known.Len() == maxRecalled || rest[0] != ' ' || !endsWord(rest, end) {
 		return
 	}
-	if r.known == nil {
-		r.known = map[string]recalled{}
+	fields := len(bytes.Fields(rest[:end]))
+	if hash, hashed := hashWords(rest, fields); hashed == end {
+		r.known.Set(hash, header)
+		r.fields = fields
 	}
-	r.known[string(rest[:end])], r.fields = header, len(bytes.Fields(rest[:end]))
 }
 
 // endsWord reports whether a word ends at end, and more of the message follows: a bar would make it a column.

@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+
+	"nightjar/internal/logs/memo"
 )
 
 // MaxShapes caps the distinct shapes that a Miner keeps. The last fifth of the
@@ -25,7 +27,7 @@ const Other = "(other messages, past the cap on patterns)"
 // end. The same messages in the same order always get the same numbers.
 type Miner struct {
 	splitter Splitter
-	known    map[uint64]int
+	known    memo.Table[int]
 	shapes   []form
 	bytes    int // of the shapes' text
 	others   map[uint8]int
@@ -39,16 +41,15 @@ type Miner struct {
 
 // NewMiner returns an empty Miner.
 func NewMiner() *Miner {
-	return &Miner{known: map[uint64]int{}, others: map[uint8]int{}, reworded: map[int]form{}}
+	return &Miner{others: map[uint8]int{}, reworded: map[int]form{}}
 }
 
 // Add returns the number of a message's shape, counting from 0. Messages of
 // different classes never share a shape or a group.
 func (m *Miner) Add(ctx context.Context, signature uint64, message []byte, class uint8, urgent bool) int {
 	signature += uint64(class)
-	shape, ok := m.known[signature]
-	if ok {
-		return shape
+	if shape := m.known.Find(signature); shape != nil {
+		return *shape
 	}
 	tokens := m.splitter.split(message)
 	shape, fits := m.fit(message, tokens, class)
@@ -58,8 +59,8 @@ func (m *Miner) Add(ctx context.Context, signature uint64, message []byte, class
 	} else if !fits {
 		shape = m.other(class)
 	}
-	if isNew || len(m.known) < maxKnown {
-		m.known[signature] = shape
+	if isNew || m.known.Len() < maxKnown {
+		m.known.Set(signature, shape)
 	}
 	return shape
 }
@@ -67,15 +68,14 @@ func (m *Miner) Add(ctx context.Context, signature uint64, message []byte, class
 // AddQuery is Add for a query, whose signature is its dialect's.
 func (m *Miner) AddQuery(ctx context.Context, signature uint64, query []byte, d Dialect, class uint8) int {
 	signature += uint64(class)
-	shape, ok := m.known[signature]
-	switch {
-	case ok:
-	case m.isFull(false):
-		shape = m.other(class)
-	default:
-		shape = m.create(ctx, d.form(query, class))
-		m.known[signature] = shape
+	if shape := m.known.Find(signature); shape != nil {
+		return *shape
 	}
+	if m.isFull(false) {
+		return m.other(class)
+	}
+	shape := m.create(ctx, d.form(query, class))
+	m.known.Set(signature, shape)
 	return shape
 }
 

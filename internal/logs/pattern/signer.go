@@ -1,9 +1,13 @@
 package pattern
 
-import "slices"
+import (
+	"slices"
+
+	"nightjar/internal/logs/memo"
+)
 
 // maxOutlines bounds those that a Signer remembers. Past it, it starts again.
-const maxOutlines = 3500
+const maxOutlines = 4000
 
 // Signer gives the signatures that a Splitter does, and is quicker on a log. Most messages
 // differ from an earlier one only in their numbers: the same outline has the same tokens,
@@ -11,7 +15,7 @@ const maxOutlines = 3500
 // serves one goroutine.
 type Signer struct {
 	splitter Splitter
-	known    map[uint64]outline
+	known    memo.Table[outline]
 	// numbers are those of the last message. An id or an address is one too.
 	numbers [maxMessage/2 + 1]span
 }
@@ -34,7 +38,7 @@ type gauge struct {
 func (s *Signer) Sign(message []byte) (uint64, Measures) {
 	s.splitter.text.fill(message)
 	hash, count := s.hashOutline()
-	if known, found := s.known[hash]; found {
+	if known := s.known.Find(hash); known != nil {
 		if measures := s.read(known.gauges); !measures.isFailure() {
 			return known.signature, measures
 		}
@@ -49,7 +53,7 @@ func (s *Signer) Sign(message []byte) (uint64, Measures) {
 // hashOutline finds the numbers of the message, and hashes all else that split may look at.
 func (s *Signer) hashOutline() (hash uint64, numbers int) {
 	text := &s.splitter.text
-	hash = salt
+	hash = memo.Salt
 	for from := 0; ; numbers++ {
 		start := text.numberStart(from)
 		hash = text.hash(hash, from, start)
@@ -59,7 +63,7 @@ func (s *Signer) hashOutline() (hash uint64, numbers int) {
 		from = text.numberEnd(start)
 		s.numbers[numbers] = span{uint16(start), uint16(from)}
 		if text.at(start-1) == ':' { // It may be a port, or a part of a hardware address.
-			hash = mix(hash, uint64(text.class(start))<<8|uint64(min(from-start, 3)))
+			hash = memo.Mix(hash, uint64(text.class(start))<<8|uint64(min(from-start, 3)))
 		}
 	}
 }
@@ -73,24 +77,23 @@ func (s *Signer) read(gauges []gauge) (m Measures) {
 	return m
 }
 
-// gaugesAmong fails if a word that the splitter measured is more than one number.
+// gaugesAmong fails if a word that the splitter measured goes on past its number.
 func (s *Signer) gaugesAmong(numbers []span) (gauges []gauge, ok bool) {
 	for _, word := range s.splitter.measured {
-		number := slices.Index(numbers, word.span)
-		if number < 0 {
+		switch number := slices.IndexFunc(numbers, func(n span) bool { return n.start == word.start }); {
+		case number < 0: // A path, say, which measures nothing.
+		case numbers[number].end == word.end:
+			gauges = append(gauges, gauge{number, word.key})
+		default:
 			return nil, false
 		}
-		gauges = append(gauges, gauge{number, word.key})
 	}
 	return gauges, true
 }
 
 func (s *Signer) remember(hash uint64, o outline) {
-	if s.known == nil {
-		s.known = map[uint64]outline{}
+	if s.known.Len() == maxOutlines {
+		s.known.Clear()
 	}
-	if len(s.known) == maxOutlines {
-		clear(s.known)
-	}
-	s.known[hash] = o
+	s.known.Set(hash, o)
 }

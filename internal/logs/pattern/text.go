@@ -3,6 +3,8 @@ package pattern
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"nightjar/internal/logs/memo"
 )
 
 // Classes of bytes. A byte with none parts two tokens.
@@ -61,10 +63,9 @@ func (p *padded) load(i int) uint64 {
 // hash mixes a part of the text into a hash.
 func (p *padded) hash(hash uint64, start, end int) uint64 {
 	for ; end-start >= 8; start += 8 {
-		hash = mix(hash, p.load(start))
+		hash = memo.Mix(hash, p.load(start))
 	}
-	stop := uint64(1) << (8 * (end - start) & 63)
-	return mix(hash, p.load(start)&(stop-1)|stop)
+	return memo.MixFirst(hash, p.load(start), end-start)
 }
 
 // These have a bit in each of eight bytes.

@@ -8,7 +8,8 @@ package pattern
 import (
 	"bytes"
 	"hash/maphash"
-	"math/bits"
+
+	"nightjar/internal/logs/memo"
 )
 
 // Only the start of a long message decides its pattern.
@@ -39,26 +40,18 @@ type measuredWord struct {
 
 var seed = maphash.MakeSeed()
 
-// salt keeps anyone from writing messages whose signatures collide.
-var salt = maphash.String(seed, "")
-
 // Signature returns a hash that two messages share if they have the same words
 // around their values. It holds only within one process.
 func (s *Splitter) Signature(message []byte) uint64 {
-	hash := salt
+	hash := memo.Salt
 	for _, t := range s.split(message) {
 		if t.value {
-			hash = mix(hash, 0)
+			hash = memo.Mix(hash, 0)
 		} else {
 			hash = s.text.hash(hash, int(t.start), int(t.end))
 		}
 	}
 	return hash
-}
-
-func mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word, prime)
-	return high ^ low
 }
 
 // split returns the tokens of a message. A run of values is one token, so that

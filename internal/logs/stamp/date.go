@@ -9,7 +9,7 @@ import (
 func (s *scanner) dateInAnyOrder(order Order) bool {
 	dated := s.date(order)
 	for other := DayFirst; dated && s.reorderable && !s.valid() && other <= MonthFirst; other++ {
-		*s, order = scanner{b: s.b}, other
+		s.i, *s.minute, order = 0, minute{}, other
 		dated = s.date(order)
 	}
 	s.order, s.days = order, days(s.year, s.month, s.day)
@@ -106,16 +106,15 @@ func (s *scanner) trailingDate(order Order) {
 	if s.at(s.i) != ' ' {
 		return
 	}
-	after := scanner{b: s.b[s.i+1:]}
+	after := scanner{b: s.b[s.i+1:], minute: new(minute)}
 	if !after.fullDate(order) {
 		return
 	}
-	end, seconds := s.i+1+after.i, s.seconds
+	end := s.i + 1 + after.i
 	if after.skipToTime(); after.hourAndMinute() { // It starts a time of its own.
 		return
 	}
-	s.i, s.minute = end, after.minute
-	s.seconds = seconds
+	s.i, *s.minute = end, *after.minute
 }
 
 func (s *scanner) numericDate(first, firstDigits int, order Order) bool {

@@ -23,6 +23,11 @@ type Stamp struct {
 	Nanos int64
 	Kind  Kind
 	Zoned bool
+	Doubts
+}
+
+// Doubts are what a stamp left open. They are apart so that a stamp fits in registers.
+type Doubts struct {
 	// Ambiguous marks a date such as 01/02/2024, whose order had to be assumed.
 	Ambiguous bool
 	// Order is the order in which the date was read.
@@ -59,15 +64,17 @@ func (r *Reader) Scan(b []byte) (Stamp, int) {
 	if len(b) < 7 || !starts[b[0]] {
 		return Stamp{}, 0
 	}
-	s := scanner{b: b}
-	if n := len(r.prefix); n > 0 && n < len(b) && string(b[:n]) == string(r.prefix) && (r.minute.packed || !s.digit(n)) {
-		s.i, s.minute = n, r.minute
-	} else if s.upToMinute(r.Order) {
-		if r.prefix = r.prefix[:0]; s.twoDigits {
-			r.prefix, r.minute = append(r.prefix, b[:s.i]...), s.minute
+	s := scanner{b: b, i: len(r.prefix), minute: &r.minute}
+	if isKnown := s.i > 0 && s.i < len(b) && string(b[:s.i]) == string(r.prefix) && (s.packed || !s.digit(s.i)); !isKnown {
+		s = scanner{b: b, minute: new(minute)}
+		if !s.upToMinute(r.Order) {
+			return Epoch(b)
 		}
-	} else {
-		return Epoch(b)
+		if r.prefix = r.prefix[:0]; s.twoDigits {
+			r.prefix, r.minute = append(r.prefix, b[:s.i]...), *s.minute
+		}
+	} else if mayBeCompleted := s.kind != Whole; mayBeCompleted {
+		s.minute = new(r.minute)
 	}
 	if !s.second() {
 		return Epoch(b)
@@ -87,7 +94,7 @@ func (r *Reader) Scan(b []byte) (Stamp, int) {
 
 // Date reads a date with a four-digit year at the start of b, as its midnight. It returns its length, or 0.
 func (r *Reader) Date(b []byte) (Stamp, int) {
-	s := scanner{b: b}
+	s := scanner{b: b, minute: new(minute)}
 	if !s.fullDate(r.Order) {
 		return Stamp{}, 0
 	}
@@ -96,7 +103,7 @@ func (r *Reader) Date(b []byte) (Stamp, int) {
 
 func (s *scanner) stamp() Stamp {
 	nanos := (s.days*86400+int64(s.seconds-s.offset))*1e9 + int64(s.nanos)
-	return Stamp{nanos, s.kind, s.zoned, s.ambiguous, s.order, s.vague}
+	return Stamp{nanos, s.kind, s.zoned, Doubts{s.ambiguous, s.order, s.vague}}
 }
 
 // starts has the bytes with which a time can start.
@@ -112,7 +119,7 @@ func (s *scanner) upToMinute(order Order) bool {
 	case s.dateInAnyOrder(order):
 		s.skipToTime()
 	case s.digit(0):
-		*s = scanner{b: s.b, minute: minute{kind: NoDate, year: 1970, month: 1, day: 1, order: order}}
+		s.i, *s.minute = 0, minute{kind: NoDate, year: 1970, month: 1, day: 1, order: order}
 	default:
 		return false
 	}
@@ -152,7 +159,7 @@ var powers = [...]int{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
 type minute struct {
 	days                   int64
 	year, month, day       int
-	seconds                int // of the day
+	start                  int // in seconds of the day
 	kind                   Kind
 	order                  Order
 	separator              byte // between hour and minute
@@ -166,7 +173,8 @@ type minute struct {
 type scanner struct {
 	b []byte
 	i int
-	minute
+	*minute
+	seconds       int // of the day
 	nanos, offset int
 	zoned, vague  bool
 }
@@ -240,7 +248,7 @@ func (s *scanner) hourAndMinute() bool {
 		return false
 	}
 	minute, n := s.number(2)
-	s.seconds, s.twoDigits = s.half.of(hour*3600+minute*60), n == 2
+	s.start, s.twoDigits = s.half.of(hour*3600+minute*60), n == 2
 	return n > 0 && hour < 24 && minute < 60
 }
 
@@ -260,7 +268,7 @@ func (s *scanner) second() bool {
 	if s.separator == inWords {
 		s.skipAny("秒")
 	}
-	s.seconds = s.meridiem().of(s.seconds) + second
+	s.seconds = s.meridiem().of(s.start) + second
 	return s.kind != NoDate || s.at(s.i) != ':' || !s.digit(s.i+1) // Not a hardware address.
 }
 

@@ -1,6 +1,10 @@
 package unpack
 
-import "bytes"
+import (
+	"bytes"
+
+	"nightjar/internal/logs/ascii"
+)
 
 const (
 	escape       = 0x1b
@@ -12,13 +16,27 @@ const caretEscape = "^[["
 
 // Clean removes, in place, a line's ending and its terminal escape sequences,
 // and what joining or truncating files leaves at its start.
-func Clean(line []byte) []byte {
+func Clean(line []byte) []byte { return withoutMarkup(trim(line)) }
+
+// CleanerFor returns Clean, or what does the same sooner for the lines of a text.
+func CleanerFor(text []byte) func(line []byte) []byte {
+	if bytes.IndexByte(text, escape) >= 0 || ascii.Contains(text, caretEscape, noBreakSpace) {
+		return Clean
+	}
+	return trim
+}
+
+func trim(line []byte) []byte {
 	for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
 		line = line[:len(line)-1]
 	}
 	if len(line) > 0 && (line[0] == 0 || line[0] == "\ufeff"[0]) {
 		line = bytes.TrimLeft(line, "\x00\ufeff")
 	}
+	return line
+}
+
+func withoutMarkup(line []byte) []byte {
 	if bytes.IndexByte(line, ' ') < 0 && bytes.Contains(line, []byte(noBreakSpace)) { // It was copied from a web page.
 		line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" "))
 	}
