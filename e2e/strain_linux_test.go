@@ -62,7 +62,7 @@ func TestSmallInputsThatUnfoldTakeLittleMemory(t *testing.T) {
 		return w.lastRequest().Last().Content
 	}
 	w.has(analyze("crowd.zip.gz", crowdedZip()), "more than 10,000 members")
-	w.has(analyze("deep.json.gz", packed(`{"msg":"ok"}`+"\n"+`{"msg":"deep","a":`, "[", 4000, "\n")), "invalid JSON")
+	w.has(analyze("deep.json.gz", packed(`{"msg":"ok"}`+"\n"+`{"msg":"deep","a":`, "[", 4000, "\n")), "nested more than 10,000 deep")
 	for _, table := range []string{
 		"|" + strings.Repeat("h", 50_000) + "|b|c|\n|-|-|-|\n" + strings.Repeat("|1|2|3|\n", 6000),
 		strings.Repeat("|"+strings.Repeat("h", 90), 32) + "|\n" + strings.Repeat("|-", 32) + "|\n" + strings.Repeat("1\n", 50_000),

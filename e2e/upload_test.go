@@ -23,6 +23,17 @@ func (w *world) uploadAddress(question string) string {
 	return linkPattern.FindString(w.chat.Await("curl -T").Text)
 }
 
+// slowPut begins an upload, whose status comes once the sender is closed.
+func (w *world) slowPut(route string) (sender io.WriteCloser, status <-chan int) {
+	body, sender := io.Pipe()
+	answered := make(chan int, 1)
+	go func() {
+		code, _ := w.request(http.MethodPut, route, body)
+		answered <- code
+	}()
+	return sender, answered
+}
+
 // logFiles writes a small log for each name, and returns their paths.
 func (w *world) logFiles(names ...string) (paths []string) {
 	for _, name := range names {
@@ -131,12 +142,7 @@ func TestARunWaitsForAFileThatIsStillArriving(t *testing.T) {
 	w := embedded(t)
 	w.serve()
 	route := strings.TrimPrefix(w.uploadAddress("why?"), w.env["NIGHTJAR_PUBLIC_URL"])
-	body, sender := io.Pipe()
-	slow := make(chan int)
-	go func() {
-		status, _ := w.request(http.MethodPut, route+"slow.log", body)
-		slow <- status
-	}()
+	sender, slow := w.slowPut(route + "slow.log")
 	for !strings.Contains(fmt.Sprint(w.remains("slowly")), ".partial-") {
 		_, err := io.WriteString(sender, strings.Repeat("slowly\n", 1000))
 		w.must(err)
@@ -186,12 +192,7 @@ func TestAFileThatBeganInTimeEndsAfterItsLinkHasExpired(t *testing.T) {
 	w := servers(t)
 	w.serve()
 	route := strings.TrimPrefix(w.uploadAddress("why?"), w.env["NIGHTJAR_PUBLIC_URL"])
-	body, sender := io.Pipe()
-	slow := make(chan int)
-	go func() {
-		status, _ := w.request(http.MethodPut, route+"slow.log", body)
-		slow <- status
-	}()
+	sender, slow := w.slowPut(route + "slow.log")
 	for begun := false; !begun; begun = strings.Contains(w.redis.CLI("HKEYS", w.keyOf("upload")), "arriving") {
 		_, err := sender.Write(incident())
 		w.must(err)

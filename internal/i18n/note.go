@@ -28,6 +28,8 @@ func reason(n note.Note) Text {
 		return New("past a limit: it unpacks to more than %s (NIGHTJAR_MAX_UNPACKED)", "超出上限：解压后超过 %s（NIGHTJAR_MAX_UNPACKED）").With(Size(n.Count))
 	case note.TooDeep:
 		return New("past a limit: archives are nested more than %d deep", "超出上限：压缩包嵌套超过 %d 层").With(count)
+	case note.DeepJSON:
+		return New("past a limit: it has JSON that is nested more than %s deep", "超出上限：其中的 JSON 嵌套超过 %s 层").With(Number(count))
 	case note.TooManyMembers:
 		return New("past a limit: it has more than %s members", "超出上限：其中的文件超过 %s 个").With(Number(count))
 	case note.Binary:

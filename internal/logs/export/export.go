@@ -129,6 +129,7 @@ func (e *Export) take(p Piece, n int) Piece {
 		p.Kind, e.totalLine = Frame, p.Line
 	}
 	if p.Kind == Broken {
+		e.window.file.LimitNesting(p.record)
 		if e.broken.Count == 0 {
 			e.broken = note.Note{Code: note.BrokenRecords, Line: p.Line}
 		}

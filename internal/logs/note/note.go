@@ -14,6 +14,7 @@ type Code string
 const (
 	TooLarge       Code = "too_large"        // Count is the limit, in bytes.
 	TooDeep        Code = "too_deep"         // Count is the limit on layers of packing.
+	DeepJSON       Code = "deep_json"        // Count is the limit on nesting.
 	TooManyMembers Code = "too_many_members" // Count is the limit.
 )
 
@@ -80,7 +81,7 @@ func (n Note) Error() string { return string(n.Code) }
 // Is reports whether the note is of a kind.
 func (n Note) Is(kind error) bool {
 	switch n.Code {
-	case TooLarge, TooDeep, TooManyMembers:
+	case TooLarge, TooDeep, DeepJSON, TooManyMembers:
 		return kind == ErrLimit
 	case Binary, NotText, NotOpening, Encrypted, UnknownMethod, SplitArchive, LargeWindow, LargeWorkbook:
 		return kind == ErrNotText

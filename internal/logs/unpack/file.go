@@ -44,6 +44,7 @@ func newFile(account *Account, index int, modTime time.Time, text *bufio.Reader)
 		f.Head = crToLF(head)
 		f.text = rewritten(text, func(out *bytes.Buffer, part []byte, _ bool) { out.Write(crToLF(part)) })
 	}
+	f.LimitNesting(f.Head)
 	return f
 }
 
@@ -54,6 +55,12 @@ func (f *File) More() bool { return f.err == nil }
 
 // AppendLines appends the next run of whole lines. It must not be mixed with AppendBytes.
 func (f *File) AppendLines(buf []byte) []byte {
+	lines := f.appendLines(buf)
+	f.limitNestingOfLines(lines[len(buf):])
+	return lines
+}
+
+func (f *File) appendLines(buf []byte) []byte {
 	limit := len(buf) + MaxLine
 	buf = append(buf, f.rest...)
 	f.rest = f.rest[:0]

@@ -161,7 +161,11 @@ func (w *walker) decode(ctx context.Context, e entry, r io.Reader, kind string, 
 	default:
 		file := newFile(account, len(w.files)-1, e.modTime, maskColumns(w.opts.Mask, text))
 		file.Encoding = encoding
-		if w.stop(w.visit(file)) == nil {
+		err := w.visit(file)
+		if errors.Is(file.err, errDeepJSON) {
+			err = errDeepJSON
+		}
+		if w.stop(err) == nil {
 			file.noteDamage()
 		}
 	}
