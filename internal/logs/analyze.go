@@ -96,7 +96,8 @@ func (t *tally) regroup(moved []int) {
 
 func (t *tally) add(e *assemble.Event, id int) bool {
 	writer := t.services.of(e, t.pass.file.Name)
-	at := mark{when{e.Nanos, t.events}, t.pass.file.Index, e.Number, writer.events}
+	var at mark
+	at.when, at.file, at.number, at.ordinal = when{e.Nanos, t.events}, t.pass.file.Index, e.Number, writer.events
 	t.events++
 	t.fields.add(e, at.file, id == len(t.shapes))
 	if id == len(t.shapes) {

@@ -64,9 +64,10 @@ func (r *Reader) Scan(b []byte) (Stamp, int) {
 	if len(b) < 7 || !starts[b[0]] {
 		return Stamp{}, 0
 	}
-	s := scanner{b: b, i: len(r.prefix), minute: &r.minute}
+	var s scanner
+	s.b, s.i, s.minute = b, len(r.prefix), &r.minute
 	if isKnown := s.i > 0 && s.i < len(b) && string(b[:s.i]) == string(r.prefix) && (s.packed || !s.digit(s.i)); !isKnown {
-		s = scanner{b: b, minute: new(minute)}
+		s.i, s.minute = 0, new(minute)
 		if !s.upToMinute(r.Order) {
 			return Epoch(b)
 		}
