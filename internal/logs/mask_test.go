@@ -94,16 +94,25 @@ func TestAColumnsNameMarksItsCellsAsSecrets(t *testing.T) {
 	equal(t, search(t, open(t, logs.Options{Mask: masker}, table), logs.Filter{Text: "hun"}, query.Page{}).Total, 0)
 }
 
-func TestATableIsMaskedHoweverLateItsHeadingComes(t *testing.T) {
+func TestATableIsMaskedHoweverLateItsNamesCome(t *testing.T) {
 	const served = "2025-03-01 10:00:00,001 INFO served\n"
-	for _, above := range []int{100_000, 64<<10 - 9, 128<<10 - 9, 128<<10 - len("user,password\r\n")} {
-		padding := strings.Repeat(served, above/len(served)) + strings.Repeat("\n", above%len(served))
-		content := padding + "user,password\r\nann,hunter2\r\n" + served + served
-		var masked strings.Builder
-		must(t, logs.Lines(t.Context(), source("app.log", content), logs.Options{Mask: masker}, func(_ string, _ int, text []byte) bool {
-			masked.WriteString(mask.Placeholder.ReplaceAllString(string(text), "[hidden]") + "\n")
-			return true
-		}))
-		equal(t, strings.TrimPrefix(masked.String(), padding), "user,password\nann,[hidden]\n"+served+served)
+	for _, table := range []string{
+		"user,password\r\nann,hunter2\r\n", "DB_PASSWORD,hunter2\n", "password\nhunter2\n", "user,Password for the VPN\nann,hunter2\n",
+		"nick,password,Until 10:00:05\nann,hunter2,3\n", "\nenv,key,value\nprod,workers,4\nprod,password,hunter2\nprod,zone,eu\n",
+	} {
+		sizes := []int{100_000}
+		for before := range len(table) / 4 {
+			sizes = append(sizes, 64<<10-4*before, 128<<10-4*before)
+		}
+		for _, above := range sizes {
+			padding := strings.Repeat("\n", above%len(served)) + strings.Repeat(served, above/len(served))
+			var masked strings.Builder
+			must(t, logs.Lines(t.Context(), source("app.log", padding+table+served+served), logs.Options{Mask: masker}, func(_ string, _ int, text []byte) bool {
+				masked.WriteString(string(text) + "\n")
+				return true
+			}))
+			got := mask.Placeholder.ReplaceAllString(strings.TrimPrefix(masked.String(), padding), "[hidden]")
+			equal(t, got, strings.NewReplacer("hunter2", "[hidden]", "\r", "").Replace(table)+served+served)
+		}
 	}
 }

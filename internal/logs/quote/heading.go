@@ -2,40 +2,129 @@ package quote
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"nightjar/internal/logs/ascii"
 )
 
-// headingIn returns the table that a line opens, if it names a secret column.
-func (t *tables) headingIn(line []byte) *table {
-	if holdsClock(line) {
-		return nil
-	}
+// namesIn returns the table that a line opens if it names a secret column, and the secrets
+// that stand beside their names. A line that can be read in both ways gives both.
+func (t *tables) namesIn(line []byte, hasClock bool) (heading *table, beside []Secret) {
 	if ascii.HasPrefix(line, "#Fields:", "#fields\t") {
-		return t.declaredIn(line)
+		return t.declaredIn(line), nil
 	}
-	if endsWrappedName := t.current == nil && hasOddQuote(line) && hasOddQuote(t.previous); endsWrappedName {
-		line = slices.Concat(t.previous, []byte(" "), line)
+	whole := line
+	endsWrappedName := t.current == nil && hasOddQuote(line) && hasOddQuote(t.above.text)
+	if endsWrappedName {
+		whole = slices.Concat(t.above.text, []byte(" "), line)
+	}
+	if !t.mask.MayNameSecret(whole) {
+		t.noteLegend(line, hasClock)
+		return nil, nil
 	}
 	for _, separator := range separators {
-		if !bytes.Contains(line, separator) {
+		if !bytes.Contains(whole, separator) {
 			continue
 		}
-		cells, _ := split(line, separator, false)
-		heading := table{separator: separator, width: len(cells), opensText: t.previous == nil}
-		for i, c := range cells {
-			name := bytes.Trim(line[c.start:c.end], " \t\"'`*\ufeff")
-			if len(heading.secret) < maxSecretColumns && isName(name) && t.mask.NamesSecret(string(name)) {
-				heading.secret = append(heading.secret, column{i, string(name)})
-			}
+		r := rowOf(whole, separator)
+		named := t.secretColumns(r)
+		if len(named) == 0 {
+			continue
 		}
-		if len(heading.secret) > 0 && !t.isRow(line, heading) {
-			heading.heading = bytes.Clone(line)
-			return new(heading)
+		isPair := false
+		if !endsWrappedName {
+			beside, isPair = t.besideNames(r, named[0], hasClock)
+		}
+		if !isPair && t.mayHead(r, named, hasClock) {
+			named[0].mayHoldNames = len(beside) > 0
+			return &table{
+				heading: bytes.Clone(whole), separator: separator, width: len(r.cells), secret: named,
+				opensText: t.above.text == nil, unproven: hasClock || len(beside) > 0 || arePhrases(named),
+			}, beside
+		}
+		if len(beside) > 0 {
+			return nil, beside
 		}
 	}
-	return nil
+	t.noteLegend(line, hasClock)
+	t.openList(line, hasClock)
+	return nil, nil
+}
+
+func (t *tables) secretColumns(r row) (named []column) {
+	for i := range r.cells {
+		name, isPhrase := secretNamedBy(t.mask, r.text(i))
+		if name != "" && len(named) < maxSecretColumns {
+			named = append(named, column{index: i, name: name, isPhrase: isPhrase})
+		}
+	}
+	return named
+}
+
+func arePhrases(named []column) bool {
+	return !slices.ContainsFunc(named, func(c column) bool { return !c.isPhrase })
+}
+
+// rowAbove returns the line just above, split as r is, if that can be of the same table.
+func (t *tables) rowAbove(r row) row {
+	if t.above.apart || t.above.holdsClock && !holdsClock(r.line) {
+		return row{}
+	}
+	return rowOf(t.above.text, r.separator)
+}
+
+// mayHead tells a heading from a row, an event or a sentence that has a word such as "password".
+func (t *tables) mayHead(r row, named []column, hasClock bool) bool {
+	above := t.rowAbove(r)
+	isNumbered := ascii.IsDigits(r.text(0))
+	switch {
+	case t.current != nil && t.current.inQuote, isLineOfCode(r):
+		return false
+	case isNumbered && len(rowOf(t.above.text, r.separator).cells) == len(r.cells):
+		return false
+	case hasClock && (t.above.holdsClock && above.isLike(r) || !isHeadingWithClock(r, named)):
+		return false
+	case arePhrases(named):
+		isMessage := len(above.cells) > 1 && (isNumbered || above.isLike(r) && !above.isSpaced())
+		return !isMessage && !readsAsSentence(r, named[0])
+	}
+	return true
+}
+
+// isLineOfCode is true of "char *password;", and of an indented "api_key,".
+func isLineOfCode(r row) bool {
+	isAlone := len(r.filled()) == 1 && len(r.text(0)) > 0
+	return isAlone && (r.line[0] == ' ' || r.line[0] == '\t' || string(r.separator) == ";" && !isOneWord(r.text(0)))
+}
+
+// readsAsSentence tells "Starting, reading the password from a file" from "User, Password for the VPN".
+func readsAsSentence(r row, phrase column) bool {
+	text := r.text(phrase.index)
+	startsSmall := 'a' <= text[0] && text[0] <= 'z' || text[0] > 0x7f
+	return r.isSpaced() && startsSmall && !ascii.HasPrefix(text, phrase.name)
+}
+
+// caption matches a name with a time in it, such as "Logins until 10:00:05 UTC". A month, a day or a level starts an event.
+var (
+	caption    = regexp.MustCompile(`^\pL{2}[\pL\d (/.-]*\d:\d\d:\d\d[ )]*(?:\pL+\)?)?$`)
+	stampWords = vocabularyOf(`jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun
+		trace debug info warn warning error critical fatal`)
+)
+
+// isHeadingWithClock reports whether each time in a line is part of a name, or a common name stands among the cells.
+func isHeadingWithClock(r row, named []column) bool {
+	hasStamp, hasCommonName := false, false
+	for i := range r.cells {
+		text := r.text(i)
+		if holdsClock(text) {
+			hasStamp = hasStamp || !caption.Match(text) || stampWords[wordsOf(text)[0]]
+		} else {
+			hasCommonName = hasCommonName || isCommonName(text)
+		}
+	}
+	isMessage := named[0].isPhrase || isEvent(r.line) || r.isSpaced() && holdsClock(r.text(0))
+	return !hasStamp || hasCommonName && !isMessage
 }
 
 func hasOddQuote(line []byte) bool { return bytes.Count(line, []byte(`"`))%2 == 1 }
@@ -51,7 +140,7 @@ func (t *tables) declaredIn(line []byte) *table {
 			name = bytes.TrimSuffix(header, []byte(")"))
 		}
 		if len(heading.secret) < maxSecretColumns && t.mask.NamesSecret(string(name)) {
-			heading.secret = append(heading.secret, column{i, string(name)})
+			heading.secret = append(heading.secret, column{index: i, name: string(name)})
 		}
 	}
 	if isFollowingOne := t.current != nil; len(heading.secret) == 0 && !isFollowingOne {
@@ -60,78 +149,16 @@ func (t *tables) declaredIn(line []byte) *table {
 	return &heading
 }
 
-// isRow tells a row with a value such as "password" from the heading that it looks like.
-func (t *tables) isRow(line []byte, heading table) bool {
-	if t.current != nil && t.current.inQuote {
-		return true
-	}
-	above, _ := split(t.previous, heading.separator, false)
-	first, _, _ := bytes.Cut(line, heading.separator)
-	return len(above) == heading.width && len(first) > 0 && ascii.IsDigits(first)
-}
-
-// holdsClock reports whether a line has a time such as 10:00:05, as an event does and a heading does not.
+// holdsClock reports whether a line has a time such as 10:00:05, as an event does and few headings do.
 func holdsClock(line []byte) bool {
-	for i := 1; i+5 < len(line); i++ {
-		if line[i] == ':' && line[i+3] == ':' && ascii.IsDigits(line[i+1:i+3]) && ascii.IsDigits(line[i+4:i+6]) {
+	for {
+		colon := bytes.IndexByte(line, ':')
+		if colon < 0 || colon+5 >= len(line) {
+			return false
+		}
+		line = line[colon+1:]
+		if line[2] == ':' && ascii.IsDigits(line[:2]) && ascii.IsDigits(line[3:5]) {
 			return true
 		}
 	}
-	return false
-}
-
-// sentenceWords tell "wrong password" from "User password".
-var sentenceWords = []string{
-	"a", "an", "the", "my", "your", "no", "for", "with", "and", "or", "is", "not", "check", "enter", "using",
-	"wrong", "bad", "invalid", "incorrect", "missing", "expired", "empty", "unexpected", "failed",
-}
-
-// isName reports whether a cell is a few words, which a remark may follow: "Password (plain)".
-func isName(text []byte) bool {
-	const maxBytes, maxWords = 60, 4
-	if remark := bytes.IndexAny(text, "(["); remark >= 0 {
-		text = text[:remark]
-	}
-	if len(text) == 0 || len(text) > maxBytes || bytes.ContainsAny(text, ",;|\t=)[]{}<>\"'") || bytes.Contains(text, []byte(": ")) {
-		return false
-	}
-	words := bytes.Fields(bytes.ToLower(text))
-	inSentence := func(word []byte) bool { return slices.Contains(sentenceWords, string(word)) }
-	return len(words) <= maxWords && !slices.ContainsFunc(words, inSentence)
-}
-
-// Lookout watches a text for the first heading of a table with a secret column, at little cost.
-type Lookout struct {
-	tables  tables
-	unended []byte // the start of a line that the last part did not end
-}
-
-// NewLookout returns one for a text that is read from its start.
-func NewLookout(m Masker) *Lookout { return &Lookout{tables: tables{mask: m}} }
-
-// Watch takes the next part of the text. If a heading ends in it, it returns
-// the Follower for the rest of the text, and where in part that starts.
-func (l *Lookout) Watch(part []byte) (_ Follower, rest int) {
-	const maxHeading = 4 << 10
-	for line := range bytes.Lines(part) {
-		rest += len(line)
-		isEnded := line[len(line)-1] == '\n'
-		if len(l.unended) > 0 || !isEnded {
-			l.unended = append(l.unended, line[:min(len(line), maxHeading-len(l.unended))]...)
-			line = l.unended
-		}
-		if !isEnded {
-			break
-		}
-		l.unended = l.unended[:0]
-		if line[0] == '{' || len(line) >= maxHeading || holdsClock(line) || !l.tables.mask.MayNameSecret(line) {
-			l.tables.previous = append(l.tables.previous[:0], line...)
-			continue
-		}
-		l.tables.inLine(bytes.TrimRight(line, "\r\n"))
-		if l.tables.found {
-			return &l.tables, rest
-		}
-	}
-	return nil, 0
 }

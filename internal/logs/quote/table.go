@@ -8,14 +8,24 @@ import (
 	"nightjar/internal/logs/ascii"
 )
 
-// tables masks the cells that only their column's name marks as secrets. A heading may
-// stand on any line, and its other names may be anything. In doubt, a cell is masked.
+// tables masks the cells that only a name in another cell marks as secrets: one above them, or
+// beside them. A heading may stand on any line, and its other names may be anything. In doubt, a cell is masked.
 type tables struct {
 	mask Masker
-	// found says that there has been a heading.
-	found    bool
-	current  *table
-	previous []byte // the last line that was not blank
+	// found says that there has been such a name.
+	found   bool
+	current *table
+	list    *list
+	legend  *legend
+	above   lineAbove
+}
+
+// lineAbove is the last line that was neither blank nor a rule.
+type lineAbove struct {
+	text []byte
+	// apart says that a blank line has come since.
+	apart      bool
+	holdsClock bool
 }
 
 // table is what a heading says of the rows below it.
@@ -28,6 +38,8 @@ type table struct {
 	opensText bool
 	// declared says that the heading is a directive, which does not show the separator.
 	declared bool
+	// unproven says that the heading may be a sentence or an event, unless a row like it comes next.
+	unproven bool
 	// rows and strays count the lines with the separator, and those since without it.
 	rows, strays int
 	// column is where the last line ended, if that was inQuote.
@@ -35,47 +47,94 @@ type table struct {
 	inQuote bool
 }
 
+// column is a cell that names a secret.
 type column struct {
-	index int
-	name  string
+	index    int
+	name     string
+	isPhrase bool
+	// mayHoldNames says that the cell may have been the first of some names, each with its value beside it.
+	mayHoldNames bool
 }
-
-// cell is a place in a line.
-type cell struct{ start, end int }
 
 // maxSecretColumns bounds the work on each row.
 const maxSecretColumns = 256
 
-var separators = [][]byte{[]byte(","), []byte(";"), []byte("\t"), []byte("|"), []byte("，")}
-
 func (t *tables) Follow(text []byte, last bool) (secrets []Secret, settled int) {
 	for settled < len(text) {
-		line := text[settled:]
-		if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
-			line = line[:end]
-		} else if !last {
+		line, length, isEnded := firstLine(text[settled:])
+		if !isEnded && !last {
 			break
 		}
 		secrets = appendAt(secrets, settled, t.inLine(line))
-		settled = min(settled+len(line)+1, len(text))
+		settled += length
 	}
 	return secrets, settled
 }
 
+// firstLine returns a line that ends in LF, CRLF or CR, and its length with that.
+func firstLine(text []byte) (line []byte, length int, isEnded bool) {
+	end := bytes.IndexAny(text, "\r\n")
+	switch {
+	case end < 0:
+		return text, len(text), false
+	case ascii.HasPrefix(text[end:], "\r\n"):
+		return text[:end], end + 2, true
+	}
+	return text[:end], end + 1, text[end] == '\n' || end+1 < len(text)
+}
+
 func (t *tables) inLine(line []byte) []Secret {
-	if isRule := len(bytes.Trim(line, " -+=|:")) == 0; isRule {
+	if isRuleOrBlank := len(bytes.Trim(line, " -+=|:")) == 0; isRuleOrBlank {
+		t.passOver(line)
 		return nil
 	}
-	defer func() { t.previous = append(t.previous[:0], line...) }()
+	hasClock := holdsClock(line)
+	defer func() { t.above = lineAbove{text: append(t.above.text[:0], line...), holdsClock: hasClock} }()
 	if t.current != nil && t.current.declared && line[0] != '#' {
 		return t.current.inDeclaredRow(t.mask, line)
 	}
-	heading, current := t.headingIn(line), t.current
+	listed := t.inList(line)
+	var heading *table
+	var beside []Secret
+	if !t.isOneMoreEvent(line, hasClock) {
+		heading, beside = t.namesIn(line, hasClock)
+	}
+	t.found = t.found || heading != nil || len(beside) > 0 || t.list != nil
+	return union(slices.Concat(listed, beside), t.inTable(line, heading))
+}
+
+// passOver takes a blank line, or a rule.
+func (t *tables) passOver(line []byte) {
+	isBlank := len(bytes.TrimSpace(line)) == 0
+	t.above.apart = t.above.apart || isBlank
+	switch {
+	case t.list == nil:
+	case !isBlank && t.list.rows == 0:
+		t.list.maxWords = anyWords
+	case isBlank && !t.list.opensText && t.list.rows > 0:
+		t.list = nil
+	}
+}
+
+// isOneMoreEvent spares most lines of a log the search for names: those with a time, below one that starts alike.
+func (t *tables) isOneMoreEvent(line []byte, hasClock bool) bool {
+	if mayBePair := t.legend != nil && t.legend.namesValues; mayBePair || !hasClock || !t.above.holdsClock || t.above.apart {
+		return false
+	}
+	return ascii.IsDigits(line[:1]) == ascii.IsDigits(t.above.text[:1])
+}
+
+// inTable returns the secrets that the headings so far mark in a line, which may be one more of them.
+func (t *tables) inTable(line []byte, heading *table) []Secret {
+	if t.current != nil && t.current.unproven && !t.current.isProvenBy(line) {
+		t.current = nil
+	}
+	current := t.current
 	if heading != nil && current != nil && !heading.declared && bytes.Equal(heading.separator, current.separator) {
 		return current.orHeading(t.mask, line, heading)
 	}
 	if heading != nil {
-		t.current, t.found = heading, true
+		t.current = heading
 		return nil
 	}
 	if current == nil || current.declared {
@@ -84,7 +143,7 @@ func (t *tables) inLine(line []byte) []Secret {
 	mayBeRow := current.inQuote || bytes.Contains(line, current.separator)
 	if mayBeRow && (current.opensText || !isEvent(line)) {
 		current.rows++
-		current.strays = 0
+		current.strays, current.unproven = 0, false
 		return current.secrets(t.mask, line)
 	}
 	current.strays++
@@ -92,6 +151,16 @@ func (t *tables) inLine(line []byte) []Secret {
 		t.current = nil
 	}
 	return nil
+}
+
+// isProvenBy reports whether the line below the heading is written like it.
+func (t *table) isProvenBy(line []byte) bool {
+	below := rowOf(line, t.separator)
+	reachesSecret := len(below.cells) > max(t.secret[0].index, 1)
+	if rowOf(t.heading, t.separator).isSpaced() {
+		return len(below.cells) == t.width && below.isSpaced() && !isEvent(line)
+	}
+	return (reachesSecret || len(below.cells) == t.width || hasOddQuote(line)) && !isEvent(line)
 }
 
 // eventStart matches a time and a level that no separator parts: "2025-03-01 10:00:05,123 INFO ".
@@ -119,7 +188,7 @@ func (t *table) orHeading(mask Masker, line []byte, heading *table) []Secret {
 		return nil // Files were joined.
 	}
 	found := t.secrets(mask, line)
-	t.width = max(t.width, heading.width)
+	t.width, t.unproven = max(t.width, heading.width), false
 	for _, added := range heading.secret {
 		at, known := slices.BinarySearchFunc(t.secret, added.index, func(c column, index int) int { return c.index - index })
 		if !known && len(t.secret) < maxSecretColumns {
@@ -163,29 +232,10 @@ func (t *table) inCells(mask Masker, line []byte, cells []cell, firstColumn int)
 	for _, column := range t.secret {
 		at := column.index - firstColumn
 		for next = max(next, at); next <= at+surplus && next < len(cells); next++ {
-			whole := line[cells[next].start:cells[next].end]
-			value := bytes.TrimLeft(whole, `" `)
-			start := cells[next].end - len(value)
-			found = appendAt(found, start, mask.FieldSecrets(column.name, bytes.TrimRight(value, `" `)))
+			if !column.mayHoldNames || !isKey(mask, row{line: line, cells: cells}.text(next)) {
+				found = append(found, cells[next].secretsOf(mask, line, column.name)...)
+			}
 		}
 	}
 	return found
-}
-
-// split returns a line's cells, and whether it ends within quotes. Only a quote at the start of a cell opens one.
-func split(line, separator []byte, inQuote bool) (cells []cell, open bool) {
-	start, mayOpen := 0, !inQuote
-	for i, c := range line {
-		switch {
-		case c == '"' && (inQuote || mayOpen):
-			inQuote = !inQuote
-			mayOpen = true // A doubled quote opens again.
-		case !inQuote && c == separator[0] && bytes.HasPrefix(line[i:], separator):
-			cells = append(cells, cell{start, i})
-			start, mayOpen = i+len(separator), true
-		case c != ' ' && i >= start:
-			mayOpen = false
-		}
-	}
-	return append(cells, cell{start, len(line)}), inQuote
 }

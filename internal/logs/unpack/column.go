@@ -24,21 +24,27 @@ func maskColumns(mask quote.Masker, text *bufio.Reader) *bufio.Reader {
 	return bufio.NewReaderSize(watched(text, quote.NewLookout(mask)), headSize)
 }
 
-// watched gives text as it is up to the first telling heading, and masked from there on.
+// watched gives text as it is up to the first line with a telling name, and masked from there on.
 func watched(text io.Reader, lookout *quote.Lookout) io.Reader {
-	var masked io.Reader
-	return readerFunc(func(p []byte) (int, error) {
-		if masked != nil {
-			return masked.Read(p)
+	var unended []byte // the start of a line, which is held back until it can be judged
+	var next io.Reader // what gives the rest, once that is known
+	read := func(p []byte) (int, error) {
+		for next == nil {
+			held := copy(p, unended)
+			n, err := text.Read(p[held:])
+			part := p[:held+n]
+			follower, safe := lookout.Watch(part, err != nil)
+			unended = append(unended[:0], part[safe:]...)
+			if follower != nil { // A later read meets any error again.
+				next, err = followed(io.MultiReader(bytes.NewReader(unended), text), follower), nil
+			}
+			if safe > 0 || err != nil {
+				return safe, err
+			}
 		}
-		n, err := text.Read(p)
-		follower, rest := lookout.Watch(p[:n])
-		if follower == nil {
-			return n, err
-		}
-		masked = followed(io.MultiReader(bytes.NewReader(bytes.Clone(p[rest:n])), text), follower)
-		return rest, nil // A later read meets the error again.
-	})
+		return next.Read(p)
+	}
+	return bufio.NewReaderSize(readerFunc(read), 2*quote.MaxHeading) // So that p always has room for what is held.
 }
 
 func followed(text io.Reader, follower quote.Follower) io.Reader {
