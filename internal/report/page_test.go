@@ -142,3 +142,14 @@ func TestAChineseReaderGetsNoEnglishButTheLogs(t *testing.T) {
 	mentions(t, browsertest.Eval[string](page, "document.documentElement.lang"), "zh")
 	page.Check()
 }
+
+func TestASourcesNameIsWholeInEveryRowOnAPhone(t *testing.T) {
+	long := strings.NewReplacer(`"store"`, `"inventory-reservation-worker"`, `"shop"`, `"`+strings.Repeat("checkout", 9)+`"`)
+	_, findings := analyze(t, "all.jsonl", long.Replace(outage()))
+	page := show(t, report.Document{Findings: findings})
+	mentions(t, page.Text(".head:has(svg) .name"), "inventory-reservation-worker")
+	if cut := browsertest.Eval[int](page, `[...document.querySelectorAll(".name")].filter(e => e.scrollWidth > e.clientWidth).length`); cut > 0 {
+		t.Errorf("%d names are cut", cut)
+	}
+	page.Check()
+}
