@@ -22,7 +22,7 @@ var (
 // nextAfterChinese finds the value of a key with a Chinese name. Chinese text
 // without quotes is prose, as in "密码：不能为空".
 func nextAfterChinese(line []byte, from int) (start, end int) {
-	for at := from; at < len(line); at++ {
+	for at := skipASCII(line, from); at < len(line); at++ {
 		if !keyLeads[line[at]] {
 			continue
 		}

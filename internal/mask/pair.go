@@ -38,15 +38,33 @@ var endings = func() (table [256][]ending) {
 	return table
 }()
 
+// keyTails has the last two bytes that a key can have, in lower case. It rules out most words at once.
+var keyTails = func() *[256]class {
+	table := new([256]class)
+	for last, all := range endings {
+		for _, e := range all {
+			for _, before := range []byte{e.name[len(e.name)-2], '_', '-', '.'} {
+				table[before|lowerCase][last] = true
+			}
+		}
+	}
+	return table
+}()
+
 type ending struct {
 	name string
 	kind kind
 }
 
+const lowerCase = 0x20
+
 // kindOf judges a word by its end, as in DB_PASSWORD, clientSecret or x-api-key.
 func kindOf(word []byte) kind {
-	const lowerCase = 0x20
-	for _, e := range endings[word[len(word)-1]|lowerCase] {
+	last := len(word) - 1
+	if last < 1 || !keyTails[word[last-1]|lowerCase][word[last]|lowerCase] {
+		return ordinary
+	}
+	for _, e := range endings[word[last]|lowerCase] {
 		i, n := len(word), len(e.name)
 		for ; i > 0 && n > 0; i-- {
 			if b := word[i-1]; b|lowerCase == e.name[n-1] {
@@ -90,9 +108,22 @@ var (
 	code = regexp.MustCompile(`^(?:[A-Za-z_]+(?:\.[A-Za-z_$]+)+(?:@[0-9a-f]+)?$|[A-Za-z_][\w.]*[({\[])`)
 )
 
+// afterKey returns the bounds of separator's group. It spares the expression the commonest case, a sentence: "token expired for".
+func afterKey(line []byte, j int) (quoteAt, start int) {
+	const reach = 200
+	if head := window(line, j, reach); byteAt(head, 0) == ' ' {
+		end := generatedBytes.skip(head, 1)
+		isWord := end > 1 && byteAt(head, end) == ' '
+		if isWord && head[1]|lowerCase != 'v' { // It may be "value".
+			return j + 1, j + 1
+		}
+	}
+	return group(separator, line, j, reach)
+}
+
 // value returns the bounds of the secret that the key line[i:j] names, if it does.
 func (k kind) value(line []byte, i, j int) (start, end int) {
-	quoteAt, start := group(separator, line, j, 200)
+	quoteAt, start := afterKey(line, j)
 	if start == 0 {
 		return 0, 0
 	}

@@ -1,6 +1,9 @@
 package mask
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // A finder returns the bounds of the first value at or after an offset, and an end of 0 if there is none.
 type finder func(line []byte, from int) (start, end int)
@@ -31,6 +34,15 @@ func byteAt(line []byte, at int) byte {
 
 // window bounds what a rule looks at without consuming it, which keeps masking linear.
 func window(line []byte, at, size int) []byte { return line[at:min(at+size, len(line))] }
+
+// skipASCII passes ASCII eight bytes at a time. It stops at or before the first other byte.
+func skipASCII(line []byte, at int) int {
+	const highBits = 0x8080808080808080
+	for at+8 <= len(line) && binary.LittleEndian.Uint64(line[at:])&highBits == 0 {
+		at += 8
+	}
+	return at
+}
 
 // class is a set of bytes.
 type class [256]bool
