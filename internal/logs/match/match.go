@@ -11,7 +11,15 @@ import (
 // Expression is safe for concurrent use.
 type Expression struct {
 	compiled *regexp.Regexp
-	automata sync.Pool
+	// word is nil unless the expression is one.
+	word    word
+	workers sync.Pool
+}
+
+// worker is what one goroutine needs to match.
+type worker struct {
+	automaton *automaton
+	scratch   []byte
 }
 
 // Compile reads RE2's syntax.
@@ -22,14 +30,20 @@ func Compile(text string) (*Expression, error) {
 	}
 	tree, _ := syntax.Parse(text, syntax.Perl) // It has just compiled.
 	program, _ := syntax.Compile(tree.Simplify())
-	return &Expression{compiled, sync.Pool{New: func() any { return newAutomaton(program) }}}, nil
+	newWorker := func() any { return &worker{automaton: newAutomaton(program)} }
+	return &Expression{compiled, wordOf(tree), sync.Pool{New: newWorker}}, nil
 }
 
 // Matches reports whether any part of a text does.
 func (e *Expression) Matches(text []byte) bool {
-	a := e.automata.Get().(*automaton)
-	matches, decided := a.run(text)
-	e.automata.Put(a)
+	w := e.workers.Get().(*worker)
+	var matches, decided bool
+	if e.word != nil {
+		matches, decided = e.word.in(text, &w.scratch)
+	} else {
+		matches, decided = w.automaton.run(text)
+	}
+	e.workers.Put(w)
 	if !decided {
 		return e.compiled.Match(text)
 	}

@@ -33,6 +33,22 @@ func TestItAgreesWithTheStandardLibrary(t *testing.T) {
 	}
 }
 
+func TestAWordIsFoundInAnyCaseAsTheStandardLibraryFindsIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	plain := []string{"a", "A", "z", "Z", "k", "S", "@", "[", "`", "{", "7"}
+	for range 5_000 {
+		source := "(?i)" + regexp.QuoteMeta(pick(random, 3, plain...))
+		want := regexp.MustCompile(source)
+		got, _ := Compile(source)
+		for range 10 {
+			text := []byte(pick(random, 30, append(plain, "\u212a", "\u017f", "超", "\xc1", "\xda", "\xe1")...))
+			if got.Matches(text) != want.Match(text) {
+				t.Fatalf("%q in %q: want %t", source, text, want.Match(text))
+			}
+		}
+	}
+}
+
 func TestAnExpressionWithTooManyStatesIsStillMatched(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	expression, _ := Compile("a.{30}$")
