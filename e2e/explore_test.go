@@ -182,3 +182,14 @@ func TestAnExplorerLinkDiesWithWhatItShows(t *testing.T) {
 		})
 	}
 }
+
+func TestALinkIsIndexedOnceBeforeItIsOpened(t *testing.T) {
+	onBoth(t, func(w *world) {
+		process := w.serve()
+		w.withLogs(w.chat)
+		link := w.explorer(w.chat)
+		process.Await(`indexed.*events=241`)
+		w.has(w.page(link)+w.view(link, "?q=7122"), "241 events", "2 events")
+		equal(w, "indexes written", strings.Count(process.Output(), "indexed"), 1)
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"time"
 
 	"nightjar/internal/files"
@@ -58,6 +59,9 @@ func (r *Reader) writeIndex(ctx context.Context, log Log, name string) error {
 	err := r.Files.KeepDerived(ctx, log.Entries[0].SessionID, name, content)
 	content.CloseWithError(err)
 	<-written
+	if err == nil {
+		slog.Debug("indexed", "session", log.Entries[0].SessionID, "events", log.Analysis.Events)
+	}
 	return err
 }
 

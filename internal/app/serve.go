@@ -82,7 +82,8 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 
 	duties, ctx := errgroup.WithContext(ctx)
 	alerts := alert.NewDesk(a.Records, telegram, a.reader.Mask.Document, a.Config.Main.Model != "")
-	server := newServer(a.routes(ctx, telegram, alerts))
+	explorer := explore.New(a.Records, a.reader, telegram)
+	server := newServer(a.routes(ctx, telegram, alerts, explorer))
 	defer server.Close()
 	broken := make(chan error, 1)
 	go func() { broken <- server.Serve(listener) }()
@@ -93,7 +94,7 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 		pair(pairing)
 	}
 	context.AfterFunc(ctx, func() { slog.Info("shutting down", "grace", a.Config.ShutdownGrace) })
-	for _, duty := range append(a.duties(telegram, pair), alerts.Serve) {
+	for _, duty := range append(a.duties(telegram, pair), alerts.Serve, explorer.Serve) {
 		duties.Go(func() error { return duty(ctx) })
 	}
 	return duties.Wait()
@@ -111,13 +112,13 @@ func awaitBreak(ctx context.Context, broken <-chan error) error {
 }
 
 // routes returns all that the web server offers.
-func (a *App) routes(serving context.Context, telegram *bot.Bot, alerts *alert.Desk) http.Handler {
+func (a *App) routes(serving context.Context, telegram *bot.Bot, alerts *alert.Desk, explorer *explore.Explorer) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", a.health)
 	mux.HandleFunc("GET /readyz", a.readiness(serving))
 	web.MountArtifacts(mux, a.Records, a.Files)
 	if c := a.Config; c.PublicURL != nil {
-		explore.Explorer{Records: a.Records, Reader: a.reader, Chats: telegram}.Mount(mux)
+		explorer.Mount(mux)
 		web.Uploads{Records: a.Records, Files: a.Files, PublicURL: c.PublicURL, Limit: c.MaxUpload, Inbox: telegram, Mask: a.reader.Mask.Document}.Mount(mux)
 		dashboard.Mount(mux, a.traces(), telegram.Owner)
 	}

@@ -186,12 +186,21 @@ func tickStep(length time.Duration) (step time.Duration, layout i18n.Text) {
 	return step, i18n.New("2\u00a0Jan 2006", "2006年 1月2日")
 }
 
-// bars returns an SVG path that fills a box of 100 by 100. The smallest count still gets a visible bar.
+// BarHeight returns a count in percent of a peak. The smallest count still gets a visible bar.
+func BarHeight(count, peak int) int {
+	const lowest = 8
+	if count == 0 {
+		return 0
+	}
+	return max(lowest, 100*count/peak)
+}
+
+// bars returns an SVG path that fills a box of 100 by 100.
 func bars(counts []int, peak int) string {
 	var path strings.Builder
 	for i, n := range counts {
 		if width := 100 / float64(len(counts)); n > 0 {
-			fmt.Fprintf(&path, "M%.2f 100V%dh%.2fV100z", float64(i)*width, 100-max(6, 100*n/peak), width*0.85)
+			fmt.Fprintf(&path, "M%.2f 100V%dh%.2fV100z", float64(i)*width, 100-BarHeight(n, peak), width*0.85)
 		}
 	}
 	return path.String()

@@ -5,6 +5,7 @@ import (
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/query"
+	"nightjar/internal/report"
 )
 
 type chart struct {
@@ -35,17 +36,10 @@ func draw(o *query.Overview, at address) *chart {
 	for _, levels := range o.Buckets {
 		start := c.To
 		c.To = start.Add(o.Step)
-		c.Bars = append(c.Bars, bar{start, levels, at.between(start, c.To), height(levels.Total(), mostEvents), height(levels.Failures(), mostFailures)})
+		all, failures := report.BarHeight(levels.Total(), mostEvents), report.BarHeight(levels.Failures(), mostFailures)
+		c.Bars = append(c.Bars, bar{start, levels, at.between(start, c.To), all, failures})
 	}
 	return c
-}
-
-// height keeps the smallest count visible.
-func height(count, peak int) int {
-	if count == 0 {
-		return 0
-	}
-	return max(8, 100*count/peak)
 }
 
 // HasFailures reports whether any bar has.

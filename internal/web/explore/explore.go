@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -39,6 +40,7 @@ const (
 	policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 	// keptOverviews is how many searches are remembered, so that their further pages need no new count.
 	keptOverviews = 16
+	leaveTimeout  = 2 * time.Second
 )
 
 type pass struct {
@@ -48,6 +50,8 @@ type pass struct {
 	// Files has the ids of the attachments. Later ones are left out, so that an address keeps its meaning.
 	Files   []string  `json:"files"`
 	Expires time.Time `json:"expires"`
+	// Claimed says that a replica has set out to prepare its first view.
+	Claimed bool `json:"claimed,omitempty"`
 }
 
 // Logs returns the attachments of a session that may be logs.
@@ -65,40 +69,37 @@ func Link(tx *storage.Tx, publicURL *url.URL, sessionID string, input agent.Inpu
 		p.Files = append(p.Files, a.ID)
 	}
 	passes.Put(tx, token, p, Life)
+	analysis.DiscardIndexes(tx, sessionID, p.Expires) // In case the process dies with one just written.
+	tx.Publish(linksTopic, token)
 	return publicURL.JoinPath("x", token).String(), passes.Key(token)
 }
 
 // Explorer serves the links. Its pages differ in their query alone, so their links hold no token.
 type Explorer struct {
-	Records storage.Records
-	Reader  *analysis.Reader
-	Chats   feature.Chats
+	records storage.Records
+	reader  *analysis.Reader
+	chats   feature.Chats
 
 	overviews *lru.Cache[string, *query.Overview]
+	// preparing is the latest, which may be done.
+	preparing atomic.Pointer[preparation]
+}
+
+// New returns an explorer, which is to be mounted and served.
+func New(records storage.Records, reader *analysis.Reader, chats feature.Chats) *Explorer {
+	overviews, _ := lru.New[string, *query.Overview](keptOverviews) // Only a size below one fails.
+	return &Explorer{records: records, reader: reader, chats: chats, overviews: overviews}
 }
 
 // Mount serves GET /x/{token}.
-func (x Explorer) Mount(mux *http.ServeMux) {
-	x.overviews, _ = lru.New[string, *query.Overview](keptOverviews) // Only a size below one fails.
-	web.MountLink(mux, "/x/", "/explore", x.serve)
-}
+func (x *Explorer) Mount(mux *http.ServeMux) { web.MountLink(mux, "/x/", "/explore", x.answer) }
 
-func (x Explorer) serve(w http.ResponseWriter, r *http.Request) {
+func (x *Explorer) answer(w http.ResponseWriter, r *http.Request) {
 	web.Guard(w, policy)
-	w.Header().Set("Cache-Control", "no-store")
-	ctx, done := x.Reader.Jobs.Begin(r.Context())
-	defer done()
 	token := r.PathValue("token")
-	held, entries, err := x.admit(ctx, token)
-	var body []byte
-	if err == nil {
-		body, err = x.render(ctx, held, entries, r.URL.Query())
-	}
-	if err == nil { // The link may have died while the logs were read.
-		_, _, err = x.admit(ctx, token)
-	}
+	x.awaitPreparation(r.Context(), token)
+	body, err := x.view(r.Context(), token, r.URL.Query())
 	if err != nil {
-		x.sweep(ctx, held, err)
 		web.Refuse(w, r, err, "/explore")
 		return
 	}
@@ -106,7 +107,22 @@ func (x Explorer) serve(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(body)
 }
 
-func (x Explorer) render(ctx context.Context, held pass, entries []files.Entry, values url.Values) ([]byte, error) {
+// view renders a page of a link, as one log job.
+func (x *Explorer) view(ctx context.Context, token string, values url.Values) (body []byte, err error) {
+	ctx, done := x.reader.Jobs.Begin(ctx)
+	defer done()
+	held, entries, err := x.admit(ctx, token)
+	if err == nil {
+		body, err = x.render(ctx, held, entries, values)
+	}
+	if err == nil { // The link may have died while the logs were read.
+		_, _, err = x.admit(ctx, token)
+	}
+	x.leave(ctx, held, err)
+	return body, err
+}
+
+func (x *Explorer) render(ctx context.Context, held pass, entries []files.Entry, values url.Values) ([]byte, error) {
 	var body bytes.Buffer
 	p, err := x.load(ctx, held, entries, values)
 	if err == nil {
@@ -118,12 +134,12 @@ func (x Explorer) render(ctx context.Context, held pass, entries []files.Entry, 
 	return body.Bytes(), err
 }
 
-// admit returns a link's files, and has their index deleted once it is no longer used. It returns
-// files.ErrGone if the link has expired, its user has lost access, or any of its files was deleted.
-func (x Explorer) admit(ctx context.Context, token string) (held pass, entries []files.Entry, err error) {
-	err = storage.Update(ctx, x.Records, func(tx *storage.Tx) error {
+// admit returns a link's files, and writes nothing. It returns files.ErrGone if the
+// link has expired, its user has lost access, or any of its files was deleted.
+func (x *Explorer) admit(ctx context.Context, token string) (held pass, entries []files.Entry, err error) {
+	err = storage.Update(ctx, x.records, func(tx *storage.Tx) error {
 		held, _ = passes.Get(tx, token)
-		if time.Now().After(held.Expires) || !x.Chats.Allowed(tx, held.Input) {
+		if time.Now().After(held.Expires) || !x.chats.Allowed(tx, held.Input) {
 			return files.ErrGone
 		}
 		session := agent.Session{Attachments: Logs(tx, held.SessionID)}
@@ -136,19 +152,26 @@ func (x Explorer) admit(ctx context.Context, token string) (held pass, entries [
 		if len(names) < max(len(held.Files), 1) {
 			return files.ErrGone
 		}
-		analysis.DiscardIndexes(tx, held.SessionID, time.Now().Add(Life))
-		entries, err = x.Reader.Files.FindAll(session, names)
+		entries, err = x.reader.Files.FindAll(session, names)
 		return err
 	})
 	return held, entries, err
 }
 
-// sweep deletes an index that was still being written when its files were deleted.
-func (x Explorer) sweep(ctx context.Context, held pass, why error) {
-	if errors.Is(why, files.ErrGone) && held.SessionID != "" {
-		// Failing this, it goes within the hour.
-		_ = storage.Do(ctx, x.Records, func(tx *storage.Tx) { analysis.DiscardIndexes(tx, held.SessionID, time.Now()) })
+// leave has the session's index deleted once it is no longer used, also if the reader has gone.
+// For a dead link that is now, since it may have been written after its files were deleted.
+func (x *Explorer) leave(ctx context.Context, held pass, outcome error) {
+	if held.SessionID == "" {
+		return
 	}
+	at := time.Now().Add(Life)
+	if errors.Is(outcome, files.ErrGone) {
+		at = time.Now()
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
+	defer cancel()
+	// Failing this, it goes at the time that was set before.
+	_ = storage.Do(ctx, x.records, func(tx *storage.Tx) { analysis.DiscardIndexes(tx, held.SessionID, at) })
 }
 
 //go:embed *.html *.css

@@ -49,8 +49,8 @@ type list struct {
 
 var noSuchLine = i18n.New("These logs have no such line.", "这些日志中没有这一行。")
 
-func (x Explorer) load(ctx context.Context, held pass, entries []files.Entry, values url.Values) (*page, error) {
-	reader := x.Reader.For(held.Input)
+func (x *Explorer) load(ctx context.Context, held pass, entries []files.Entry, values url.Values) (*page, error) {
+	reader := x.reader.For(held.Input)
 	p := &page{At: readAddress(values), Expires: held.Expires.In(reader.Options().Location())}
 	log, err := reader.Analyze(ctx, entries...)
 	if refusal, isRefused := errors.AsType[note.Note](err); isRefused {
@@ -88,7 +88,7 @@ func unlessMistyped(err error, a *logs.Analysis, file string) error {
 	return err
 }
 
-func (x Explorer) list(ctx context.Context, index *logs.Index, name string, filter logs.Filter, at address) (*list, error) {
+func (x *Explorer) list(ctx context.Context, index *logs.Index, name string, filter logs.Filter, at address) (*list, error) {
 	key := name + at.List().String()
 	overview, known := x.overviews.Get(key)
 	if !known {
