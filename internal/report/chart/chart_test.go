@@ -137,8 +137,10 @@ func TestALabelThatNoFontHasGoesInTheCaption(t *testing.T) {
 
 func TestASystemFontIsUsedAndABrokenOnePassedOver(t *testing.T) {
 	installed, _ := filepath.Glob("/usr/share/fonts/*/*/NotoSansCJK*")
-	if len(installed) == 0 {
-		t.Skip("fonts-noto-cjk is not installed")
+	if len(installed) == 0 && os.Getenv("NIGHTJAR_TEST_STRICT") != "" {
+		t.Fatal("fonts-noto-cjk is not installed")
+	} else if len(installed) == 0 {
+		t.Skip("fonts-noto-cjk is not installed; install it to run this test, or use .ci/run")
 	}
 	folder := t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "broken.ttf"), []byte("ttcf"), 0o600); err != nil {
