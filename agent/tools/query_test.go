@@ -47,6 +47,49 @@ func TestAQueryHasAColumnForEachField(t *testing.T) {
 	d.expect("query", sqlOver("SELECT round(100.0 * 37 / 412, 1)"), "\n9\n")
 }
 
+func TestATimeIsNeverComparedAsTheWrongText(t *testing.T) {
+	d := newDesk(t)
+	d.attach("app.log", "2025-03-01 10:00:00.250 INFO a\n2025-03-01 10:00:30 INFO b\n2025-03-02 10:01:00 INFO c\n")
+	const partial, form = "is only the start of one", "in that form"
+	for test, want := range map[string]string{
+		"time <= '2025-03-01 10:00'": partial, "time = '2025-03-01'": partial, "e.time > '2025-03-01'": partial, "'2025-03-01' >= time": partial,
+		"time BETWEEN '2025-03-01' AND '2025-03-02'": partial, "time_bucket(time, '1m') = '2025-03-01 10:00'": partial,
+		"time = '2025-03-01 10:00:00'": partial, "time IN ('2025-03-01')": partial,
+		"time > '03/01/2025'": form, "time < '2025-3-2'": form, "time LIKE '10:00%'": form, "time > 1740823200": form,
+		"time >= '2025-03-01 10:00:30.000'":            "as '2025-03-01 10:00:30'",
+		"time >= '2025-03-01' AND time < '2025-03-02'": "\n2\n", "time LIKE '2025-03-01 10:00%'": "\n2\n", "time LIKE '% 10:01%'": "\n1\n",
+		"date(time) = '2025-03-02'": "\n1\n", "time(time) < '10:01'": "\n2\n", "time <= '2025-03-01 10:00:30'": "\n2\n",
+		"time_bucket(time, '1m') = '2025-03-01 10:00:00'": "\n2\n",
+	} {
+		d.expect("query", sqlOver("SELECT count(*) FROM events e WHERE "+test, "app.log"), want)
+	}
+}
+
+func TestATablesDatesAreComparedAsDatesOrNotAtAll(t *testing.T) {
+	d := newDesk(t)
+	d.attach("bills.csv", "Due,Paid on,Sent,cost\n12/31/2024,2.1.2025 09:30,2024-12-01T08:00:00Z,1\n03/01/2025,13.3.2025 17:00,2025-02-01T08:00:00Z,20\n11/05/2025,,2025-02-01T12:00:00Z,300\n")
+	const convert = "use iso_time(Due, 'mdy')"
+	for sql, want := range map[string]string{
+		"SELECT sum(cost) FROM data WHERE Due >= '03/01/2025'":                       convert,
+		"SELECT sum(cost) FROM data WHERE due BETWEEN '2025-01-01' AND '2025-12-31'": convert,
+		"SELECT sum(cost) FROM data WHERE Due = '2025-03-01'":                        convert,
+		"SELECT max(Due) FROM data":                                                  convert,
+		"SELECT cost FROM data ORDER BY Due DESC LIMIT 1":                            convert,
+		"SELECT strftime('%m', Due), sum(cost) FROM data GROUP BY 1":                 convert,
+		`SELECT min("Paid on") FROM data`:                                            `use iso_time("Paid on", 'mdy')`,
+		"SELECT Due, cost FROM data ORDER BY 1":                                      `Column Due has dates such as "12/31/2024", which sort as text`,
+		"SELECT sum(cost) FROM data WHERE Due = '03/01/2025'":                        "\n20\n",
+		"SELECT sum(cost) FROM data WHERE iso_time(Due, 'mdy') >= '2025-03-01'":      "\n320\n",
+		"SELECT max(iso_time(Due, 'dmy')) FROM data":                                 `"12/31/2024" is not a date in the order 'dmy'`,
+		`SELECT max(iso_time("Paid on", 'dmy')) FROM data`:                           "\n2025-03-13 17:00:00\n",
+		"SELECT sum(cost) FROM data WHERE Sent > '2025-02-01 10:00:00'":              "Sent is a text such as '2024-12-01T08:00:00Z'",
+		"SELECT sum(cost) FROM data WHERE Sent <= '2025-02-01'":                      "is only the start of one",
+		"SELECT sum(cost) FROM data WHERE Sent > '2025-02-01T10:00:00'":              "\n300\n",
+	} {
+		d.expect("query", sqlOver(sql, "bills.csv"), want)
+	}
+}
+
 func TestAComparisonThatWouldQuietlyMissIsRefused(t *testing.T) {
 	d := newDesk(t)
 	d.attach("app.log", `{"ts":"2025-03-01T10:00:00Z","level":"WARNING","msg":"sent 9 rows","cached":true}`+"\n"+

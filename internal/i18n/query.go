@@ -7,6 +7,8 @@ import (
 )
 
 var (
+	datedColumn = New("Column %s has dates such as %q, which sort as text. iso_time(x, 'mdy' or 'dmy') puts them in order.",
+		"列 %s 的日期形如 %q，会按文本排序。用 iso_time(x, 'mdy' 或 'dmy') 可按时间排序。")
 	emptyColumn = New("Column %s is empty in every row.", "%s 列在每一行中都为空。")
 	mixedColumn = New("Column %s is not a number in %s of its rows, as in %q: SQL sums such a text as the digits that start it, or 0, and sorts it last.",
 		"%s 列有 %s 行不是数字，例如 %q：SQL 求和时按开头的数字或 0 计算，排序时排在最后。")
@@ -18,9 +20,12 @@ func Caveats(a *logs.Analysis, answer query.Answer) Text {
 	const maxDoubts = 8
 	var doubts []Text
 	for _, doubt := range answer.Doubts {
-		if doubt.Texts == 0 {
+		switch {
+		case doubt.Dates:
+			doubts = append(doubts, datedColumn.With(doubt.Column, doubt.Example))
+		case doubt.Texts == 0:
 			doubts = append(doubts, emptyColumn.With(doubt.Column))
-		} else {
+		default:
 			doubts = append(doubts, mixedColumn.With(doubt.Column, Number(doubt.Texts), doubt.Example))
 		}
 	}

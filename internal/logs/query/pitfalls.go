@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/sqlbox"
@@ -14,32 +13,10 @@ import (
 
 // checkComparisons refuses those that SQLite would answer with a wrong number and no complaint.
 func (db *database) checkComparisons(statement string) error {
-	return cmp.Or(checkTimes(db.log, statement), db.checkLevels(statement), db.checkTruths(statement), checkExtracts(statement))
+	return cmp.Or(db.checkTimes(statement), db.checkLevels(statement), db.checkTruths(statement), checkExtracts(statement))
 }
 
-var (
-	readsEvents = regexp.MustCompile(`(?i)\bevents\b`)
-	// timeTest matches the likes of time >= '03:15', and time BETWEEN '03:15' AND '04:00'.
-	timeTest = regexp.MustCompile(`(?i)\btime"?\s*(?:[<>]=?|=|between)\s*'([^']*)'(?:\s*and\s*'([^']*)')?`)
-	// textTime matches the start of a value of the time column.
-	textTime = regexp.MustCompile(`^(?:\d{4}(?:-\d\d(?:-\d\d(?: \d\d(?::\d\d(?::\d\d(?:\.\d+)?)?)?)?)?)?)?$`)
-)
-
-// checkTimes refuses to compare the time column with a time in another form, which as text would quietly select the wrong rows.
-func checkTimes(log logs.Log, statement string) error {
-	if !readsEvents.MatchString(statement) || log.Analysis.First.IsZero() {
-		return nil
-	}
-	for _, test := range timeTest.FindAllStringSubmatch(statement, -1) {
-		for _, written := range test[1:] {
-			if t, err := log.ParseTime(written); err == nil && !textTime.MatchString(written) {
-				return sqlbox.Error(fmt.Sprintf("time is a text in %s, with its date: write '%s' as '%s', and any other time likewise",
-					log.Analysis.Zone, written, t.Format(time.DateTime)))
-			}
-		}
-	}
-	return nil
-}
+var readsEvents = regexp.MustCompile(`(?i)\bevents\b`)
 
 const textLiteral = `'(?:[^']|'')*'`
 

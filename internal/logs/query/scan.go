@@ -16,7 +16,7 @@ type scan struct {
 	columns []column
 	numeric []bool // by its kind, or because the statement adds it up
 	row     []sqlbox.Value
-	filled  []bool
+	first   []sqlbox.Value // that is not null
 	doubts  []Doubt
 	emit    func([]sqlbox.Value) bool
 	rows    int
@@ -29,7 +29,7 @@ func (db *database) supply(ctx context.Context, wanted sqlbox.Scan, emit func([]
 		repeat(t.columns[wanted.Columns[0]].counted, emit)
 		return nil
 	}
-	s := scan{row: make([]sqlbox.Value, width), filled: make([]bool, width), doubts: make([]Doubt, width), emit: emit}
+	s := scan{row: make([]sqlbox.Value, width), first: make([]sqlbox.Value, width), doubts: make([]Doubt, width), emit: emit}
 	for _, place := range wanted.Columns {
 		s.columns = append(s.columns, t.columns[place])
 		s.numeric = append(s.numeric, t.columns[place].kind != logs.KindText || db.summed[strings.ToLower(t.columns[place].Name)])
@@ -38,6 +38,13 @@ func (db *database) supply(ctx context.Context, wanted sqlbox.Scan, emit func([]
 		err = s.events(ctx, db)
 	} else {
 		err = db.log.Rows(ctx, t.file, s.addRow)
+	}
+	for i, first := range s.first {
+		c := timeColumn{s.columns[i].Name, first.Text}
+		isOwnTime := t.file == "" && c.name == "time"
+		if !isOwnTime && isDate(c.example) && !slices.Contains(db.dated, c) {
+			db.dated = append(db.dated, c)
+		}
 	}
 	for _, doubt := range s.findDoubts() {
 		if !slices.Contains(db.doubts, doubt) {
@@ -87,7 +94,9 @@ func (s *scan) send() bool {
 	s.rows++
 	for i := range s.row {
 		value := &s.row[i]
-		s.filled[i] = s.filled[i] || value.Kind != sqlbox.Null
+		if s.first[i].Kind == sqlbox.Null {
+			s.first[i] = *value
+		}
 		if value.Kind == sqlbox.String && s.numeric[i] && !logs.IsNumber(value.Text) {
 			s.doubts[i].Texts++
 			s.doubts[i].Example = cmp.Or(s.doubts[i].Example, value.Text)
@@ -100,8 +109,8 @@ func (s *scan) send() bool {
 // findDoubts has none for a scan that was cut short, since how far that got is a matter of timing.
 func (s *scan) findDoubts() (doubts []Doubt) {
 	for i, doubt := range s.doubts {
-		if !s.cut && s.rows > 0 && (!s.filled[i] || doubt.Texts > 0) {
-			doubts = append(doubts, Doubt{s.columns[i].Name, doubt.Texts, quote.Shorten(doubt.Example, 40)})
+		if !s.cut && s.rows > 0 && (s.first[i].Kind == sqlbox.Null || doubt.Texts > 0) {
+			doubts = append(doubts, Doubt{Column: s.columns[i].Name, Texts: doubt.Texts, Example: quote.Shorten(doubt.Example, 40)})
 		}
 	}
 	return doubts

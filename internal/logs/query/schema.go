@@ -25,6 +25,8 @@ type database struct {
 	// summed are the columns that the statement adds up, in lower case.
 	summed map[string]bool
 	doubts []Doubt
+	// dated are the columns that it read, but for the events' time, whose first value was a date.
+	dated []timeColumn
 }
 
 type table struct {

@@ -2,7 +2,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -58,51 +57,41 @@ func Search(ctx context.Context, log logs.Log, f logs.Filter, page Page) (Found,
 	return s.Found, nil
 }
 
-// place is where a match stands among the others.
-type place struct {
-	nanos int64
-	read  int // how many were read before it
-}
-
-func (p place) compare(other place) int {
-	return cmp.Or(cmp.Compare(p.nanos, other.nanos), p.read-other.read)
-}
-
 type order struct{ byTime bool }
 
-func (o order) of(e *logs.Event, read int) place {
+func (o order) of(e *logs.Event, read int) logs.Place {
 	switch {
 	case !o.byTime:
-		return place{read: read}
+		return logs.Place{Read: read}
 	case e.Time.IsZero():
-		return place{math.MaxInt64, read}
+		return logs.Place{Nanos: math.MaxInt64, Read: read}
 	}
-	return place{e.Time.UnixNano(), read}
+	return logs.Place{Nanos: e.Time.UnixNano(), Read: read}
 }
 
 // nth returns the place of the match after n others. In order of time that takes a pass of its own.
-func (o order) nth(ctx context.Context, log logs.Log, f logs.Filter, n int) (place, error) {
+func (o order) nth(ctx context.Context, log logs.Log, f logs.Filter, n int) (logs.Place, error) {
 	if !o.byTime {
-		return place{read: n}, nil
+		return logs.Place{Read: n}, nil
 	} else if n == 0 {
-		return place{nanos: math.MinInt64}, nil
+		return logs.Place{Nanos: math.MinInt64}, nil
 	}
-	var earliest []place
+	var earliest []logs.Place
 	read := 0
 	for e, err := range log.Events(ctx, f) {
 		if err != nil {
-			return place{}, err
+			return logs.Place{}, err
 		}
 		earliest = append(earliest, o.of(e, read))
 		if read++; len(earliest)/2 > n {
-			slices.SortFunc(earliest, place.compare)
+			slices.SortFunc(earliest, logs.Place.Compare)
 			earliest = earliest[:n+1]
 		}
 	}
 	if len(earliest) <= n {
-		return place{math.MaxInt64, read}, nil
+		return logs.Place{Nanos: math.MaxInt64, Read: read}, nil
 	}
-	slices.SortFunc(earliest, place.compare)
+	slices.SortFunc(earliest, logs.Place.Compare)
 	return earliest[n], nil
 }
 
@@ -110,8 +99,8 @@ type search struct {
 	Found
 	page      Page
 	order     order
-	start     place   // of the page
-	places    []place // of Matches
+	start     logs.Place   // of the page
+	places    []logs.Place // of Matches
 	file      string
 	recent    []neighbour // a ring of the events since the last match
 	since     int         // how many those are
@@ -141,9 +130,9 @@ func (s *search) add(e *logs.Event) {
 }
 
 // offer quotes a match if it is on the page, as far as is known yet.
-func (s *search) offer(e *logs.Event, at place) {
-	i, _ := slices.BinarySearchFunc(s.places, at, place.compare)
-	if at.compare(s.start) < 0 || i >= s.page.Limit {
+func (s *search) offer(e *logs.Event, at logs.Place) {
+	i, _ := slices.BinarySearchFunc(s.places, at, logs.Place.Compare)
+	if at.Compare(s.start) < 0 || i >= s.page.Limit {
 		return
 	}
 	match := Match{Entry: e.Entry, Text: e.Excerpt(maxMatchLines, MaxMatchWidth)}

@@ -39,12 +39,13 @@ type Answer struct {
 	Doubts []Doubt
 }
 
-// Doubt is a column that was empty throughout, or else a column of numbers with some texts in it.
+// Doubt is a column that was empty throughout, one of numbers with some texts in it, or one of dates that do not sort.
 type Doubt struct {
 	Column string
 	Texts  int
 	// Example is the first of those texts.
 	Example string
+	Dates   bool
 }
 
 // SQL runs a statement over a log's events and tables. With no analysis there are none.
@@ -85,9 +86,13 @@ func (db *database) run(ctx context.Context, statement Statement) (Answer, error
 	for _, t := range db.tables {
 		s.Tables = append(s.Tables, t.schema())
 	}
-	db.doubts, db.summed = nil, summedColumns(statement.SQL)
+	db.doubts, db.dated, db.summed = nil, nil, summedColumns(statement.SQL)
 	result, err := sqlbox.Run(ctx, s, db.supply)
-	return Answer{result, db.doubts}, err
+	if err != nil {
+		return Answer{}, err
+	}
+	unsorted, err := db.checkDates(statement.SQL)
+	return Answer{result, append(db.doubts, unsorted...)}, err
 }
 
 // sum matches the likes of sum(cost) and AVG(d."Cost (EUR)").

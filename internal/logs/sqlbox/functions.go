@@ -15,6 +15,7 @@ import (
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/match"
+	"nightjar/internal/logs/stamp"
 )
 
 func registerFunctions() error {
@@ -23,6 +24,7 @@ func registerFunctions() error {
 		sqlite.RegisterFunction("regexp", scalar(known.matches)),
 		sqlite.RegisterFunction("regexp_extract", scalar(known.extract)),
 		sqlite.RegisterFunction("time_bucket", scalar(new(lastBucket).of)),
+		sqlite.RegisterFunction("iso_time", scalar(isoTime)),
 		sqlite.RegisterFunction("percentile", &sqlite.FunctionImpl{NArgs: 2, MakeAggregate: newPercentile}),
 	)
 }
@@ -98,7 +100,7 @@ func timeBucket(when, width string) (driver.Value, error) {
 	}
 	t, isTime := ParseTime(when)
 	if !isTime {
-		return nil, fmt.Errorf("time_bucket: %.40q is not a time such as 2025-03-01 10:00:05", when)
+		return nil, fmt.Errorf("time_bucket: %.40q is not a time such as 2025-03-01 10:00:05; iso_time(x, 'mdy' or 'dmy') gives one", when)
 	}
 	return t.Truncate(length).Format(time.DateTime), nil
 }
@@ -126,6 +128,36 @@ func ParseTime(text string) (t time.Time, ok bool) {
 		}
 	}
 	return t, false
+}
+
+// ReadDate reads a text that is a date in any usual form, with or without a time. It must not be a bare number.
+func ReadDate(text string, order stamp.Order) (_ stamp.Stamp, ok bool) {
+	text = strings.TrimSpace(text)
+	reader := stamp.Reader{Order: order}
+	date, length := reader.Scan([]byte(text))
+	if length < len(text) {
+		date, length = reader.Scan([]byte(text + " 00:00:00"))
+	}
+	return date, length >= len(text) && date.Kind == stamp.Whole && !logs.IsNumber(text)
+}
+
+// isoTime writes a date so that it sorts, in UTC if it names a zone. One that is impossible in the given order is an error.
+func isoTime(text, orderName string) (driver.Value, error) {
+	order, isOrder := map[string]stamp.Order{"dmy": stamp.DayFirst, "mdy": stamp.MonthFirst}[strings.ToLower(orderName)]
+	if !isOrder {
+		return nil, errors.New("iso_time(x, order): the order is 'mdy' or 'dmy'")
+	} else if logs.IsFiller(text) {
+		return nil, nil
+	}
+	date, isDate := ReadDate(text, order)
+	if !isDate || date.Order != order {
+		return nil, fmt.Errorf("iso_time: %.40q is not a date in the order '%s'", text, orderName)
+	}
+	layout := time.DateTime
+	if !strings.Contains(text, ":") {
+		layout = time.DateOnly
+	}
+	return time.Unix(0, date.Nanos).UTC().Format(layout), nil
 }
 
 // percentile is exact, by nearest rank as in the analysis. It holds each distinct value once.

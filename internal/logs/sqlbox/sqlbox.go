@@ -144,6 +144,9 @@ func askWorker(ctx context.Context, r request, supply Supplier) (reply, error) {
 }
 
 func startWorker(ctx context.Context) (worker *exec.Cmd, in io.Writer, out io.Reader, err error) {
+	if isWorker() { // Each would start another, without end.
+		return nil, nil, nil, errors.New("this program does not call sqlbox.ServeIfAsked")
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return nil, nil, nil, err

@@ -35,9 +35,11 @@ type worker struct {
 	scans   int
 }
 
+func isWorker() bool { return slices.Equal(os.Args[1:], []string{workerArgument}) }
+
 // ServeIfAsked does Run's work and exits, if that is what the process was started for.
 func ServeIfAsked() {
-	if !slices.Equal(os.Args[1:], []string{workerArgument}) {
+	if !isWorker() {
 		return
 	}
 	w := &worker{in: gob.NewDecoder(os.Stdin), out: gob.NewEncoder(os.Stdout)}
