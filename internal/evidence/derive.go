@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,7 @@ type derived struct {
 	facts
 	// wholes are what a share may be of: all that was read, and the total of a column.
 	wholes []float64
-	// clocksBeside are those on the rows that cite each line.
+	// clocksBeside are the times that tools gave each line that they cite.
 	clocksBeside map[place][]float64
 }
 
@@ -26,11 +25,12 @@ func derive(results []string) *derived {
 		var rows [][]string
 		alike := map[string]float64{}
 		for line := range strings.Lines(result) {
+			if text, isQuoted := quotedLine(line); isQuoted {
+				alike[firstWord(text)]++
+				continue
+			}
 			if cells := strings.Split(strings.TrimSpace(line), " | "); len(cells) > 1 {
 				rows = append(rows, cells)
-			} else if quoted := numberedLine.FindStringSubmatch(line); quoted != nil {
-				alike[word.FindString(quoted[1])]++
-				continue
 			}
 			d.addLine(line)
 		}
@@ -42,12 +42,8 @@ func derive(results []string) *derived {
 	return d
 }
 
-// citation matches one as tools write it.
-var citation = regexp.MustCompile(`\[([^][\n]+):(\d+)(-\d+)?]`)
-
 // addLine adds the time between the clocks on a line, and the share of each count in a breakdown such as "3 error, 97 info".
 func (d *derived) addLine(line string) {
-	const maxCitations = 3
 	var clocks, counts []float64
 	for _, f := range findFigures(line) {
 		if f.kind == clock {
@@ -59,10 +55,11 @@ func (d *derived) addLine(line string) {
 	for i := 1; i < len(clocks); i++ {
 		d.amounts[duration] = append(d.amounts[duration], between(clocks[i-1], clocks[i]))
 	}
-	for _, cited := range citation.FindAllStringSubmatch(line, maxCitations) {
-		number, _ := strconv.Atoi(cited[2])
-		at := place{cited[1], number}
-		d.clocksBeside[at] = append(d.clocksBeside[at], clocks...)
+	citations := citationsIn(line)
+	for i := range min(len(citations), len(clocks)) {
+		number, _ := strconv.Atoi(citations[i][2])
+		at := place{citations[i][1], number}
+		d.clocksBeside[at] = append(d.clocksBeside[at], clocks[i])
 	}
 	if strings.HasPrefix(line, "Read ") && len(counts) > 0 {
 		d.wholes = append(d.wholes, counts[:min(len(counts), 2)]...)

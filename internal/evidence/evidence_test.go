@@ -17,10 +17,16 @@ import (
 	"nightjar/internal/analysis"
 	"nightjar/internal/evidence"
 	"nightjar/internal/files"
+	"nightjar/internal/logs/sqlbox"
 	"nightjar/internal/mask"
 	"nightjar/storage"
 	"nightjar/storage/diskstore"
 )
+
+func TestMain(m *testing.M) {
+	sqlbox.ServeIfAsked()
+	m.Run()
+}
 
 // bench is a run with real tools, on files on a real disk.
 type bench struct {

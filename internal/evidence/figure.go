@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 type figureKind int
@@ -34,16 +35,15 @@ type figure struct {
 // findFigures returns those of a text, in order. Dates, line numbers and the like are none.
 func findFigures(text string) (all []figure) {
 	for at := 0; at < len(text); {
-		if !isWordByte(text[at]) && text[at] != '[' {
-			at++
-			continue
-		}
 		f := figureAt(text, at)
 		f.start, f.end = at, at+max(len(f.text), 1)
-		f.text, at = strings.ToLower(f.text), f.end
+		at = f.end
+		if f.kind == noFigure {
+			continue
+		}
+		f.text = strings.ToLower(f.text)
 		last := len(all) - 1
 		switch {
-		case f.kind == noFigure:
 		case last >= 0 && all[last].isContinuedBy(f, text):
 			all[last] = all[last].plus(f)
 		default:
@@ -67,14 +67,13 @@ const (
 )
 
 var (
-	word = regexp.MustCompile(`^\w+(?:[-.@]\w+)*`)
 	// inBrackets matches a citation, and placeholder what stands for a masked value.
 	inBrackets  = regexp.MustCompile(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
 	placeholder = regexp.MustCompile(`^\[(?:secret|ip|email):[0-9a-f]+]`)
 	date        = regexp.MustCompile(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
 		`\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
-	label = regexp.MustCompile(`(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:\b(?:lines?|rows?|page|step|top|first|last|rfc|iso|version|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
+	label = regexp.MustCompile(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|version|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
 	ipv4  = regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
 	ipv6  = regexp.MustCompile(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
 	// standard matches the words with many digits that are nobody's id.
@@ -84,31 +83,51 @@ var (
 // figureAt reads what starts at a place. Whatever its kind, its text is what was read.
 func figureAt(text string, at int) figure {
 	rest := text[at:min(len(text), at+maxFigure)]
-	if rest[0] == '[' {
+	before := text[max(at-24, 0):at]
+	if rest[0] >= utf8.RuneSelf {
+		_, width := utf8.DecodeRuneInString(rest)
+		return speltNumber(rest[:width], before)
+	} else if rest[0] == '[' {
 		if masked := placeholder.FindString(rest); masked != "" {
 			return figure{kind: identifier, text: masked}
 		}
 		return figure{text: inBrackets.FindString(rest)}
 	}
-	if letters := len(rest) - len(strings.TrimLeftFunc(rest, isLetter)); strings.HasPrefix(rest[letters:], " ") { // Most words are such.
-		return figure{text: rest[:letters]}
+	whole := firstWord(rest)
+	if whole == "" {
+		return figure{}
 	}
-	whole := word.FindString(rest)
-	digits := len(whole) - len(strings.Map(withoutDigits, whole))
-	if found := ipv6.FindString(rest); found != "" {
-		return figure{kind: address, text: found}
-	} else if strings.Contains(whole, "@") && strings.Contains(whole, ".") {
+	if mayBeIPv6 := len(whole) <= 4 && strings.HasPrefix(rest[len(whole):], ":"); mayBeIPv6 {
+		if found := ipv6.FindString(rest); found != "" {
+			return figure{kind: address, text: found}
+		}
+	}
+	if strings.Contains(whole, "@") && strings.Contains(whole, ".") {
 		return figure{kind: address, text: whole}
 	}
 	if isUUID := len(whole) == 36 && strings.Count(whole, "-") == 4; isDigit(rest[0]) && !isUUID {
-		if f, found := numeral(rest, text[max(at-24, 0):at]); found {
+		if f, found := numeral(rest, before); found {
 			return f
 		}
 	}
-	if digits >= 3 && !standard.MatchString(whole) {
+	if digits := len(whole) - len(strings.Map(withoutDigits, whole)); digits >= 3 && !standard.MatchString(whole) {
 		return figure{kind: identifier, text: whole}
 	}
-	return figure{text: whole}
+	return speltNumber(whole, before)
+}
+
+// firstWord returns the word that a text starts with, such as "pool.max" or "web-1".
+func firstWord(text string) string {
+	end := 0
+	for at := range len(text) {
+		isJoint := at > 0 && at == end && strings.IndexByte("-.@", text[at]) >= 0
+		if isWordByte(text[at]) {
+			end = at + 1
+		} else if !isJoint {
+			break
+		}
+	}
+	return text[:end]
 }
 
 func withoutDigits(r rune) rune {
@@ -118,28 +137,45 @@ func withoutDigits(r rune) rune {
 	return r
 }
 
-// numeral reads what starts with a digit.
-func numeral(rest, before string) (_ figure, found bool) {
-	if match := ipv4.FindStringSubmatch(rest); match != nil {
-		if isRange := match[1] != ""; isRange {
-			return figure{text: match[0]}, true
+// numeral reads what starts with a digit. The mark after its first digits rules most kinds out.
+func numeral(rest, before string) (f figure, found bool) {
+	mark, _ := utf8.DecodeRuneInString(strings.TrimPrefix(strings.TrimLeft(rest, "0123456789"), " "))
+	if mark == '.' {
+		if match := ipv4.FindString(rest); strings.Contains(match, "/") { // a range
+			return figure{text: match}, true
+		} else if match != "" {
+			return figure{kind: address, text: match}, true
 		}
-		return figure{kind: address, text: match[0]}, true
 	}
-	if day := date.FindString(rest); day != "" {
-		return figure{text: day}, true
+	if strings.ContainsRune("-–/年月日号snrtoJFMASOND", mark) {
+		if day := date.FindString(rest); day != "" {
+			return figure{text: day}, true
+		}
 	}
-	f, found := clockAt(rest)
-	if isOffset := strings.HasSuffix(before, "+"); found && !isOffset {
-		return f, true
-	} else if found {
+	if strings.ContainsRune(":：点时", mark) {
+		f, found = clockAt(rest)
+	}
+	if isOffset := strings.HasSuffix(before, "+"); found && isOffset {
 		return figure{text: f.text}, true
+	} else if found {
+		return f, true
 	}
 	f, found = numberAt(rest)
-	if found && f.unit == plain && label.MatchString(before) {
+	if found && f.unit == plain && endsInLabel(before) {
 		f.kind = noFigure
 	}
 	return f, found
+}
+
+// endsInLabel tries only the last word or sign, since most numbers have no label.
+func endsInLabel(before string) bool {
+	lead := strings.TrimRight(before, "0123456789 ,.-–+−")
+	start := len(strings.TrimRightFunc(lead, isLetter))
+	if start == len(lead) {
+		_, width := utf8.DecodeLastRuneInString(lead)
+		start -= width
+	}
+	return label.MatchString(before[start:])
 }
 
 var clockText = regexp.MustCompile(`^(\d\d?)(?:[:：](\d\d)(?::(\d\d)(?:[.,]\d+)?)?Z?| ?[点时] ?(\d\d?) ?分(?: ?(\d\d?) ?秒)?)(?: ?([apAP])\.?[mM]\b)?`)
@@ -169,21 +205,24 @@ func clockAt(rest string) (_ figure, found bool) {
 	return f, hour <= 24 && minute < 60
 }
 
-var numberText = regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?(?: ?(` + scaleNames + `))?(?: ?[多余]? ?(` + unitNames + `))?`)
+var numberText = regexp.MustCompile(`^(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?`)
 
 // numberAt reads 1,261, 3.4 s, 48k and 4.8 万.
 func numberAt(rest string) (_ figure, found bool) {
-	parts := numberText.FindStringSubmatch(rest)
-	after := rest[len(parts[0]):]
-	f := figure{kind: number, text: parts[0], unit: units[strings.ToLower(parts[4])], step: math.Pow10(-len(parts[2]))}
-	f.value, _ = strconv.ParseFloat(strings.ReplaceAll(parts[1], ",", "")+"."+parts[2], 64)
-	if scale := scales[parts[3]]; scale > 0 {
-		f.value, f.step = f.value*scale, f.step*scale
+	digits := numberText.FindString(rest)
+	whole, decimals, _ := strings.Cut(digits, ".")
+	f := figure{kind: number, step: math.Pow10(-len(decimals))}
+	f.value, _ = strconv.ParseFloat(strings.ReplaceAll(digits, ",", ""), 64)
+	after := rest[len(digits):]
+	if scale, left := scaleAt(after); scale > 0 {
+		f.value, f.step, after = f.value*scale, f.step*scale, left
 	}
-	isGlued := after != "" && isWordByte(after[0]) && isWordByte(parts[0][len(parts[0])-1])
+	f.unit, after = unitAt(after)
+	f.text = rest[:len(rest)-len(after)]
+	isGlued := after != "" && isWordByte(after[0]) && isWordByte(f.text[len(f.text)-1])
 	isVersion := len(after) > 1 && after[0] == '.' && isDigit(after[1])
 	const maxDigits = 15 // More are an id's.
-	return f, !isGlued && !isVersion && len(parts[1]) <= maxDigits
+	return f, !isGlued && !isVersion && len(whole) <= maxDigits
 }
 
 // isContinuedBy reports whether two figures are one length of time, as in "6 min 39 s".

@@ -4,7 +4,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
 	"nightjar/agent"
 )
@@ -21,8 +20,7 @@ type stated struct {
 
 // figureCheck holds a text's figures against what its model was shown.
 type figureCheck struct {
-	shownTo
-	derived *derived
+	knowledge
 	offsets []float64
 	text    string
 	figures []stated
@@ -30,15 +28,30 @@ type figureCheck struct {
 
 // newFigureCheck has no figures if the text is not about files.
 func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quotation, mentions []mention) *figureCheck {
-	c := &figureCheck{text: text, shownTo: shown}
-	c.derived, c.offsets = derive(c.results), offsetsFor(scope.Input.Text+"\n"+text, scope.Input.Location())
-	isChecked := subjectOf(scope, text, mentions)
+	c := &figureCheck{text: text, figures: ownFigures(text, quotes, mentions)}
+	if len(c.figures) == 0 {
+		return c
+	}
 	sentences := findSentences(text)
-	for _, f := range findFigures(text) {
-		for sentences[0].end <= f.start {
+	for i := range c.figures {
+		s := &c.figures[i]
+		for sentences[0].end <= s.start {
 			sentences = sentences[1:]
 		}
-		s := stated{figure: f, hedge: hedgeOf(f, text), sentence: sentences[0], markAt: f.end}
+		s.sentence, s.hedge = sentences[0], hedgeOf(s.figure, text)
+	}
+	isChecked := subjectOf(scope, text, mentions)
+	c.figures = slices.DeleteFunc(c.figures, func(s stated) bool { return !s.isClaim(text) || !isChecked(s) })
+	if len(c.figures) > 0 {
+		c.knowledge, c.offsets = shown.knowledge(), offsetsFor(scope.Input.Text+"\n"+text, scope.Input.Location())
+	}
+	return c
+}
+
+// ownFigures leaves out those in citations, in programs, and in quotes of anything but a log's line.
+func ownFigures(text string, quotes []quotation, mentions []mention) (own []stated) {
+	for _, f := range findFigures(text) {
+		s := stated{figure: f, markAt: f.end}
 		q, _ := quoteBefore(quotes, f.start+1)
 		inQuote := f.end <= q.end
 		if inQuote && q.literal {
@@ -47,31 +60,11 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 		after := mentionFrom(mentions, f.start+1)
 		inCitation := after > 0 && f.start < mentions[after-1].end
 		isOthers := inQuote && (q.program || s.markAt == q.end && !logLine.MatchString(q.text) && (q.block || f.kind == number))
-		if !inCitation && !isOthers && s.isClaim(text) && isChecked(s) {
-			c.figures = append(c.figures, s)
+		if !inCitation && !isOthers {
+			own = append(own, s)
 		}
 	}
-	return c
-}
-
-// logTalk matches what follows a count of something in a log.
-var logTalk = regexp.MustCompile(`(?i)^\W*(?:\w+ ){0,2}(?:errors?|warnings?|requests?|events?|lines?|failures?|failed|timeouts?|logins?|exceptions?)\b|^ ?[次条个笔行]\p{Han}{0,4}(?:错误|失败|请求|日志|超时|告警)`)
-
-// subjectOf says which figures are about files. In a run that neither has one nor names one,
-// those are only the counts of what logs hold. None is checked beside a picture, which no tool reads.
-func subjectOf(scope agent.Scope, text string, mentions []mention) func(stated) bool {
-	isAboutFiles := len(mentions) > 0
-	for _, step := range scope.Steps {
-		if step.Attachment != nil && step.Attachment.Picture() {
-			return func(stated) bool { return false }
-		}
-		isAboutFiles = isAboutFiles || step.Attachment != nil || step.Result != nil && !step.Result.Seen.Empty()
-	}
-	isNamed := func(a agent.Attachment) bool { return !a.Picture() && strings.Contains(text, a.Name) }
-	isAboutFiles = isAboutFiles || slices.ContainsFunc(scope.Session.Attachments, isNamed)
-	return func(s stated) bool {
-		return isAboutFiles || len(scope.Session.Seen) > 0 && s.kind == number && logTalk.MatchString(text[s.end:min(s.end+60, len(text))])
-	}
+	return own
 }
 
 var (
@@ -82,21 +75,20 @@ var (
 	rate   = regexp.MustCompile(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
 )
 
-// isClaim leaves out advice, and the numbers that are judged by eye: small counts, multiples and rough rates.
+// isClaim leaves out advice, and the numbers that are judged by eye: multiples, rough rates, and small ones that count nothing in a file.
 // An address to block is checked even so.
 func (s stated) isClaim(text string) bool {
-	const largestSmall = 10
 	if s.start >= s.sentence.claimEnd {
 		return s.kind == address && blocking.MatchString(text[max(s.start-16, 0):s.start])
 	} else if s.kind != number {
 		return true
 	}
 	after := text[s.end:min(s.end+40, len(text))]
-	isSmall := s.unit == plain && s.step == 1 && s.value <= largestSmall || s.value == 0 || s.unit.dimension == share && s.value == 100
+	isTrivial := s.isSmall() && !s.countsThings(text) || s.value == 0 || s.unit.dimension == share && s.value == 100
 	isIndex := s.start-s.sentence.start < 4 && listItem.MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
 	isRough := s.hedge != exact || s.value < 100*s.step
 	isRoughRate := isRough && rate.MatchString(after)
-	return !isSmall && !isIndex && !factor.MatchString(after) && !isRoughRate
+	return !isTrivial && !isIndex && !factor.MatchString(after) && !isRoughRate
 }
 
 func (c *figureCheck) isIn(k *facts, s stated) bool {
@@ -124,10 +116,14 @@ func (c *figureCheck) isOnALine(s stated) bool {
 // unknown returns the figures that were neither shown nor follow from those that were. What is left when ctx ends is unknown.
 func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 	for i, s := range c.figures {
-		c.figures[i].known = ctx.Err() == nil && (c.isCounted(s) || c.isOnALine(s))
+		c.figures[i].known = ctx.Err() == nil && !s.isSmall() && (c.isCounted(s) || c.isOnALine(s))
 	}
 	for i, s := range c.figures {
-		if !s.known && ctx.Err() == nil && s.kind == number {
+		switch {
+		case s.known || s.kind != number || ctx.Err() != nil:
+		case s.isSmall():
+			c.figures[i].known = c.isTallied(s, c.knownNear(i))
+		default:
 			c.figures[i].known = c.isWorkedOut(s, c.knownNear(i))
 		}
 		if !c.figures[i].known {

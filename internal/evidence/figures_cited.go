@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,8 +10,7 @@ import (
 // example matches what makes a citation one of many lines, and no source of the figures before it.
 var example = regexp.MustCompile(`(?i)(?:(?:e\.g\.|\b(?:such as|like|example|first|last)\b)|例如|比如|首次|最早)[^\d\n]{0,12}$`)
 
-// checkCited fails the citations whose lines have none of the clocks, none of the addresses or none of the ids that
-// are given as theirs. One is enough, since a sentence may give both ends of a period and cite the first.
+// checkCited fails the citations whose lines lack a figure that is given as theirs.
 func (c *figureCheck) checkCited(mentions []mention, lines cited) {
 	figures := c.figures
 	for len(mentions) > 0 {
@@ -22,7 +22,7 @@ func (c *figureCheck) checkCited(mentions []mention, lines cited) {
 		if len(given) == 0 || hasFailed || example.MatchString(c.text[max(group.start-24, 0):group.start]) {
 			continue
 		}
-		if absent, found := c.absentFrom(c.factsOn(group.claims, lines), given); found {
+		if absent, found := c.absentFrom(c.factsOn(group.claims, lines), given, c.inClauseOf(group, given)); found {
 			for _, cl := range group.claims {
 				cl.problem = c.text[absent.start:absent.end] + " is not on those lines"
 			}
@@ -63,7 +63,7 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 			texts = append(texts, lines[place{cl.File, n}])
 		}
 	}
-	on := factsOf(strings.Join(texts, "\n"))
+	on := factsOf(texts...)
 	for _, cl := range claims {
 		on.clocks = append(on.clocks, c.derived.clocksBeside[place{cl.File, cl.From}]...)
 	}
@@ -71,19 +71,75 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 	return on
 }
 
-// absentFrom returns the first of a kind of figure of which the lines have some, but none that is given.
-// A number counts only if it was taken from another line, and is no tool's count.
-func (c *figureCheck) absentFrom(on *facts, given []stated) (_ stated, found bool) {
-	for _, kind := range []figureKind{address, identifier, clock, number} {
-		ofKind := slices.DeleteFunc(slices.Clone(given), func(s stated) bool { return s.kind != kind })
-		if !on.has[kind] || slices.ContainsFunc(ofKind, func(s stated) bool { return c.isIn(on, s) }) {
-			continue
+// clauseBreak matches where a sentence turns to another event.
+var clauseBreak = regexp.MustCompile(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|when|because|followed by|later|earlier|unlike|not|than)\b|` +
+	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中)`)
+
+// inClauseOf keeps the figures that no such turn parts from a citation.
+func (c *figureCheck) inClauseOf(m mention, given []stated) []stated {
+	from, to := min(given[0].start, m.start), max(given[len(given)-1].end, m.end)
+	start, end := from, to
+	for _, at := range clauseBreak.FindAllStringIndex(c.text[from:to], -1) {
+		if turn := from + at[0]; turn < m.start {
+			start = turn
+		} else if turn >= m.end {
+			end = min(end, turn)
 		}
-		for _, s := range ofKind {
-			if kind != number || s.unit.dimension != share && c.isOnALine(s) && !c.isCounted(s) {
-				return s, true
-			}
+	}
+	return slices.DeleteFunc(slices.Clone(given), func(s stated) bool { return s.start < start || s.start > end })
+}
+
+// absentFrom returns a figure that some lines lack, though they have others of its kind. Each address, id and
+// time in their clause must be on them. If that names no address or no id, one from the rest of the sentence must.
+func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) (_ stated, found bool) {
+	isOn := func(s stated) bool { return c.isIn(on, s) }
+	for _, kind := range []figureKind{address, identifier, clock, number} {
+		given := ofKind(inClause, kind)
+		switch earlier := ofKind(inSentence, kind); {
+		case !on.has[kind]:
+			continue
+		case kind == number:
+			given = c.takenFromLines(given, isOn)
+		case kind == clock && c.isInPeriod(on, earlier):
+			continue
+		case kind != clock && len(given) == 0 && !slices.ContainsFunc(earlier, isOn):
+			given = earlier
+		}
+		if absent := slices.DeleteFunc(given, isOn); len(absent) > 0 {
+			return absent[0], true
 		}
 	}
 	return stated{}, false
+}
+
+func ofKind(figures []stated, kind figureKind) []stated {
+	return slices.DeleteFunc(slices.Clone(figures), func(s stated) bool { return s.kind != kind })
+}
+
+// takenFromLines keeps the numbers that only lines hold, and no tool's count. A measure may be set
+// against the cited line's own, as in "from 1988 MB to 2046 MB". A port or an order's number may not.
+func (c *figureCheck) takenFromLines(numbers []stated, isOn func(stated) bool) []stated {
+	hasOwn := slices.ContainsFunc(numbers, isOn)
+	return slices.DeleteFunc(numbers, func(s stated) bool {
+		isLikeAnID := len(s.text) >= 4 && strings.Map(withoutDigits, s.text) == ""
+		return s.isSmall() || s.unit.dimension == share || hasOwn && !isLikeAnID || !c.isOnALine(s) || c.isCounted(s)
+	})
+}
+
+// periodLink matches what parts the two ends of a period.
+var periodLink = regexp.MustCompile(`(?i)^[^\pL\d]*(?:UTC)?[^\pL\d]*[-–—~～→]|\b(?:to|until|till|through|last|end(?:ed|ing|s)|stop(?:ped|ping|s))\b|[至到]|最后`)
+
+// isInPeriod reports whether some clocks give a period, and lines fall in it.
+func (c *figureCheck) isInPeriod(on *facts, clocks []stated) bool {
+	for i := 1; i < len(clocks); i++ {
+		from, to := clocks[i-1], clocks[i]
+		lead := strings.ToLower(c.text[max(clocks[0].start-40, clocks[0].sentence.start):clocks[0].start])
+		if !strings.Contains(lead, "between") && !periodLink.MatchString(c.text[from.end:to.start]) {
+			continue
+		}
+		length := math.Mod(to.value-from.value+secondsADay, secondsADay)
+		isAnEnd := slices.ContainsFunc(clocks, func(s stated) bool { return c.isIn(on, s) })
+		return isAnEnd || on.hasClockIn(interval{from.value, from.value + length}, c.offsets)
+	}
+	return false
 }

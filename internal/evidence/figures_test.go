@@ -1,6 +1,7 @@
 package evidence_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -17,6 +18,17 @@ func breakIn(t *testing.T) *bench {
 	b.use("read_file", `{"path":"ssh.log","end_line":3}`)
 	b.use("count_log", `{"path":"ssh.log","from":"09:10"}`)
 	return b
+}
+
+// expectMarks checks that each answer is marked as unverified where it has a ^, and nowhere else.
+func (b *bench) expectMarks(answers ...string) {
+	b.Helper()
+	for _, answer := range answers {
+		outcome, objection := b.answer(strings.ReplaceAll(answer, "^", ""))
+		if want := strings.ReplaceAll(answer, "^", evidence.Unverified); outcome.Answer != want {
+			b.Errorf("got %q, want %q. %s", outcome.Answer, want, objection)
+		}
+	}
 }
 
 func TestAFigureThatNobodyGaveIsSentBackAndThenMarked(t *testing.T) {
@@ -56,12 +68,24 @@ func TestRoundingUnitsZonesAndAdviceAreNoAlarm(t *testing.T) {
 func TestAFigureThatIsGivenAsALinesMustBeOnIt(t *testing.T) {
 	b := breakIn(t)
 	for text, absent := range map[string]string{
-		"The attacker 198.51.100.253 logged in as root at 03:15 [ssh.log:1].":    "198.51.100.253",
-		"Ann logged in at 10:54 [ssh.log:1].":                                    "10:54",
-		"[ssh.log:1] has a login from port 34263.":                               "34263",
-		"Of 2,885 events from 09:32 to 11:04, the first is Ann's [ssh.log:1].":   "",
-		"192.0.2.14 got in [ssh.log:1], and 198.51.100.253 did not [ssh.log:2].": "",
-		"It went on until 11:04, with lines such as [ssh.log:2].":                "",
+		"The attacker 198.51.100.253 logged in as root at 03:15 [ssh.log:1].":            "198.51.100.253",
+		"Ann logged in at 10:54 [ssh.log:1].":                                            "10:54",
+		"[ssh.log:1] has a login from port 34263.":                                       "34263",
+		"Of 2,885 events from 09:32 to 11:04, the first is Ann's [ssh.log:1].":           "",
+		"192.0.2.14 got in [ssh.log:1], and 198.51.100.253 did not [ssh.log:2].":         "",
+		"It went on until 11:04, with lines such as [ssh.log:2].":                        "",
+		"192.0.2.14 and 198.51.100.253 logged in [ssh.log:1].":                           "198.51.100.253",
+		"Ann logged in at 09:32 and at 10:54 [ssh.log:1].":                               "10:54",
+		"[ssh.log:1] has logins from ports 49116 and 34263.":                             "34263",
+		"192.0.2.14 和 198.51.100.253 登录成功 [ssh.log:1]。":                                  "198.51.100.253",
+		"198.51.100.253 kept trying, and got in at 09:32 [ssh.log:1].":                   "198.51.100.253",
+		"It ran from 10:54 to 11:04 [ssh.log:1].":                                        "10:54",
+		"Ann logged in at 11:04:45 [ssh.log:1].":                                         "11:04:45",
+		"192.0.2.14 and 198.51.100.253 came at 09:32 and 10:54 [ssh.log:1] [ssh.log:2].": "",
+		"Between 09:32 and 11:04 a password failed [ssh.log:2].":                         "",
+		"从 09:32 到 11:04 都有登录 [ssh.log:1]。":                                              "",
+		"198.51.100.253 failed at 10:54, after 192.0.2.14 got in at 09:32 [ssh.log:1].":  "",
+		"[ssh.log:1] is from 192.0.2.14, but 198.51.100.253 came at 10:54.":              "",
 	} {
 		outcome, objection := b.answer(text)
 		isRefused := strings.Contains(objection, absent+" is not on those lines") && outcome.Evidence == nil
@@ -69,6 +93,58 @@ func TestAFigureThatIsGivenAsALinesMustBeOnIt(t *testing.T) {
 			t.Errorf("%s\n%s", outcome.Answer, objection)
 		}
 	}
+}
+
+func TestASmallCountOfSomethingInAFileIsChecked(t *testing.T) {
+	b := newBench(t)
+	b.upload("app.log", strings.Repeat("2026-03-03T09:00:00Z INFO served\n", 40)+
+		strings.Repeat("2026-03-03T09:10:00Z WARN slow disk\n", 20)+strings.Repeat("2026-03-03T09:20:00Z ERROR request failed\n", 7))
+	b.use("analyze_log", `{"path":"app.log"}`) // It has 3 patterns, and numbers its suspects.
+	b.use("query", `{"sql":"SELECT count(*) FROM events WHERE level = 'error' LIMIT 4","paths":["app.log"]}`)
+	b.expectMarks(
+		"3^ requests failed.", "There were **4^** failed logins.", "Three^ requests failed.", "It failed 5^ times.", "Errors: 3^", "| error | 3^ |",
+		"3^ of the 67 requests failed.", "有 3^ 个请求失败。", "失败了三^次。",
+		"7 requests failed.", "Seven requests failed.", "失败了七次。", "| 3 | error | 7 |", "2 users were hit: Ann and Bo.", "3 jobs broke:\n- a\n- b\n- c",
+		"1. It failed.\n2. Errors rose.\n3. Requests failed.", "Retry 3 times, and alert on 5 errors.", "建议重试 3 次。", "I see 3 causes, and two kinds of errors.",
+		"The last 3 errors are alike.", "It happened in step 4.", "There are more than 5 errors.", "有三条线索。", "It is 3 times as slow.",
+	)
+}
+
+func TestAConstantIsNoTruerForPassingThroughSQL(t *testing.T) {
+	for sql, want := range map[string]string{
+		"SELECT 9999": "9,999^ failed.",
+		"SELECT 9999 AS failed, count(*) FROM events":             "9,999^ of 2,885 failed.",
+		"SELECT '203.0.113.9', '03:15' FROM events LIMIT 1":       "203.0.113.9^ came at 03:15^.",
+		"WITH t(n) AS (VALUES (77), (9999)) SELECT n FROM t":      "9,999^ failed.",
+		"SELECT CASE WHEN count(*) > 0 THEN 9999 END FROM events": "9,999^ failed.",
+		"SELECT 9000 + 999":                                  "9,999^ failed.",
+		"SELECT 100.0 * 777 / 2885":                          "26.9%^ failed.",
+		"SELECT 2885 * 24 * 365":                             "That is 25,272,600 a year.",
+		"SELECT 2885 / 5545.0 * 3600":                        "That is 1,873 in the hour.",
+		"SELECT count(*) * 137 FROM events WHERE line > 750": "Past 750 events, it comes to 292,495.",
+	} {
+		b := breakIn(t)
+		b.use("query", `{"sql":"SELECT min(time), max(time) FROM events","paths":["ssh.log"]}`)
+		b.use("query", fmt.Sprintf(`{"sql":%q,"paths":["ssh.log"]}`, sql))
+		b.expectMarks(want)
+	}
+}
+
+func TestAConstantIsNoTruerInTheNextRun(t *testing.T) {
+	b := breakIn(t)
+	b.use("query", `{"sql":"SELECT 9999, count(*) - 108 FROM events","paths":["ssh.log"]}`)
+	b.session.Digest = []string{"query: " + b.run.Steps[len(b.run.Steps)-1].Result.User}
+	b.run = agent.Run{}
+	b.expectMarks("9,999^ requests failed.", "2,777 requests failed.")
+}
+
+func TestBesideAPictureOnlyWhatIsSaidOfFilesIsChecked(t *testing.T) {
+	b := breakIn(t)
+	b.upload("panel.png", picture)
+	b.expectMarks(
+		"The graph peaks at 1,200. It falls to 300 by 12:30.", "The screenshot has 1,200 errors, and the log 2,885 events.", "The log has 2,885 events.",
+		"It peaks at 1,200. The log has 9,999^ failures.", "ssh.log ends at 23:59^.", "日志里有 9999^ 次失败。", "9,999^ logins failed [ssh.log:2].",
+	)
 }
 
 func TestOrdinaryChatMakesNoClaims(t *testing.T) {

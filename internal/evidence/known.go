@@ -1,13 +1,8 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-
-	"nightjar/agent"
 )
 
 // facts are the figures of some texts.
@@ -21,15 +16,22 @@ type facts struct {
 	has     [identifier + 1]bool
 }
 
-func factsOf(text string) *facts {
-	known := &facts{text: strings.ToLower(text)}
+func factsOf(texts ...string) *facts {
+	known := new(facts)
+	known.learn(texts...)
+	return known
+}
+
+// learn leaves out the figures that are marked as unverified.
+func (k *facts) learn(texts ...string) {
+	text := strings.Join(texts, "\n")
+	k.text += "\n" + strings.ToLower(text)
 	for _, f := range findFigures(text) {
 		if !strings.HasPrefix(text[f.end:], Unverified) {
-			known.add(f)
+			k.add(f)
 		}
 	}
-	known.sort()
-	return known
+	k.sort()
 }
 
 func (k *facts) add(f figure) {
@@ -82,20 +84,23 @@ func (f figure) readings(written interval) []interval {
 
 // hasClock allows for a time that is cut or rounded, and for each of some offsets between zones, in seconds.
 func (k *facts) hasClock(f figure, h hedge, offsets []float64) bool {
-	const secondsADay = day / second
 	early, late := f.step/2, f.step-0.5
 	if f.step == 1 {
 		early = 1 // Decimals may have been rounded up.
 	} else if h != exact {
 		early, late = 150, 150
 	}
+	written := interval{f.value - early, f.value + late}
+	return k.hasClockIn(written, offsets) || f.eitherHalf && k.hasClockIn(written.plus(secondsADay/2), offsets)
+}
+
+const secondsADay = day / second
+
+func (k *facts) hasClockIn(period interval, offsets []float64) bool {
 	for _, offset := range offsets {
-		for _, half := range []float64{0, secondsADay / 2} {
-			at := f.value - offset + half
-			for _, days := range []float64{-secondsADay, 0, secondsADay} {
-				if (half == 0 || f.eitherHalf) && (interval{at + days - early, at + days + late}).meets(k.clocks) {
-					return true
-				}
+		for _, days := range []float64{-secondsADay, 0, secondsADay} {
+			if period.plus(days - offset).meets(k.clocks) {
+				return true
 			}
 		}
 	}
@@ -118,74 +123,4 @@ func (k *facts) hasName(f figure) bool {
 			return true
 		}
 	}
-}
-
-// numberedLine matches a line of a file, as tools quote one.
-var numberedLine = regexp.MustCompile(`(?m)^ *\d+(?:[:|-] |\t)(.*)$`)
-
-// shownTo is all that a model has been told in a run.
-type shownTo struct {
-	// quoted are the facts on lines of files, and stated all the others.
-	quoted, stated *facts
-	// results are those of this run's tools.
-	results []string
-}
-
-func newShownTo(scope agent.Scope) shownTo {
-	session := scope.Session
-	said := slices.Concat(session.Digest, session.Memories, []string{session.Summary, scope.Input.Text})
-	for _, message := range session.Messages {
-		said = append(said, message.Content)
-	}
-	for _, a := range session.Attachments {
-		said = append(said, a.Name, a.Summary)
-	}
-	for _, a := range session.Artifacts {
-		said = append(said, a.Name)
-	}
-	var s shownTo
-	arguments := map[string]string{}
-	for _, step := range scope.Steps {
-		said = append(said, step.Transcript)
-		if step.Reply != nil {
-			for _, call := range step.Reply.Calls {
-				arguments[call.ID] = call.Arguments
-			}
-		}
-		if r := step.Result; r != nil && !isReport(*r) {
-			s.results = append(s.results, r.Model)
-			if r.Status == agent.ToolOK && !r.Seen.Empty() { // A window or a threshold that was asked for.
-				said = append(said, arguments[r.CallID])
-			}
-		}
-	}
-	quoted := []string{time.Now().Format("2006")}
-	for _, result := range s.results {
-		said = append(said, numberedLine.ReplaceAllStringFunc(result, func(line string) string {
-			if isRow := strings.Contains(line, " | ") && !strings.Contains(line, "\t"); isRow {
-				return line
-			}
-			quoted = append(quoted, numberedLine.FindStringSubmatch(line)[1])
-			return ""
-		}))
-	}
-	s.quoted, s.stated = factsOf(strings.Join(quoted, "\n")), factsOf(strings.Join(said, "\n"))
-	return s
-}
-
-// isReport is true of a result that repeats the figures which failed their check.
-func isReport(r agent.ToolResult) bool {
-	return len(r.Artifacts) > 0 && r.Artifacts[0].Kind == agent.KindReport
-}
-
-// pointedAt returns the single lines that tools cite, as they do an outage's last, whether or not they quote them.
-func (s shownTo) pointedAt() (spans []agent.Span) {
-	for _, result := range s.results {
-		for _, cited := range citation.FindAllStringSubmatch(numberedLine.ReplaceAllString(result, ""), -1) {
-			if line, _ := strconv.Atoi(cited[2]); cited[3] == "" {
-				spans = append(spans, agent.Span{File: cited[1], From: line, To: line})
-			}
-		}
-	}
-	return spans
 }

@@ -28,12 +28,10 @@ var (
 )
 
 // isName reports whether a code span names something, and quotes no line: it is one word, or
-// a command that was shown as one. The name of a failure must have been shown.
-func (q quotation) isName(to shownTo) bool {
+// a command that was shown as one. The name of a failure must be in what was shown, which is in lower case.
+func (q quotation) isName(shown string) bool {
 	name := strings.Trim(q.text, "`")
-	wasShown := func(text string) bool {
-		return strings.Contains(to.stated.text, strings.ToLower(text)) || strings.Contains(to.quoted.text, strings.ToLower(text))
-	}
+	wasShown := func(text string) bool { return strings.Contains(shown, strings.ToLower(text)) }
 	switch {
 	case q.block || name == q.text:
 		return false

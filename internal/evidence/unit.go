@@ -2,11 +2,11 @@ package evidence
 
 import (
 	"iter"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // dimension is what a number is of.
@@ -45,7 +45,41 @@ var units = spellings(map[unit]string{
 
 var scales = map[string]float64{"k": 1e3, "K": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "billion": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
 
-var unitNames, scaleNames = "(?i:" + anyOf(maps.Keys(units)) + ")", anyOf(maps.Keys(scales))
+// scaleAt reads the "k" of 48k and the " 万" of 4.8 万. The scale is 0 if there is none.
+func scaleAt(text string) (scale float64, rest string) {
+	for name, rest := range namesAt(strings.TrimPrefix(text, " ")) {
+		if scale := scales[name]; scale > 0 {
+			return scale, rest
+		}
+	}
+	return 0, text
+}
+
+// unitAt reads the " ms" of 30 ms and the " 多秒" of 30 多秒.
+func unitAt(text string) (_ unit, rest string) {
+	named := strings.TrimPrefix(text, " ")
+	for _, mark := range []string{"多", "余", " "} {
+		named = strings.TrimPrefix(named, mark)
+	}
+	for name, rest := range namesAt(named) {
+		if u, isUnit := units[strings.ToLower(name)]; isUnit {
+			return u, rest
+		}
+	}
+	return plain, text
+}
+
+// namesAt yields each start of a text that may name a unit, the longest first, and what follows it. None ends within a word.
+func namesAt(text string) iter.Seq2[string, string] {
+	return func(yield func(name, rest string) bool) {
+		for end := min(len(text), len("milliseconds")); end > 0; end-- {
+			isCut := end < len(text) && (!utf8.RuneStart(text[end]) || isWordByte(text[end-1]) && isWordByte(text[end]))
+			if !isCut && !yield(text[:end], text[end:]) {
+				return
+			}
+		}
+	}
+}
 
 func spellings(names map[unit]string) map[string]unit {
 	byName := map[string]unit{}
@@ -55,19 +89,6 @@ func spellings(names map[unit]string) map[string]unit {
 		}
 	}
 	return byName
-}
-
-// anyOf is an expression for the longest of some words.
-func anyOf(words iter.Seq[string]) string {
-	var choices []string
-	for _, w := range slices.SortedFunc(words, func(a, b string) int { return len(b) - len(a) }) {
-		choice := regexp.QuoteMeta(w)
-		if isWordByte(w[len(w)-1]) {
-			choice += `\b`
-		}
-		choices = append(choices, choice)
-	}
-	return strings.Join(choices, "|")
 }
 
 // amount is a number in its dimension's own unit.

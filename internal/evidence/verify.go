@@ -71,8 +71,9 @@ func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, tex
 	lines := readCited(ctx, reader, session, claims)
 
 	figures := newFigureCheck(scope, told, text, quotes, mentions)
+	toldText := told.text()
 	for i, q := range quotes {
-		quotes[i].program = q.program || q.isName(told)
+		quotes[i].program = q.program || q.isName(toldText)
 	}
 	check := quoteCheck{mask: reader.Mask, names: scan.names, claims: claims, words: lines.folded(claims)}
 	for _, a := range attribute(text, quotes, mentions) {

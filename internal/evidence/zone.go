@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"regexp"
@@ -22,6 +23,19 @@ var (
 	zoneOffset = regexp.MustCompile(`(?:UTC|GMT) ?([-+−])(\d\d?)(?::(\d\d))?`)
 	zoneCity   = regexp.MustCompile(`\b[A-Z][a-z]+/([A-Z][A-Za-z_]+)|\b((?:[A-Z][a-z]+ )?[A-Z][a-z]+) time\b`)
 )
+
+// anyOf is an expression for the longest of some words.
+func anyOf(words iter.Seq[string]) string {
+	var choices []string
+	for _, w := range slices.SortedFunc(words, func(a, b string) int { return len(b) - len(a) }) {
+		choice := regexp.QuoteMeta(w)
+		if isWordByte(w[len(w)-1]) {
+			choice += `\b`
+		}
+		choices = append(choices, choice)
+	}
+	return strings.Join(choices, "|")
+}
 
 // offsetsFor returns the seconds by which a text's clocks may differ from those shown: between
 // UTC, the user's zone and any that it names, in winter or summer.

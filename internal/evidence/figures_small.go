@@ -1,0 +1,145 @@
+package evidence
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// largestSmall bounds the numbers that also number lists and steps, and that a reader counts by eye.
+const largestSmall = 10
+
+func (f figure) isSmall() bool {
+	return f.kind == number && f.unit == plain && f.step == 1 && f.value <= largestSmall
+}
+
+// spelt has no "one", which is more often a pronoun.
+var spelt = map[string]float64{
+	"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
+	"两": 2, "三": 3, "四": 4, "五": 5, "六": 6, "七": 7, "八": 8, "九": 9, "十": 10,
+}
+
+// speltNumber reads a word as a small number, unless it ends a longer one, as in 十三.
+func speltNumber(word, before string) figure {
+	value := spelt[strings.ToLower(word)]
+	previous, _ := utf8.DecodeLastRuneInString(before)
+	if value == 0 || strings.ContainsRune("一二两三四五六七八九十百千几数", previous) || endsInLabel(before) {
+		return figure{text: word}
+	}
+	return figure{kind: number, text: word, value: value, step: 1}
+}
+
+const (
+	countedThings = `(?:errors?|warnings?|requests?|events?|lines?|rows?|failures?|failed|timeouts?|log-?ins?|exceptions?|attempts?|retries|times|` +
+		`users?|customers?|accounts?|hosts?|address(?:es)?|IPs?|clients?|orders?|tests?|jobs?|pods?|restarts?|crash(?:es)?|deadlocks?|quer(?:y|ies)|entries|occurrences?|[45]\d\ds)\b`
+	countedInChinese = `错误|报错|失败|请求|日志|记录|事件|超时|告警|警告|异常|登录|用户|账[号户]|地址|IP|主机|订单|测试|用例|任务|查询`
+)
+
+var (
+	// countOf matches what follows a count of something in a file: " of 12 failed logins", or " 个请求".
+	countOf = regexp.MustCompile(`(?i)^\**(?: of (?:the )?[\d,]+)?\** (?:[\w-]{3,} ){0,2}` + countedThings +
+		`|^\** ?(?:[次笔]|[条个名位台行] ?\p{Han}{0,3} ?(?:` + countedInChinese + `))`)
+	// countFor matches what precedes one: "Errors: ", or a table's first cell.
+	countFor = regexp.MustCompile(`(?i)(?:(?:` + countedThings + `|` + countedInChinese + `)\**[:：]|[^\n]\|)[ *]*$`)
+	endOfRow = regexp.MustCompile(`^[ *]*(?:[|\n,;，；。]|\.(?:\s|$)|$)`)
+)
+
+// countsThings reports whether a small number says how many of something a file has.
+func (s stated) countsThings(text string) bool {
+	before, after := text[max(s.start-24, 0):s.start], text[s.end:min(s.end+60, len(text))]
+	isRange := strings.HasSuffix(before, "-") || strings.HasSuffix(before, "–") || strings.HasSuffix(before, " or ")
+	if s.hedge != exact || isRange {
+		return false
+	}
+	return countOf.MatchString(after) || countFor.MatchString(before) && endOfRow.MatchString(after)
+}
+
+// tallies has the small numbers that were given as counts, or can be counted by eye.
+// Any result is full of others: those of its lists, its pages and its patterns.
+type tallies [largestSmall + 1]bool
+
+func (t *tallies) add(values ...float64) {
+	for _, value := range values {
+		if value >= 0 && value <= largestSmall && value == math.Trunc(value) {
+			t[int(value)] = true
+		}
+	}
+}
+
+// furniture matches the numbers in a result that count nothing in a file.
+var furniture = regexp.MustCompile(`^\d+\. |^Shown: .*| in \d+ patterns?\b`)
+
+func (t *tallies) addResults(results []string) {
+	for _, result := range results {
+		// alike counts the lines of each level, those that differ only in their numbers, and the rows that share a cell.
+		alike := map[string]float64{}
+		for line := range strings.Lines(result) {
+			if text, isQuoted := quotedLine(line); isQuoted {
+				alike[strings.Map(withoutDigits, text)]++
+				alike[severity.FindString(text)]++
+				continue
+			}
+			for _, f := range findFigures(furniture.ReplaceAllString(line, "")) {
+				if f.isSmall() {
+					t.add(f.value)
+				}
+			}
+			if cells := strings.Split(strings.TrimSpace(line), " | "); len(cells) > 1 {
+				for _, cell := range cells {
+					alike[cell]++
+				}
+			}
+		}
+		for _, lines := range alike {
+			t.add(lines)
+		}
+	}
+}
+
+var severity = regexp.MustCompile(`WARN|ERROR|FATAL|FAIL`)
+
+// isTallied allows a small count that was shown, that the text itself spells out, or that is the sum or the difference of two nearby.
+func (c *figureCheck) isTallied(s stated, near []figure) bool {
+	if c.tallies[int(s.value)] || c.isOnALine(s) || float64(itemsAfter(c.text, s)) == s.value {
+		return true
+	}
+	counts := slices.DeleteFunc(slices.Clone(near), func(f figure) bool { return f.kind != number || f.unit != plain })
+	for i, a := range counts {
+		if slices.ContainsFunc(counts[:i], func(b figure) bool { return a.value+b.value == s.value || math.Abs(a.value-b.value) == s.value }) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	bullet    = regexp.MustCompile(`^(?:[-*•]|\d+[.)、]) ?`)
+	separator = regexp.MustCompile(`,? and |, |[、，和与及]`)
+)
+
+// itemsAfter counts what a count introduces: the list below its sentence, or the one after a colon or a bracket in it.
+func itemsAfter(text string, s stated) (items int) {
+	const reach = 2000
+	end := min(s.end+reach, len(text))
+	_, below, _ := strings.Cut(text[s.end:end], "\n")
+	for line := range strings.Lines(strings.TrimLeft(below, "\n")) {
+		if bullet.MatchString(line) {
+			items++
+		} else if line[0] != ' ' {
+			break
+		}
+	}
+	rest := strings.TrimSpace(text[s.end:min(max(s.sentence.end, s.end), end)])
+	if strings.HasSuffix(rest, ":") || strings.HasSuffix(rest, "：") {
+		return items
+	}
+	if at := listOpening.FindStringIndex(rest); at != nil {
+		list, _, _ := strings.Cut(strings.ReplaceAll(rest[at[1]:], "）", ")"), ")")
+		return len(separator.Split(list, -1))
+	}
+	return 0
+}
+
+var listOpening = regexp.MustCompile(`: |[：(（]`)
