@@ -2,12 +2,13 @@ package format
 
 import (
 	"bytes"
-	"encoding/json"
+	"errors"
+	"io"
 	"regexp"
 	"strings"
 
 	"github.com/buger/jsonparser"
-	"github.com/tidwall/gjson"
+	"github.com/go-faster/jx"
 
 	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/stamp"
@@ -23,17 +24,6 @@ var JSON = &Format{
 	Parse:     parseJSON,
 	Field:     jsonField,
 	Record:    true,
-}
-
-// isValidJSON is false for what is nested deeper than encoding/json allows. The quick
-// check recurses without a bound, so it gets only text that cannot be.
-func isValidJSON(text []byte) bool {
-	const maxNesting = 10_000
-	mayBeTooDeep := len(text) > maxNesting && bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxNesting
-	if mayBeTooDeep {
-		return json.Valid(text)
-	}
-	return gjson.ValidBytes(text)
 }
 
 // stringOrNaN matches a string, so that none is looked into, or what Python writes for a number that is none.
@@ -59,11 +49,12 @@ func parseWithSpareComma(p *Parser, text []byte, l *Line) bool {
 		return false
 	}
 	mended := p.joined(text[:len(text)-2], []byte("}"))
-	return isValidJSON(mended) && parseJSON(p, mended, l)
+	return jx.Valid(mended) && parseJSON(p, mended, l)
 }
 
 func parseJSON(p *Parser, text []byte, l *Line) bool {
-	if !isValidJSON(text) {
+	r := record{text: text, times: &p.times}
+	if !r.object(text, 0) {
 		if parseWithSpareComma(p, text, l) || parseWithNaN(p, text, l) {
 			return true
 		}
@@ -72,8 +63,6 @@ func parseJSON(p *Parser, text []byte, l *Line) bool {
 		}
 		return false
 	}
-	r := record{text: text, times: &p.times}
-	r.object(text, 0)
 	if isDataInMessage := l.Dated && r.values[messageSlot] == nil && r.level == Unknown; isDataInMessage {
 		return false
 	}
@@ -87,22 +76,32 @@ func parseJSON(p *Parser, text []byte, l *Line) bool {
 // innerKeys name what stands for a slot whose value is an object, as in {"err": {"message": "refused"}}.
 var innerKeys = [slots]string{levelSlot: "name", errorSlot: "message", timeSlot: "repr", serviceSlot: "name", clientSlot: "ip", userSlot: "name"}
 
-// object offers the fields of a valid JSON object, and of the objects in it.
-func (r *record) object(text []byte, depth int) {
+// object offers the fields of a JSON object, and of the objects in it. It reports whether text is that and no more.
+func (r *record) object(text []byte, depth int) bool {
 	const maxObjectDepth = 3
-	_ = jsonparser.ObjectEach(text, func(key, value []byte, kind jsonparser.ValueType, _ int) error {
-		switch {
-		case kind == jsonparser.String || kind == jsonparser.Number || kind == jsonparser.Boolean:
-			r.offer(key, value, depth, kind == jsonparser.String)
-		case kind == jsonparser.Object && depth < maxObjectDepth:
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(text)
+	err := d.ObjBytes(func(d *jx.Decoder, key []byte) error {
+		value, err := d.Raw()
+		if err != nil {
+			return err
+		}
+		switch first := value[0]; {
+		case first == '"':
+			r.offer(key, value[1:len(value)-1], depth, true)
+		case first == '{' && depth < maxObjectDepth:
 			if slot, _ := slotOf(key); innerKeys[slot] != "" {
 				inner, _, _, _ := jsonparser.Get(value, innerKeys[slot])
 				r.offer(key, inner, depth, true)
 			}
 			r.object(value, depth+1)
+		case first != '{' && first != '[' && first != 'n':
+			r.offer(key, value, depth, false)
 		}
 		return nil
 	})
+	return err == nil && d.Next() == jx.Invalid && errors.Is(d.Skip(), io.EOF) // Skip alone says that of a cut value too.
 }
 
 // jsonField finds a key, or a dotted path.

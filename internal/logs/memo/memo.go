@@ -49,7 +49,8 @@ func (t *Table[V]) Find(hash uint64) *V {
 
 // Set gives a hash its value.
 func (t *Table[V]) Set(hash uint64, value V) {
-	if 2*t.used >= len(t.entries) {
+	const small = 4096 // entries. While room costs little, more of it spares collisions.
+	if 2*t.used >= len(t.entries) || 8*t.used >= len(t.entries) && len(t.entries) < small {
 		t.grow()
 	}
 	e := t.place(hash)
