@@ -180,7 +180,7 @@ func (t tapping) showEvidence(run agent.Run) {
 	for _, excerpt := range run.Evidence {
 		var lines strings.Builder
 		for i, line := range excerpt.Lines {
-			fmt.Fprintf(&lines, "%d: %s\n", excerpt.From+i, line)
+			fmt.Fprintf(&lines, "%d: %s\n", excerpt.From+i, i18n.Quoted(line).In(t.language))
 		}
 		group = group.Then(t.text(i18n.Verbatim(excerpt.File))).Then(outbox.Code(strings.TrimSuffix(lines.String(), "\n")))
 	}

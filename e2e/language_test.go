@@ -92,3 +92,18 @@ func TestAScheduledReportIsInItsUsersLanguage(t *testing.T) {
 	w.chat.Say("report in a second")
 	w.has(w.page(w.chat.Await("/r/")), `lang="zh-Hans"`)
 }
+
+func TestWhatIsCutFromALongLineIsToldInChinese(t *testing.T) {
+	w := chinese(t)
+	delete(w.env, "OPENAI_MODEL")
+	delete(w.env, "OPENAI_API_KEY")
+	w.serve()
+	line := "2026-03-03T02:00:00Z FATAL failed note=" + strings.Repeat("wide", 2000) + " end\n"
+	w.chat.Upload("a.log", []byte(line+line), "")
+	summary, report := w.chat.Next().Text, w.page(w.chat.Await("/r/"))
+	link := w.explorer(w.chat)
+	for _, page := range []string{report, w.page(link), w.view(link, "?q=end"), w.view(link, "?file=a.log&line=1")} {
+		w.has(page, "已截去")
+		w.lacks(page+summary, "bytes cut")
+	}
+}

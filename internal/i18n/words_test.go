@@ -13,6 +13,8 @@ import (
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/format"
 	"nightjar/internal/logs/note"
+	"nightjar/internal/logs/pattern"
+	"nightjar/internal/logs/quote"
 	"nightjar/internal/logs/unpack"
 )
 
@@ -97,5 +99,13 @@ func TestEveryCodeOfAFailedRunOrUploadHasChinese(t *testing.T) {
 		if chineseObstacle(agent.Obstacle{Code: string(code[1])}) == "" {
 			t.Errorf("%s has no Chinese", code[1])
 		}
+	}
+}
+
+func TestTheEnginesMarksInAQuoteAreTranslated(t *testing.T) {
+	expect(t, Quoted(quote.Cut(strings.Repeat("a", 1203), 3)), "aaa… [1,200 bytes cut]", "aaa…［已截去 1,200 字节］")
+	expect(t, Lines(Quoted(quote.LeftOut(1)), Quoted(quote.LeftOut(2000))), quote.LeftOut(1)+"\n"+quote.LeftOut(2000), "… 省略 1 行\n… 省略 2,000 行")
+	if got := Chinese.Clip(12, pattern.Other); !strings.HasPrefix(got, "（其他消…［已截去") {
+		t.Error(got)
 	}
 }

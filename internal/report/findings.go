@@ -8,6 +8,7 @@ import (
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/diagnose"
+	"nightjar/internal/logs/unpack"
 )
 
 // findings is an analysis, cut and ordered for the page.
@@ -23,7 +24,7 @@ type findings struct {
 	Runs     top[diagnose.Job]
 	// AreRuns says that every file is a build or the like, whose counts would say little.
 	AreRuns  bool
-	ReadFrom int // how many files gave lines
+	ReadFrom int // how many files gave lines, or had none
 }
 
 // top is the head of a list, and how many items were left out.
@@ -64,7 +65,7 @@ func find(d Document) *findings {
 		f.Groups, f.Chart = groups(a.Patterns), draw(a, f.Peaks.Items)
 	}
 	for _, file := range a.Files {
-		if file.Lines > 0 {
+		if file.Lines > 0 || file.State == unpack.Empty {
 			f.ReadFrom++
 		}
 	}

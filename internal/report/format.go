@@ -8,7 +8,6 @@ import (
 
 	"nightjar/internal/i18n"
 	"nightjar/internal/logs/diagnose"
-	"nightjar/internal/logs/quote"
 	"nightjar/internal/mask"
 )
 
@@ -63,8 +62,8 @@ var formats = template.FuncMap{
 }
 
 // quoting is how the templates write any text that comes from a file, a user or a model.
-func quoting(masker *mask.Masker) template.FuncMap {
-	clip := func(limit int, text string) string { return quote.Cut(masker.Text(text), limit) }
+func quoting(masker *mask.Masker, language i18n.Language) template.FuncMap {
+	clip := func(limit int, text string) string { return language.Clip(limit, masker.Text(text)) }
 	return template.FuncMap{
 		"clip": clip,
 		"fixed": func(pattern string) []string {

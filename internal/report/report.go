@@ -48,7 +48,7 @@ var sources embed.FS
 //go:embed report.css
 var Style embed.FS
 
-var layout = template.Must(template.New("report.html").Funcs(formats).Funcs(i18n.English.Funcs()).Funcs(quoting(nil)).ParseFS(sources, "*"))
+var layout = template.Must(template.New("report.html").Funcs(formats).Funcs(i18n.English.Funcs()).Funcs(quoting(nil, i18n.English)).ParseFS(sources, "*"))
 
 // view is a document, cut and ordered for the page.
 type view struct {
@@ -72,7 +72,7 @@ func Write(w io.Writer, d Document) error {
 	if v.Story, err = narrate(d, v.Passages); err != nil {
 		return fmt.Errorf("render the narrative: %w", err)
 	}
-	if err := template.Must(layout.Clone()).Funcs(d.Language.Funcs()).Funcs(quoting(d.Mask)).Execute(w, v); err != nil {
+	if err := template.Must(layout.Clone()).Funcs(d.Language.Funcs()).Funcs(quoting(d.Mask, d.Language)).Execute(w, v); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
 	return nil

@@ -50,7 +50,7 @@ func listed(title i18n.Text, items []i18n.Text, most int) i18n.Text {
 }
 
 func cited(e logs.Example, width int) i18n.Text {
-	return i18n.Verbatim(e.Citation() + " " + quote.Abridge(strings.TrimSpace(e.Message), width))
+	return words(i18n.Verbatim(e.Citation()), i18n.Quoted(quote.Abridge(strings.TrimSpace(e.Message), width)))
 }
 
 func (s summary) coverage() i18n.Text {
@@ -170,7 +170,7 @@ func (s summary) episodes() i18n.Text {
 func (s summary) costs() i18n.Text {
 	var items []i18n.Text
 	for _, p := range head(costliest(s.Analysis), summaryItems).Items {
-		items = append(items, i18n.New("%s in %s: %s", "%s，共 %s：%s").With(millis(p.Millis), i18n.Event.Count(p.Count), quote.Shorten(p.Template, summaryWidth)))
+		items = append(items, i18n.New("%s in %s: %s", "%s，共 %s：%s").With(millis(p.Millis), i18n.Event.Count(p.Count), i18n.Quoted(quote.Shorten(p.Template, summaryWidth))))
 	}
 	return listed(i18n.New("Most time spent:", "耗时最多："), items, summaryItems)
 }

@@ -181,7 +181,7 @@ var sources embed.FS
 var layouts = sync.OnceValue(func() map[i18n.Language]*template.Template {
 	all := map[i18n.Language]*template.Template{}
 	for _, language := range []i18n.Language{i18n.English, i18n.Chinese} {
-		layout := template.New("page.html").Funcs(language.Funcs()).Funcs(formats)
+		layout := template.New("page.html").Funcs(language.Funcs()).Funcs(formats).Funcs(template.FuncMap{"clip": language.Clip})
 		all[language] = template.Must(template.Must(layout.ParseFS(sources, "*")).ParseFS(report.Style, "*.css"))
 	}
 	return all

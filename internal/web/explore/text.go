@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"nightjar/internal/i18n"
-	"nightjar/internal/logs/quote"
 )
 
 var formats = template.FuncMap{
@@ -26,7 +25,7 @@ var formats = template.FuncMap{
 	"moment":    i18n.DayAndTime.Date,
 	"clock":     func(t time.Time) string { return strings.TrimSuffix(t.Format("15:04:05.000"), ".000") },
 	"likeliest": i18n.Likeliest,
-	"clip":      func(limit int, text string) string { return quote.Cut(text, limit) },
+	"quoted":    i18n.Quoted,
 	"found":     found,
 	"ids":       ids,
 	"follow":    func(text string) address { return address{Text: text} },
