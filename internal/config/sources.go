@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -99,7 +100,7 @@ var (
 		Command:       {"command", "args", "env"},
 	}
 	numericID  = regexp.MustCompile(`^-?[1-9]\d*$`)
-	sourceName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,39}$`)
+	sourceName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
 )
 
 func (c *Config) readSources(s *source) {
@@ -147,7 +148,7 @@ func LoadSources(path string, lookup func(name string) (string, bool)) (Sources,
 // decodeSource refuses a key that the kind does not have, since a misspelt one would silently do nothing.
 func decodeSource(name string, data []byte) (LogSource, error) {
 	e := LogSource{Name: name, MaxSize: defaultPullSize}
-	if !sourceName.MatchString(name) {
+	if !sourceName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
 		return e, errors.New("name it with up to 40 letters, digits, dots and hyphens")
 	}
 	if err := json.Unmarshal(data, &e); err != nil {

@@ -65,6 +65,7 @@ type tally struct {
 	pass     *pass
 	keeper   keeper
 	events   int
+	at       mark // of the event that is being added
 	shapes   []shape
 	grid     grid
 	traces   traceGroups
@@ -96,12 +97,12 @@ func (t *tally) regroup(moved []int) {
 
 func (t *tally) add(e *assemble.Event, id int) bool {
 	writer := t.services.of(e, t.pass.file.Name)
-	var at mark
+	at := &t.at
 	at.when, at.file, at.number, at.ordinal = when{e.Nanos, t.events}, t.pass.file.Index, e.Number, writer.events
 	t.events++
 	t.fields.add(e, at.file, id == len(t.shapes))
 	if id == len(t.shapes) {
-		t.addShape(e, at)
+		t.addShape(e, *at)
 	}
 	slot := noSlot
 	if e.Nanos != assemble.NoTime {
@@ -109,14 +110,14 @@ func (t *tally) add(e *assemble.Event, id int) bool {
 	}
 	s := &t.shapes[id]
 	s.writtenBy(writer.name)
-	s.add(e, &at, &t.keeper)
+	s.add(e, at, &t.keeper)
 	s.slots.add(slot, 1)
-	t.services.add(writer, e, &at, id, slot)
+	t.services.add(writer, e, at, id, slot)
 	if s.isNotable() || e.Trace.Found() {
-		t.strands.add(e, at, strandKey{service: writer.id, shape: id}, s, slot)
+		t.strands.add(e, *at, strandKey{service: writer.id, shape: id}, s, slot)
 	}
 	if e.Trace.Found() {
-		t.traces.add(e, at, id)
+		t.traces.add(e, *at, id)
 	}
 	t.jobs.add(e, at.file, s.mark)
 	return true

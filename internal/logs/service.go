@@ -111,7 +111,7 @@ func (all *services) add(s *service, e *assemble.Event, at *mark, shape, slot in
 	if s.events == 0 || at.compare(s.first.when) < 0 {
 		s.first = *at
 	}
-	if s.events == 0 || at.compare(s.last.when) > 0 {
+	if s.events == 0 || !e.Overtaken && at.compare(s.last.when) > 0 {
 		s.last = *at
 		all.keeper.keep(&s.lastLine, e)
 	}

@@ -86,7 +86,7 @@ func (a *assembler) route(l *format.Line, at span) {
 	if a.open && e.Format.Continues != nil && l.Role != format.Blank && bytes.Equal(l.Stream, e.Stream) {
 		l.Joins = l.Joins || e.Format.Continues(e.text(), l)
 	}
-	interrupts := l.Stream != nil && e.Stream != nil && a.open && e.mayGoOn() && !bytes.Equal(l.Stream, e.Stream)
+	interrupts := l.Stream != nil && a.open && e.Stream != nil && e.mayGoOn() && !bytes.Equal(l.Stream, e.Stream)
 	if !interrupts && len(a.aside) == 0 {
 		a.place(l, at)
 		return
@@ -134,6 +134,7 @@ func (a *assembler) place(l *format.Line, at span) {
 	case a.open && a.event.continuedBy(l):
 		a.event.extend(l, at, a.passedOver)
 	default:
+		a.event.Overtaken = a.open && a.event.isOvertakenBy(l)
 		a.flush()
 		a.event.begin(l, at)
 		a.event.isLoneDate = l.Dated && a.undated >= minUndated
@@ -164,7 +165,7 @@ func (a *assembler) passOver(l *format.Line) {
 func (a *assembler) detach() {
 	if e := &a.event; a.open && e.Number > a.detached {
 		a.detached = e.Number
-		e.Line = e.Clone()
+		e.Line = new(e.Clone())
 	}
 }
 
@@ -177,14 +178,14 @@ func (a *assembler) flush() {
 	e := &a.event
 	if len(e.bodies) > 0 && e.Format.Complete != nil {
 		a.parser.Release()
-		e.Format.Complete(&a.parser, e.bodies, &e.Line)
+		e.Format.Complete(&a.parser, e.bodies, e.Line)
 	}
 	if e.Format == format.Ruby {
-		a.rails.Follow(&e.Line)
+		a.rails.Follow(e.Line)
 	}
 	e.complete()
 	if e.Signature == 0 {
-		a.parser.Sign(&e.Line)
+		a.parser.Sign(e.Line)
 	}
 	e.Nanos = NoTime
 	if e.Time.Kind != stamp.None {

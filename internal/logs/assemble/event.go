@@ -23,7 +23,7 @@ const (
 // Event is a line and those that continue it. Its text is not masked, and is
 // valid only while it is being handled.
 type Event struct {
-	format.Line
+	*format.Line
 	Number int
 	Lines  int
 	More   []byte // the further lines, each after a newline
@@ -32,6 +32,8 @@ type Event struct {
 	// Hit is the first line that matched the search, if that is not the first line.
 	Hit       []byte
 	HitNumber int
+	// Overtaken says that the next event is known to be of the same source, and no earlier.
+	Overtaken bool
 
 	loose int
 	// bodies is the text of all its lines without their wrappers, if it has several and its format reads them.
@@ -43,12 +45,11 @@ type Event struct {
 // span is a range of lines, both ends included.
 type span struct{ from, to int }
 
-// begin makes l the first line of e, whose buffers it reuses.
+// begin gives l to e as its first line. It reuses the buffers of e.
 func (e *Event) begin(l *format.Line, at span) {
-	e.Line = *l
-	e.Number, e.Lines = at.from, at.to-at.from+1
+	e.Line, e.Number, e.Lines = l, at.from, at.to-at.from+1
 	e.More, e.Hit, e.HitNumber, e.loose = e.More[:0], e.Hit[:0], 0, 0
-	e.bodies = e.bodies[:0]
+	e.bodies, e.Overtaken = e.bodies[:0], false
 	e.Trace.reset()
 	if l.Role != format.Ordinary {
 		e.Trace.begin(l.Body, l.Role, at.from)
@@ -132,6 +133,13 @@ func (e *Event) continuedBy(l *format.Line) bool {
 		return false
 	}
 	return e.takesLoose(l)
+}
+
+// isOvertakenBy is true only where nothing but its first line will decide the next event's time and source.
+func (e *Event) isOvertakenBy(next *format.Line) bool {
+	isOnSameClock := e.Time.Kind == stamp.Whole && next.Time.Kind == stamp.Whole && e.Time.Zoned == next.Time.Zoned
+	isSameSource := bytes.Equal(e.Stream, next.Stream) && bytes.Equal(e.Service, next.Service)
+	return isOnSameClock && isSameSource && next.Time.Nanos >= e.Time.Nanos && e.Format.Complete == nil && next.Format.Complete == nil
 }
 
 // takesBare reports whether l is a further line of a message to syslog, which only the first has a header for.

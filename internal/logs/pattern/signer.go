@@ -55,9 +55,8 @@ func (s *Signer) hashOutline() (hash uint64, numbers int) {
 	text := &s.splitter.text
 	hash = memo.Salt
 	for from := 0; ; numbers++ {
-		start := text.numberStart(from)
-		hash = text.hash(hash, from, start)
-		if start == text.length {
+		var start int
+		if hash, start = text.hashToNumber(hash, from); start == text.length {
 			return hash, numbers
 		}
 		from = text.numberEnd(start)

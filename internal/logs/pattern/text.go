@@ -107,17 +107,23 @@ func (p *padded) run(i int) (end int, seen uint8) {
 	return end, seen
 }
 
-// numberStart returns the start of the next run that has a digit, or the end of the text.
-func (p *padded) numberStart(from int) int {
-	for i := from; i < p.length; i += 8 {
-		if digits := digitsIn(p.load(i)); digits != 0 {
-			for i += firstOf(digits); p.class(i-1) == letter; {
-				i--
-			}
-			return i
+// hashToNumber is hash, as far as the next run that has a digit or else the end of the text. It returns that place too.
+func (p *padded) hashToNumber(seed uint64, from int) (hash uint64, end int) {
+	for hash, end = seed, from; ; end += 8 {
+		x := p.load(end)
+		plain := min(firstOf(digitsIn(x)), p.length-end)
+		if plain == 8 {
+			hash = memo.Mix(hash, x)
+			continue
 		}
+		if end += plain; p.class(end-1) != letter || end == p.length {
+			return memo.MixFirst(hash, x, plain), end
+		}
+		for p.class(end-1) == letter {
+			end--
+		}
+		return p.hash(seed, from, end), end
 	}
-	return p.length
 }
 
 // numberEnd returns the end of a run, and of those that dots and dashes join to it.

@@ -150,15 +150,25 @@ func (t *tables) declaredIn(line []byte) *table {
 }
 
 // holdsClock reports whether a line has a time such as 10:00:05, as an event does and few headings do.
-func holdsClock(line []byte) bool {
-	for {
-		colon := bytes.IndexByte(line, ':')
-		if colon < 0 || colon+5 >= len(line) {
-			return false
+func holdsClock(line []byte) bool { return findClock(line) >= 0 }
+
+// findClock returns the place of such a time's first colon, or -1.
+func findClock(line []byte) int {
+	for at := 0; ; at++ {
+		colon := bytes.IndexByte(line[at:], ':')
+		if colon < 0 {
+			return -1
 		}
-		line = line[colon+1:]
-		if line[2] == ':' && ascii.IsDigits(line[:2]) && ascii.IsDigits(line[3:5]) {
-			return true
+		if at += colon; isClockAt(line, at) {
+			return at
 		}
 	}
+}
+
+func isClockAt(line []byte, colon int) bool {
+	if colon < 0 || colon+5 >= len(line) {
+		return false
+	}
+	c := line[colon:][:6]
+	return c[0] == ':' && c[3] == ':' && max(c[1]-'0', c[2]-'0', c[4]-'0', c[5]-'0') <= 9
 }

@@ -10,6 +10,9 @@ type Lookout struct {
 	tables tables
 	// inLongLine says that the last part ended within a line that is too long to look at.
 	inLongLine bool
+	// clockAt is where the last line had its time, and the next is likely to.
+	clockAt int
+	room    []byte // for the last line of a part
 }
 
 // NewLookout returns one for a text that is read from its start.
@@ -19,6 +22,7 @@ func NewLookout(m Masker) *Lookout { return &Lookout{tables: tables{mask: m}} }
 // that is for all the rest. Otherwise the rest is less than MaxHeading, and must be passed again, with what comes after it.
 func (l *Lookout) Watch(part []byte, last bool) (_ Follower, safe int) {
 	t := &l.tables
+	defer l.copyAbove()
 	for line := range bytes.Lines(part) {
 		isEnded := line[len(line)-1] == '\n'
 		isLong := l.inLongLine || len(line) >= MaxHeading
@@ -34,6 +38,14 @@ func (l *Lookout) Watch(part []byte, last bool) (_ Follower, safe int) {
 	return nil, safe
 }
 
+// copyAbove takes the last line out of the part that held it.
+func (l *Lookout) copyAbove() {
+	if above := &l.tables.above; above.text != nil {
+		l.room = append(l.room[:0], above.text...)
+		above.text = l.room
+	}
+}
+
 // isTelling goes past a line, unless that has such a name.
 func (l *Lookout) isTelling(line []byte) bool {
 	t := &l.tables
@@ -42,11 +54,11 @@ func (l *Lookout) isTelling(line []byte) bool {
 		t.above.apart = true
 		return false
 	}
-	hasClock := line[0] != '{' && holdsClock(line)
+	hasClock := line[0] != '{' && l.holdsClock(line)
 	isOrdinary := line[0] == '{' || t.isOneMoreEvent(line, hasClock)
 	mayBeLegend := t.above.apart || t.above.text == nil
 	if isOrdinary || !mayBeLegend && !t.mask.MayNameSecret(line) {
-		t.above = lineAbove{text: append(t.above.text[:0], line...), holdsClock: hasClock}
+		t.above.text, t.above.apart, t.above.holdsClock = line, false, hasClock
 		return false
 	}
 	t.above.text = bytes.TrimRight(t.above.text, "\r\n")
@@ -57,4 +69,11 @@ func (l *Lookout) isTelling(line []byte) bool {
 		*t = trial
 	}
 	return trial.found
+}
+
+func (l *Lookout) holdsClock(line []byte) bool {
+	if !isClockAt(line, l.clockAt) {
+		l.clockAt = findClock(line)
+	}
+	return l.clockAt >= 0
 }
