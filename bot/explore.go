@@ -2,7 +2,6 @@ package bot
 
 import (
 	"slices"
-	"time"
 
 	"nightjar/agent"
 	"nightjar/bot/internal/notices"
@@ -19,9 +18,9 @@ func (in incoming) offerExplorer(sessionID string) {
 	case len(explore.Logs(in.tx, sessionID)) == 0:
 		in.say(notices.NothingToExplore)
 	default:
-		address, pass := explore.Link(in.tx, in.config.PublicURL, sessionID, in.input())
+		address, expires, pass := explore.Link(in.tx, in.config.PublicURL, sessionID, in.input())
 		in.runner.Tie(in.tx, sessionID, pass)
-		in.say(notices.ExplorerLink.With(i18n.Expiry(time.Now().Add(explore.Life), in.input().Location()), address))
+		in.say(notices.ExplorerLink.With(i18n.Expiry(expires, in.input().Location()), address))
 	}
 }
 

@@ -105,7 +105,8 @@ func TestALinksExpiryIsTrueAndTheSameEverywhere(t *testing.T) {
 	w.chat.Tap(list, "outage.html")
 	w.has(list.Text, until)
 	w.has(w.chat.Await("Report:").Text, until)
-	for command, life := range map[string]time.Duration{"/upload": 30 * time.Minute, "/dashboard": 15 * time.Minute} {
+	w.withLogs(w.chat)
+	for command, life := range map[string]time.Duration{"/explore": time.Hour, "/upload": 30 * time.Minute, "/dashboard": 15 * time.Minute} {
 		w.chat.Say(command)
 		link := w.chat.Await("http://")
 		w.has(w.page(link), stated(link, life))
@@ -116,7 +117,8 @@ func TestALinkTakesALastSlashAndADeadOneSaysWhatToSend(t *testing.T) {
 	w := embedded(t)
 	w.serve()
 	links := map[string]tg.Message{"/files": w.written(w.chat, "write it up", "Text.")}
-	for _, command := range []string{"/upload", "/dashboard"} {
+	w.withLogs(w.chat)
+	for _, command := range []string{"/explore", "/upload", "/dashboard"} {
 		w.chat.Say(command)
 		links[command] = w.chat.Await("http://")
 	}

@@ -32,8 +32,8 @@ import (
 )
 
 const (
-	// Life is how long a link works.
-	Life = time.Hour
+	// life is how long a link works.
+	life = time.Hour
 	// passes is keyed by a link's token, and expires with it.
 	passes storage.Table[pass] = "explore"
 
@@ -62,16 +62,17 @@ func Logs(tx *storage.Tx, sessionID string) []agent.Attachment {
 	})
 }
 
-// Link adds to the transaction a link to the session's Logs, for the user of an input. It returns it with its record.
-func Link(tx *storage.Tx, publicURL *url.URL, sessionID string, input agent.Input) (address string, _ storage.Key) {
-	p, token := pass{SessionID: sessionID, Input: input, Expires: time.Now().Add(Life)}, rand.Text()
+// Link adds to the transaction a link to the session's Logs, for the user of an input.
+// It returns it with its expiry and its record.
+func Link(tx *storage.Tx, publicURL *url.URL, sessionID string, input agent.Input) (address string, expires time.Time, _ storage.Key) {
+	p, token := pass{SessionID: sessionID, Input: input, Expires: time.Now().Add(life)}, rand.Text()
 	for _, a := range Logs(tx, sessionID) {
 		p.Files = append(p.Files, a.ID)
 	}
-	passes.Put(tx, token, p, Life)
+	passes.Put(tx, token, p, life)
 	analysis.DiscardIndexes(tx, sessionID, p.Expires) // In case the process dies with one just written.
 	tx.Publish(linksTopic, token)
-	return publicURL.JoinPath("x", token).String(), passes.Key(token)
+	return publicURL.JoinPath("x", token).String(), p.Expires, passes.Key(token)
 }
 
 // Explorer serves the links. Its pages differ in their query alone, so their links hold no token.
@@ -164,7 +165,7 @@ func (x *Explorer) leave(ctx context.Context, held pass, outcome error) {
 	if held.SessionID == "" {
 		return
 	}
-	at := time.Now().Add(Life)
+	at := time.Now().Add(life)
 	if errors.Is(outcome, files.ErrGone) {
 		at = time.Now()
 	}

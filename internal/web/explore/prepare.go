@@ -42,7 +42,7 @@ func (x *Explorer) claim(ctx context.Context, token string) (isOurs bool) {
 		isOurs = found && !held.Claimed
 		if isOurs {
 			held.Claimed = true
-			passes.Put(tx, token, held, Life)
+			passes.Put(tx, token, held, life)
 		}
 	})
 	return isOurs && err == nil
