@@ -105,7 +105,16 @@ func TestEveryCodeOfAFailedRunOrUploadHasChinese(t *testing.T) {
 func TestTheEnginesMarksInAQuoteAreTranslated(t *testing.T) {
 	expect(t, Quoted(quote.Cut(strings.Repeat("a", 1203), 3)), "aaa… [1,200 bytes cut]", "aaa…［已截去 1,200 字节］")
 	expect(t, Lines(Quoted(quote.LeftOut(1)), Quoted(quote.LeftOut(2000))), quote.LeftOut(1)+"\n"+quote.LeftOut(2000), "… 省略 1 行\n… 省略 2,000 行")
-	if got := Chinese.Clip(12, pattern.Other); !strings.HasPrefix(got, "（其他消…［已截去") {
+	if got := Chinese.Clip(12, pattern.Other); !strings.HasPrefix(got, "（其他消息") {
 		t.Error(got)
+	}
+}
+
+func TestATextThatIsCutTwiceCountsAllThatIsGone(t *testing.T) {
+	whole := strings.Repeat("长a", 900)
+	for _, limit := range []int{0, 7, 100, 101, 500} {
+		if got, want := English.Clip(limit, quote.Cut(whole, 100)), quote.Cut(whole, min(limit, 100)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

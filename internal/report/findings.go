@@ -118,6 +118,11 @@ func (f *findings) Few(ids []int) (patterns []*logs.Pattern) {
 	return patterns
 }
 
+// NeedsSource reports whether a file's name leaves open which source wrote a line of it.
+func (f *findings) NeedsSource(source, file string) bool {
+	return len(f.Services) > 1 && source != file
+}
+
 // SpansDays reports whether a time needs its date.
 func (f *findings) SpansDays() bool { return spansDays(f.Analysis) }
 

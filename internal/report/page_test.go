@@ -74,7 +74,7 @@ func TestAnOutageAcrossServicesShowsWhichFailedFirst(t *testing.T) {
 	page.Do(chromedp.Click(chromedp.CSS(".columns div:nth-child(23)")))
 	mentions(t, page.Text(".columns :focus"), "02:22:00", "store 60 (60 errors)")
 	page.Do(chromedp.Click(chromedp.CSS(".columns :focus a")), chromedp.WaitVisible(chromedp.CSS("li:target")))
-	mentions(t, page.Text("li:target"), "Burst of 840 errors", "no space left on device", "page failed")
+	mentions(t, page.Text("li:target"), "Burst of 840 errors", "no space left on device\n\nstore · ", "page failed\n\ngate · ")
 	mentions(t, page.Text("footer"), "only some of the lines", "/explore")
 	page.Check()
 }

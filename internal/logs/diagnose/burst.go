@@ -55,7 +55,13 @@ type Burst struct {
 	// Before lists the patterns that first appeared just before it, earliest first.
 	Before []int `json:"before,omitempty"`
 	// Lines has the first within it of each of its patterns that is trouble.
-	Lines []logs.Example `json:"lines,omitempty"`
+	Lines []BurstLine `json:"lines,omitempty"`
+}
+
+// BurstLine is an event of a burst, with the service that wrote it.
+type BurstLine struct {
+	logs.Example
+	Source string `json:"source"`
 }
 
 // RankedBursts returns the bursts with the gravest kind first, and then the largest.
@@ -174,15 +180,15 @@ func sum(counts []int) (total int) {
 }
 
 // quoteBursts gives each its lines.
-func quoteBursts(bursts []Burst, strands []logs.Strand) {
+func quoteBursts(bursts []Burst, strands []logs.Strand, services []logs.Service) {
 	for i := range bursts {
 		b := &bursts[i]
 		isWithin := func(o logs.Opening) bool { return !o.Time.Before(b.Start) && o.Time.Before(b.End) }
 		for _, s := range strands {
 			if first := slices.IndexFunc(s.Openings, isWithin); first >= 0 && slices.Contains(b.Patterns, s.Pattern) && len(b.Lines) < maxFindings {
-				b.Lines = append(b.Lines, s.Openings[first].Quote().Example)
+				b.Lines = append(b.Lines, BurstLine{s.Openings[first].Quote().Example, services[s.Service].Name})
 			}
 		}
-		slices.SortStableFunc(b.Lines, func(x, y logs.Example) int { return byTime(x.Sighting, y.Sighting) })
+		slices.SortStableFunc(b.Lines, func(x, y BurstLine) int { return byTime(x.Sighting, y.Sighting) })
 	}
 }

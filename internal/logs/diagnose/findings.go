@@ -48,7 +48,7 @@ func Examine(ctx context.Context, sources []logs.Source, opts logs.Options) (*Fi
 		Analysis: a, Verdict: services.verdict, Suspects: services.suspects(), Jobs: jobs,
 		Skews: findSkews(a, opts), Onset: services.onset(), Bursts: findBursts(a), Silences: findSilences(a),
 	}
-	quoteBursts(f.Bursts, strands)
+	quoteBursts(f.Bursts, strands, f.Services)
 	f.Chain = services.chain(f.Suspects)
 	for _, job := range jobs {
 		f.Verdict = graver(f.Verdict, job.Outcome)

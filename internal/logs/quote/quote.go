@@ -3,6 +3,8 @@ package quote
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,7 +38,26 @@ func Cut[T string | []byte](text T, limit int) string {
 		return Printable(text)
 	}
 	end := RuneStart(text, limit)
-	return fmt.Sprintf("%s… [%s bytes cut]", Printable(text[:end]), humanize.Comma(int64(len(text)-end)))
+	return marked(Printable(text[:end]), len(text)-end)
+}
+
+func marked(kept string, cut int) string {
+	return fmt.Sprintf("%s… [%s bytes cut]", kept, humanize.Comma(int64(cut)))
+}
+
+// CutMark matches what Cut leaves, as in "a long line… [1,200 bytes cut]". Its group is the count.
+var CutMark = regexp.MustCompile(`… \[([\d,]+) bytes cut\]`)
+
+// Recut is Cut for a text that may have been cut before. Its mark counts all that is gone.
+func Recut(text string, limit int) string {
+	start := strings.LastIndex(text, "… [")
+	mark := CutMark.FindStringSubmatch(text[max(start, 0):])
+	if mark == nil || !strings.HasSuffix(text, mark[0]) {
+		return Cut(text, limit)
+	}
+	earlier, _ := strconv.Atoi(strings.ReplaceAll(mark[1], ",", "")) // Only a log's own words can be out of range.
+	end := RuneStart(text[:start], limit)
+	return marked(Printable(text[:end]), earlier+start-end)
 }
 
 // Shorten ends text with an ellipsis if it is over limit characters.
