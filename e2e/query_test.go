@@ -180,7 +180,7 @@ func TestAnInventedFigureIsComputedOrMarked(t *testing.T) {
 		modeltest.Text("First, 9,999 checkouts failed between 03:15 and 04:00."),
 		modeltest.Tool("query", `{"sql":"SELECT 60 * 1299 AS lost"}`),
 		modeltest.Text("Second, 60 checkouts worth 77,940 failed until 04:00."))
-	w.chat.Upload("api.log", incident(), "what broke?")
+	w.chat.Upload("api.log", incident(), "what broke? A checkout is worth 1299.")
 	w.has(w.chat.Await("Second").Text, "60 checkouts worth 77,940 failed until 04:00 (unverified).")
 	w.has(w.model.Requests()[2].Last().Content, "9,999", "03:15", "compute each figure with query")
 	w.lacks(w.transcript(), "First")

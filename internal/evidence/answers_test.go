@@ -3,11 +3,13 @@ package evidence_test
 import (
 	"encoding/json"
 	"os"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
 
 	"nightjar/agent"
+	"nightjar/internal/evidence"
 )
 
 // recording is what tools showed of one file, and the lines that they quoted.
@@ -41,9 +43,12 @@ func readTestdata(t *testing.T, name string) []byte {
 	return data
 }
 
-func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
+// score is how a set of answers fared. A falsified copy counts only if its original passed, so that no false alarm is taken for a catch.
+type score struct{ answers, alarms, caught int }
+
+func scoreOf(t *testing.T, set string) (s score) {
 	var recordings map[string]recording
-	if err := json.Unmarshal(readTestdata(t, "shown.json"), &recordings); err != nil {
+	if err := json.Unmarshal(readTestdata(t, path.Dir(set)+"/shown.json"), &recordings); err != nil {
 		t.Fatal(err)
 	}
 	runs := map[string]*bench{}
@@ -51,26 +56,37 @@ func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
 		runs[name] = r.replay(t, name)
 	}
 	choice := regexp.MustCompile(`\{([^{|}]+)\|([^{|}]+)}`)
-	answers := strings.Split(string(readTestdata(t, "answers.txt")), "\n== ")[1:]
-	alarms, caught := 0, 0
-	for _, entry := range answers {
+	for _, entry := range strings.Split(string(readTestdata(t, set)), "\n== ")[1:] {
 		head, answer, _ := strings.Cut(entry, "\n")
 		about := strings.Split(head, " | ")
 		b := runs[about[0]]
 		b.run.Input.Zone, b.run.Input.Text = about[1], about[2]
-		if _, objection := b.answer(choice.ReplaceAllString(answer, "$1")); objection != "" {
-			alarms++
-			t.Logf("false alarm: %s: %q", head, regexp.MustCompile(`(?m)^- .*`).FindAllString(objection, -1))
-		} else if _, objection := b.answer(choice.ReplaceAllString(answer, "$2")); objection != "" {
-			caught++
+		problems := func(version string) string {
+			return evidence.Verify(t.Context(), b.reader, b.scope(), choice.ReplaceAllString(answer, version)).Problems
+		}
+		s.answers++
+		if found := problems("$1"); found != "" {
+			s.alarms++
+			t.Logf("false alarm: %s: %q", head, found)
+		} else if problems("$2") != "" {
+			s.caught++
 		} else {
 			t.Logf("missed: %s: %s", head, choice.FindString(answer))
 		}
 	}
-	// A copy counts only if its original passed, so that no false alarm is taken for a catch.
-	passed := len(answers) - alarms
-	t.Logf("%d of %d honest answers were sent back, and %d of the other %d once falsified", alarms, len(answers), caught, passed)
-	if len(answers) < 100 || alarms*100 > 3*len(answers) || caught*100 < 90*passed {
-		t.Error("at most 3% of the honest ones may be, and at least 90% of the false ones must be")
+	return s
+}
+
+func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
+	for _, set := range []string{"first/answers.txt", "second/answers.txt"} {
+		t.Run(set, func(t *testing.T) {
+			t.Parallel()
+			s := scoreOf(t, set)
+			passed := s.answers - s.alarms
+			t.Logf("%d of %d honest answers were sent back, and %d of the other %d once falsified", s.alarms, s.answers, s.caught, passed)
+			if s.answers < 100 || s.alarms*100 > 3*s.answers || s.caught*100 < 90*passed {
+				t.Error("at most 3% of the honest ones may be, and at least 90% of the false ones must be")
+			}
+		})
 	}
 }

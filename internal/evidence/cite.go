@@ -119,8 +119,12 @@ func newScanner(session agent.Session, masker *mask.Masker, text string) scanner
 // unspell gives the usual form to the citations that are spelt out in words.
 func (s scanner) unspell(text string) string {
 	var out strings.Builder
+	found := s.spelt.FindAllStringSubmatchIndex(text, -1)
+	if found == nil {
+		return text
+	}
 	done, quotes := 0, findQuotes(text)
-	for _, at := range s.spelt.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range found {
 		m := mention{start: at[0], end: at[1]}
 		if q, _ := quoteBefore(quotes, m.start); q.literal && q.holds(m) || m.isGlued(text) {
 			continue

@@ -15,22 +15,26 @@ type derived struct {
 	facts
 	// wholes are what a share may be of: all that was read, and the total of a column.
 	wholes []float64
+	// subtotals are the sums of some of a column's rows. They are many, and so near most numbers.
+	subtotals facts
+	// spans are how long each log lasts.
+	spans []float64
 	// clocksBeside are the times that tools gave each line that they cite.
 	clocksBeside map[place][]float64
 }
 
-func derive(results []string) *derived {
+func derive(results [][]resultLine) *derived {
 	d := &derived{clocksBeside: map[place][]float64{}}
 	for _, result := range results {
 		var rows [][]string
 		alike := map[string]float64{}
-		for line := range strings.Lines(result) {
-			if text, isQuoted := quotedLine(line); isQuoted {
-				alike[firstWord(text)]++
+		for _, line := range result {
+			if line.isQuoted {
+				alike[firstWord(line.text)]++
 				continue
 			}
-			if cells := strings.Split(strings.TrimSpace(line), " | "); len(cells) > 1 {
-				rows = append(rows, cells)
+			if line.cells != nil {
+				rows = append(rows, line.cells)
 			}
 			d.addLine(line)
 		}
@@ -39,13 +43,14 @@ func derive(results []string) *derived {
 	}
 	d.written = d.amounts[count] // A sum may be of days, or of anything else.
 	d.sort()
+	d.subtotals.sort()
 	return d
 }
 
 // addLine adds the time between the clocks on a line, and the share of each count in a breakdown such as "3 error, 97 info".
-func (d *derived) addLine(line string) {
+func (d *derived) addLine(line resultLine) {
 	var clocks, counts []float64
-	for _, f := range findFigures(line) {
+	for _, f := range line.figures {
 		if f.kind == clock {
 			clocks = append(clocks, f.value)
 		} else if f.kind == number && f.unit == plain {
@@ -55,13 +60,16 @@ func (d *derived) addLine(line string) {
 	for i := 1; i < len(clocks); i++ {
 		d.amounts[duration] = append(d.amounts[duration], between(clocks[i-1], clocks[i]))
 	}
-	citations := citationsIn(line)
+	citations := citationsIn(line.text)
 	for i := range min(len(citations), len(clocks)) {
 		number, _ := strconv.Atoi(citations[i][2])
 		at := place{citations[i][1], number}
 		d.clocksBeside[at] = append(d.clocksBeside[at], clocks[i])
 	}
-	if strings.HasPrefix(line, "Read ") && len(counts) > 0 {
+	if strings.HasPrefix(line.text, "Time: ") && len(clocks) == 2 {
+		d.spans = append(d.spans, between(clocks[0], clocks[1]))
+	}
+	if strings.HasPrefix(line.text, "Read ") && len(counts) > 0 {
 		d.wholes = append(d.wholes, counts[:min(len(counts), 2)]...)
 		d.amounts[count] = append(d.amounts[count], counts[0]-1) // the rows under a header
 	} else if slices.Contains(d.wholes, sum(counts)) {
@@ -95,7 +103,7 @@ func (d *derived) addTable(rows [][]string) {
 		sums := slices.Collect(maps.Values(byName))
 		total := sum(values)
 		for i := 1; i < len(values) && len(values) <= maxShortRows; i++ {
-			sums = append(sums, sum(values[:i]), sum(values[i:]), values[i-1]+values[i])
+			d.subtotals.amounts[count] = append(d.subtotals.amounts[count], sum(values[:i]), sum(values[i:]), values[i-1]+values[i])
 		}
 		if isRanking := slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) }); isRanking && len(values) > 1 {
 			d.addShares([]float64{values[0], values[0] + values[1], sum(values[:min(len(values), 3)])}, total)
@@ -139,38 +147,4 @@ func sum(values []float64) (total float64) {
 		total += value
 	}
 	return total
-}
-
-// followsFrom reports whether a number is one step of arithmetic from two others of its text.
-func (f figure) followsFrom(written interval, others []figure) bool {
-	if f.unit != plain {
-		written = written.times(f.unit.size)
-	}
-	for i, a := range others {
-		for _, b := range others[:i] {
-			if slices.ContainsFunc(outcomes(a, b, f.unit.dimension), written.holds) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// outcomes returns the amounts of a dimension that two figures give.
-func outcomes(a, b figure, of dimension) []float64 {
-	if a.kind == clock && b.kind == clock && of == duration {
-		return []float64{between(a.value, b.value)}
-	} else if a.kind != number || b.kind != number {
-		return nil
-	}
-	x, y := max(a.amount(), b.amount()), min(a.amount(), b.amount())
-	switch areAlike := a.unit.dimension == b.unit.dimension; {
-	case of == share && areAlike:
-		return []float64{y / x, 1 - y/x, y / (x + y), x / (x + y), x/y - 1, x / y}
-	case areAlike && of == a.unit.dimension:
-		return []float64{x + y, x - y, x * y, x / y}
-	case of == count:
-		return []float64{a.value * b.value, a.value / b.value, b.value / a.value, x * y, x * (1 - y)}
-	}
-	return []float64{x / y}
 }

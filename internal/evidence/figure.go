@@ -32,6 +32,10 @@ type figure struct {
 	eitherHalf bool
 }
 
+// before and after return the few words of a text on each side of a figure.
+func (f figure) before(text string) string { return text[max(f.start-24, 0):f.start] }
+func (f figure) after(text string) string  { return text[f.end:min(f.end+60, len(text))] }
+
 // findFigures returns those of a text, in order. Dates, line numbers and the like are none.
 func findFigures(text string) (all []figure) {
 	for at := 0; at < len(text); {
@@ -73,7 +77,7 @@ var (
 	date        = regexp.MustCompile(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
 		`\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
-	label = regexp.MustCompile(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|version|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
+	label = regexp.MustCompile(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
 	ipv4  = regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
 	ipv6  = regexp.MustCompile(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
 	// standard matches the words with many digits that are nobody's id.
@@ -97,7 +101,8 @@ func figureAt(text string, at int) figure {
 	if whole == "" {
 		return figure{}
 	}
-	if mayBeIPv6 := len(whole) <= 4 && strings.HasPrefix(rest[len(whole):], ":"); mayBeIPv6 {
+	const ipv6Colons = 3 // at least
+	if mayBeIPv6 := strings.HasPrefix(rest[len(whole):], ":") && strings.Count(rest[:min(len(rest), 20)], ":") >= ipv6Colons; mayBeIPv6 {
 		if found := ipv6.FindString(rest); found != "" {
 			return figure{kind: address, text: found}
 		}
@@ -110,8 +115,10 @@ func figureAt(text string, at int) figure {
 			return f
 		}
 	}
-	if digits := len(whole) - len(strings.Map(withoutDigits, whole)); digits >= 3 && !standard.MatchString(whole) {
-		return figure{kind: identifier, text: whole}
+	if digits := len(whole) - len(strings.Map(withoutDigits, whole)); digits > 0 && !standard.MatchString(whole) {
+		if isNumbered := stemOf(whole) != ""; digits >= 3 || isNumbered {
+			return figure{kind: identifier, text: whole}
+		}
 	}
 	return speltNumber(whole, before)
 }
@@ -128,6 +135,21 @@ func firstWord(text string) string {
 		}
 	}
 	return text[:end]
+}
+
+// isHash is true of the id of a commit or a trace, which nobody gives as an example.
+func (f figure) isHash() bool {
+	const shortest = 7
+	return f.kind == identifier && len(f.text) >= shortest && strings.Trim(f.text, "0123456789abcdef-") == ""
+}
+
+// stemOf returns the "web-" of "web-2". It is empty for a name that is not one of a numbered series.
+func stemOf(name string) string {
+	stem := strings.TrimRight(name, "0123456789")
+	if !strings.HasSuffix(stem, "-") || !isLetter(rune(name[0])) || len(name)-len(stem) > 2 {
+		return ""
+	}
+	return stem
 }
 
 func withoutDigits(r rune) rune {
@@ -209,7 +231,10 @@ var numberText = regexp.MustCompile(`^(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?`)
 
 // numberAt reads 1,261, 3.4 s, 48k and 4.8 万.
 func numberAt(rest string) (_ figure, found bool) {
-	digits := numberText.FindString(rest)
+	digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+	if strings.HasPrefix(rest[len(digits):], ",") || strings.HasPrefix(rest[len(digits):], ".") {
+		digits = numberText.FindString(rest)
+	}
 	whole, decimals, _ := strings.Cut(digits, ".")
 	f := figure{kind: number, step: math.Pow10(-len(decimals))}
 	f.value, _ = strconv.ParseFloat(strings.ReplaceAll(digits, ",", ""), 64)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"nightjar/agent"
 )
@@ -11,8 +12,10 @@ import (
 // stated is a figure that a text gives as a fact.
 type stated struct {
 	figure
-	hedge    hedge
-	sentence sentence
+	hedge hedge
+	// counts is true of a number of things, as in "7 requests", and named of one that follows its name, as in "exit code 2".
+	counts, named bool
+	sentence      sentence
 	// markAt is where the text says that it is unverified: after it, or after the quote that it is in.
 	markAt int
 	known  bool
@@ -39,6 +42,10 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 			sentences = sentences[1:]
 		}
 		s.sentence, s.hedge = sentences[0], hedgeOf(s.figure, text)
+		if s.kind == number && s.unit == plain {
+			s.named = nameBefore.MatchString(s.before(text))
+			s.counts = !s.named && s.hedge == exact && countOf.MatchString(s.after(text))
+		}
 	}
 	isChecked := subjectOf(scope, text, mentions)
 	c.figures = slices.DeleteFunc(c.figures, func(s stated) bool { return !s.isClaim(text) || !isChecked(s) })
@@ -60,7 +67,7 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 		after := mentionFrom(mentions, f.start+1)
 		inCitation := after > 0 && f.start < mentions[after-1].end
 		isOthers := inQuote && (q.program || s.markAt == q.end && !logLine.MatchString(q.text) && (q.block || f.kind == number))
-		if !inCitation && !isOthers {
+		if !inCitation && (!isOthers || q.program && f.isHash()) {
 			own = append(own, s)
 		}
 	}
@@ -68,32 +75,37 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 }
 
 var (
-	blocking = regexp.MustCompile(`(?i)(?:block|ban|deny|封禁|屏蔽|拉黑)\W*$`)
-	listItem = regexp.MustCompile(`^\s*\d+[.)、]`)
+	blocking   = regexp.MustCompile(`(?i)(?:block|ban|deny|封禁|屏蔽|拉黑)\W*$`)
+	nameBefore = regexp.MustCompile(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
+	rateBefore = regexp.MustCompile(`(?i)(?:\bper|\bevery|每隔?) ?$`)
+	listItem   = regexp.MustCompile(`^\s*\d+[.)、]`)
 	// factor matches what follows a multiple, and rate what follows a rate.
 	factor = regexp.MustCompile(`^\+? ?(?:倍|[×x] (?:high|low|more|slow|fast|the|as)|times (?:high|low|more|slow|fast|the|as|[/` + "`" + `])|-fold)`)
 	rate   = regexp.MustCompile(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
 )
 
 // isClaim leaves out advice, and the numbers that are judged by eye: multiples, rough rates, and small ones that count nothing in a file.
-// An address to block is checked even so.
+// An address to block and a hash are checked even so.
 func (s stated) isClaim(text string) bool {
 	if s.start >= s.sentence.claimEnd {
-		return s.kind == address && blocking.MatchString(text[max(s.start-16, 0):s.start])
+		return s.isHash() || s.kind == address && blocking.MatchString(s.before(text))
 	} else if s.kind != number {
 		return true
 	}
-	after := text[s.end:min(s.end+40, len(text))]
-	isTrivial := s.isSmall() && !s.countsThings(text) || s.value == 0 || s.unit.dimension == share && s.value == 100
+	after := s.after(text)
+	isTrivial := s.isSmall() && !s.named && !s.isTally(text) || s.value == 0 || s.unit.dimension == share && s.value == 100
 	isIndex := s.start-s.sentence.start < 4 && listItem.MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
 	isRough := s.hedge != exact || s.value < 100*s.step
-	isRoughRate := isRough && rate.MatchString(after)
+	isRoughRate := isRough && (rate.MatchString(after) || rateBefore.MatchString(s.before(text)))
 	return !isTrivial && !isIndex && !factor.MatchString(after) && !isRoughRate
 }
 
 func (c *figureCheck) isIn(k *facts, s stated) bool {
 	switch s.kind {
 	case number:
+		if s.counts && s.step == 1 {
+			return s.roundedFrom(s.hedge).meets(k.amounts[count])
+		}
 		return k.hasNumber(s.figure, s.roundedFrom(s.hedge))
 	case clock:
 		return k.hasClock(s.figure, s.hedge, c.offsets)
@@ -102,27 +114,54 @@ func (c *figureCheck) isIn(k *facts, s stated) bool {
 }
 
 func (c *figureCheck) isCounted(s stated) bool {
-	return c.isIn(c.stated, s) || s.kind == number && c.isIn(&c.derived.facts, s)
+	switch {
+	case s.isSmall():
+		return c.tallies[int(s.value)]
+	case c.isIn(c.stated, s):
+		return true
+	case s.kind != number:
+		return false
+	}
+	const reach = 200
+	around := c.text[max(s.sentence.start, s.start-reach):min(s.sentence.end, s.start+reach)]
+	return c.isIn(&c.derived.facts, s) || c.isIn(&c.derived.subtotals, s) && addsRows.MatchString(around)
 }
+
+// addsRows matches the words, and the times, with which a sentence takes some rows together.
+var addsRows = regexp.MustCompile(`(?i)\b(?:top|first|last|other|rest|remaining|both|two|three|together|combined|total|before|after|since)\b|\d:\d\d|[前后余共总两]|合计|其他`)
 
 // isOnALine allows a count no rounding, since lines are full of ports and ids that are near any.
 func (c *figureCheck) isOnALine(s stated) bool {
 	if s.kind == number && s.unit == plain && s.step == 1 {
-		return c.quoted.hasNumber(s.figure, interval{s.value - 0.5, s.value + 0.5})
+		_, isCopied := slices.BinarySearch(c.quoted.written, s.value)
+		return isCopied && (!s.counts || interval{s.value, s.value}.meets(c.quoted.amounts[count]))
 	}
 	return c.isIn(c.quoted, s)
+}
+
+// isName reports whether a figure is part of a name that was shown, as the 21 of "Java 21.0.3" is,
+// or is a numbered name such as "top-10" of which no other was shown.
+func (c *figureCheck) isName(s stated) bool {
+	wasShown := func(text string) bool {
+		return strings.Contains(c.stated.text, text) || strings.Contains(c.quoted.text, text)
+	}
+	if stem := stemOf(s.text); stem != "" {
+		return !wasShown(stem)
+	}
+	words := strings.Fields(c.text[max(s.start-24, 0):s.start])
+	return s.kind == number && len(words) > 0 && wasShown(strings.ToLower(words[len(words)-1])+" "+s.text+".")
 }
 
 // unknown returns the figures that were neither shown nor follow from those that were. What is left when ctx ends is unknown.
 func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 	for i, s := range c.figures {
-		c.figures[i].known = ctx.Err() == nil && !s.isSmall() && (c.isCounted(s) || c.isOnALine(s))
+		c.figures[i].known = ctx.Err() == nil && (c.isCounted(s) || c.isOnALine(s) || c.isName(s))
 	}
 	for i, s := range c.figures {
 		switch {
 		case s.known || s.kind != number || ctx.Err() != nil:
 		case s.isSmall():
-			c.figures[i].known = c.isTallied(s, c.knownNear(i))
+			c.figures[i].known = c.isAddedUp(s, c.knownNear(i))
 		default:
 			c.figures[i].known = c.isWorkedOut(s, c.knownNear(i))
 		}
@@ -131,45 +170,4 @@ func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 		}
 	}
 	return failed
-}
-
-func (c *figureCheck) knownNear(i int) (near []figure) {
-	const reach = 6
-	for _, s := range c.figures[max(i-reach, 0):min(i+reach+1, len(c.figures))] {
-		if s.known {
-			near = append(near, s.figure)
-		}
-	}
-	return near
-}
-
-// isWorkedOut allows one step of arithmetic on the figures nearby. One operand may be a tool's
-// instead, where the result is a share or a length of time, or too precise to be met by chance.
-func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
-	written := s.roundedFrom(s.hedge)
-	if s.followsFrom(written, near) {
-		return true
-	}
-	amount, shown := written.times(s.unit.size), c.stated.amounts[count]
-	clocks := slices.DeleteFunc(slices.Clone(near), func(f figure) bool { return f.kind != clock })
-	if isToTheSecond := amount.high-amount.low < 2*second; s.unit.dimension == duration && (len(clocks) == 1 || isToTheSecond) {
-		apart := amount.times(1 / second)
-		return slices.ContainsFunc(clocks, func(f figure) bool {
-			return apart.plus(f.value).meets(c.stated.clocks) || apart.negated().plus(f.value).meets(c.stated.clocks)
-		})
-	}
-	precision := s.value / (written.high - written.low)
-	return slices.ContainsFunc(near, func(other figure) bool {
-		switch {
-		case other.kind != number || other.unit != plain:
-			return false
-		case s.unit.dimension == share:
-			return slices.ContainsFunc(c.derived.wholes, func(whole float64) bool {
-				return amount.holds(other.value/whole) || amount.holds(1-other.value/whole)
-			})
-		case precision >= 1e4 && (written.plus(other.value).meets(shown) || written.negated().plus(other.value).meets(shown)):
-			return true
-		}
-		return precision >= 1e3 && written.times(other.value).meets(shown)
-	})
 }

@@ -94,12 +94,12 @@ func (c *figureCheck) inClauseOf(m mention, given []stated) []stated {
 func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) (_ stated, found bool) {
 	isOn := func(s stated) bool { return c.isIn(on, s) }
 	for _, kind := range []figureKind{address, identifier, clock, number} {
-		given := ofKind(inClause, kind)
+		given := slices.DeleteFunc(ofKind(inClause, kind), c.isName)
 		switch earlier := ofKind(inSentence, kind); {
 		case !on.has[kind]:
 			continue
 		case kind == number:
-			given = c.takenFromLines(given, isOn)
+			given = c.takenFromLines(on, given)
 		case kind == clock && c.isInPeriod(on, earlier):
 			continue
 		case kind != clock && len(given) == 0 && !slices.ContainsFunc(earlier, isOn):
@@ -118,12 +118,21 @@ func ofKind(figures []stated, kind figureKind) []stated {
 
 // takenFromLines keeps the numbers that only lines hold, and no tool's count. A measure may be set
 // against the cited line's own, as in "from 1988 MB to 2046 MB". A port or an order's number may not.
-func (c *figureCheck) takenFromLines(numbers []stated, isOn func(stated) bool) []stated {
-	hasOwn := slices.ContainsFunc(numbers, isOn)
+func (c *figureCheck) takenFromLines(on *facts, numbers []stated) []stated {
+	hasOwn := slices.ContainsFunc(numbers, func(s stated) bool { return c.isIn(on, s) })
 	return slices.DeleteFunc(numbers, func(s stated) bool {
 		isLikeAnID := len(s.text) >= 4 && strings.Map(withoutDigits, s.text) == ""
-		return s.isSmall() || s.unit.dimension == share || hasOwn && !isLikeAnID || !c.isOnALine(s) || c.isCounted(s)
+		isACount := c.isCounted(s) || s.isSmall() && c.isAddedUp(s, nil)
+		isFromALine := s.unit.dimension != share && c.isOnALine(s) && !isACount
+		isGiven := s.named && c.isNamedOn(on, s) || isFromALine && (isLikeAnID || !hasOwn)
+		return !isGiven
 	})
+}
+
+// isNamedOn reports whether lines have the name of a number such as "port 22", and so must have the number.
+func (c *figureCheck) isNamedOn(on *facts, s stated) bool {
+	name := strings.Trim(nameBefore.FindString(s.before(c.text)), " *")
+	return strings.Contains(on.text, strings.ToLower(name))
 }
 
 // periodLink matches what parts the two ends of a period.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -40,20 +41,23 @@ const (
 var (
 	// countOf matches what follows a count of something in a file: " of 12 failed logins", or " 个请求".
 	countOf = regexp.MustCompile(`(?i)^\**(?: of (?:the )?[\d,]+)?\** (?:[\w-]{3,} ){0,2}` + countedThings +
-		`|^\** ?(?:[次笔]|[条个名位台行] ?\p{Han}{0,3} ?(?:` + countedInChinese + `))`)
+		`|^\** ?(?:[次笔单]|[个条][。，：]|[条个名位台行] ?\p{Han}{0,3} ?(?:` + countedInChinese + `))`)
 	// countFor matches what precedes one: "Errors: ", or a table's first cell.
 	countFor = regexp.MustCompile(`(?i)(?:(?:` + countedThings + `|` + countedInChinese + `)\**[:：]|[^\n]\|)[ *]*$`)
-	endOfRow = regexp.MustCompile(`^[ *]*(?:[|\n,;，；。]|\.(?:\s|$)|$)`)
+	// reply matches the start of an answer that gives its count with no noun: "Yes, ".
+	reply    = regexp.MustCompile(`^(?:(?:Yes|Only|Just|There (?:are|were)|有|共|一共),? ?)?\**$`)
+	endOfRow = regexp.MustCompile(`^[ *]*(?:[|[\n，；。：]|[.,;:](?:\s|$)|in (?:all|total)|$)`)
 )
 
-// countsThings reports whether a small number says how many of something a file has.
-func (s stated) countsThings(text string) bool {
-	before, after := text[max(s.start-24, 0):s.start], text[s.end:min(s.end+60, len(text))]
+// isTally reports whether a small number says exactly how many of something a file has.
+func (s stated) isTally(text string) bool {
+	before := s.before(text)
 	isRange := strings.HasSuffix(before, "-") || strings.HasSuffix(before, "–") || strings.HasSuffix(before, " or ")
 	if s.hedge != exact || isRange {
 		return false
 	}
-	return countOf.MatchString(after) || countFor.MatchString(before) && endOfRow.MatchString(after)
+	isReply := s.start == len(before) && reply.MatchString(before)
+	return s.counts || endOfRow.MatchString(s.after(text)) && (isReply || countFor.MatchString(before))
 }
 
 // tallies has the small numbers that were given as counts, or can be counted by eye.
@@ -68,41 +72,44 @@ func (t *tallies) add(values ...float64) {
 	}
 }
 
-// furniture matches the numbers in a result that count nothing in a file.
-var furniture = regexp.MustCompile(`^\d+\. |^Shown: .*| in \d+ patterns?\b`)
-
-func (t *tallies) addResults(results []string) {
-	for _, result := range results {
-		// alike counts the lines of each level, those that differ only in their numbers, and the rows that share a cell.
-		alike := map[string]float64{}
-		for line := range strings.Lines(result) {
-			if text, isQuoted := quotedLine(line); isQuoted {
-				alike[strings.Map(withoutDigits, text)]++
-				alike[severity.FindString(text)]++
-				continue
-			}
-			for _, f := range findFigures(furniture.ReplaceAllString(line, "")) {
-				if f.isSmall() {
-					t.add(f.value)
-				}
-			}
-			if cells := strings.Split(strings.TrimSpace(line), " | "); len(cells) > 1 {
-				for _, cell := range cells {
-					alike[cell]++
-				}
+func (t *tallies) addResult(lines []resultLine) {
+	// alike counts the lines of each level, those that differ only in their numbers, and the rows that share a cell.
+	alike := map[string]float64{}
+	for _, line := range lines {
+		if line.isQuoted {
+			alike[strings.Map(withoutDigits, line.text)]++
+			alike[severityOf(line.text)]++
+		}
+		for _, f := range line.figures {
+			if f.isSmall() && !isFurniture(f, line.text) {
+				t.add(f.value)
 			}
 		}
-		for _, lines := range alike {
-			t.add(lines)
+		for _, cell := range line.cells {
+			alike[cell]++
 		}
 	}
+	t.add(slices.Collect(maps.Values(alike))...)
 }
 
-var severity = regexp.MustCompile(`WARN|ERROR|FATAL|FAIL`)
+// isFurniture is true of the numbers on a tool's line that count nothing in a file.
+func isFurniture(f figure, line string) bool {
+	isIndex := f.start == 0 && strings.HasPrefix(line[f.end:], ". ")
+	return isIndex || strings.HasPrefix(line, "Shown: ") || strings.HasPrefix(line[f.end:], " pattern") || isLatency(line[:f.start])
+}
 
-// isTallied allows a small count that was shown, that the text itself spells out, or that is the sum or the difference of two nearby.
-func (c *figureCheck) isTallied(s stated, near []figure) bool {
-	if c.tallies[int(s.value)] || c.isOnALine(s) || float64(itemsAfter(c.text, s)) == s.value {
+func severityOf(line string) string {
+	for _, level := range []string{"WARN", "ERROR", "FATAL", "FAIL"} {
+		if strings.Contains(line, level) {
+			return level
+		}
+	}
+	return ""
+}
+
+// isAddedUp allows a small count that the text itself spells out, or that is the sum or the difference of two nearby.
+func (c *figureCheck) isAddedUp(s stated, near []figure) bool {
+	if float64(itemsAfter(c.text, s)) == s.value {
 		return true
 	}
 	counts := slices.DeleteFunc(slices.Clone(near), func(f figure) bool { return f.kind != number || f.unit != plain })

@@ -110,7 +110,22 @@ func TestASmallCountOfSomethingInAFileIsChecked(t *testing.T) {
 	)
 }
 
+func TestAFigureIsNotTakenForAnotherThatIsNearIt(t *testing.T) {
+	b := newBench(t)
+	b.upload("ci.log", "2026-03-03T09:00:00Z INFO runner linux-14 has commit 7be41c9d, Java 21.0.3, price=31.07 took=44ms\n"+
+		"2026-03-03T09:04:00Z ERROR 192.0.2.65:6379 refused, exit code 1\n")
+	b.run.Input.Text = "was 6379 open?"
+	b.use("read_file", `{"path":"ci.log"}`)
+	b.expectMarks(
+		"It ran on linux-12^.", "The port is 6380^.", "31^ orders failed.", "44^ requests failed.", "It sent 44 MB^.", "请求失败了 77^ 次。",
+		"It exited with code 2^ [ci.log:2]^.", "Run `git show 7be4d19c`^.", "It might pass, but 77^ tests failed.",
+		"It ran on linux-14 with Java 21, in UTF-16.", "It exited with code 1 [ci.log:2].", "Run `git show 7be41c9d`.", "Exit code 137 would mean a kill.",
+	)
+}
+
 func TestAConstantIsNoTruerForPassingThroughSQL(t *testing.T) {
+	start := breakIn(t)
+	start.use("query", `{"sql":"SELECT min(time), max(time) FROM events","paths":["ssh.log"]}`)
 	for sql, want := range map[string]string{
 		"SELECT 9999": "9,999^ failed.",
 		"SELECT 9999 AS failed, count(*) FROM events":             "9,999^ of 2,885 failed.",
@@ -123,8 +138,7 @@ func TestAConstantIsNoTruerForPassingThroughSQL(t *testing.T) {
 		"SELECT 2885 / 5545.0 * 3600":                        "That is 1,873 in the hour.",
 		"SELECT count(*) * 137 FROM events WHERE line > 750": "Past 750 events, it comes to 292,495.",
 	} {
-		b := breakIn(t)
-		b.use("query", `{"sql":"SELECT min(time), max(time) FROM events","paths":["ssh.log"]}`)
+		b := *start
 		b.use("query", fmt.Sprintf(`{"sql":%q,"paths":["ssh.log"]}`, sql))
 		b.expectMarks(want)
 	}

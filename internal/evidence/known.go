@@ -22,27 +22,41 @@ func factsOf(texts ...string) *facts {
 	return known
 }
 
-// learn leaves out the figures that are marked as unverified.
 func (k *facts) learn(texts ...string) {
 	text := strings.Join(texts, "\n")
-	k.text += "\n" + strings.ToLower(text)
-	for _, f := range findFigures(text) {
-		if !strings.HasPrefix(text[f.end:], Unverified) {
-			k.add(f)
-		}
-	}
-	k.sort()
+	k.add(text, findFigures(text))
+	k.settle(text)
 }
 
-func (k *facts) add(f figure) {
-	k.has[f.kind] = true
-	switch f.kind {
-	case clock:
-		k.clocks = append(k.clocks, f.value)
-	case number:
-		k.written = append(k.written, f.value)
-		k.amounts[f.unit.dimension] = append(k.amounts[f.unit.dimension], f.amount())
+// isLatency is true after the names that tools give times in milliseconds, which are no counts.
+func isLatency(before string) bool {
+	return slices.ContainsFunc([]string{" p50 ", " p95 ", " p99 ", ", max "}, func(name string) bool { return strings.HasSuffix(before, name) })
+}
+
+// add takes the figures of a text, but for those that are marked as unverified.
+func (k *facts) add(text string, figures []figure) {
+	for _, f := range figures {
+		if strings.HasPrefix(text[f.end:], Unverified) {
+			continue
+		}
+		if f.unit == plain && isLatency(text[:f.start]) {
+			f.unit = units["ms"]
+		}
+		k.has[f.kind] = true
+		switch f.kind {
+		case clock:
+			k.clocks = append(k.clocks, f.value)
+		case number:
+			k.written = append(k.written, f.value)
+			k.amounts[f.unit.dimension] = append(k.amounts[f.unit.dimension], f.amount())
+		}
 	}
+}
+
+// settle keeps the text whose figures have been added, and makes them ready to be looked for.
+func (k *facts) settle(text string) {
+	k.text += "\n" + strings.ToLower(text)
+	k.sort()
 }
 
 func (k *facts) sort() {
@@ -53,19 +67,34 @@ func (k *facts) sort() {
 	slices.Sort(k.clocks)
 }
 
-// bareUnits are those that a tool's number without one may be in.
-var bareUnits = [dimensions][]float64{duration: {1, second}, size: {1, 1e6}, share: {1, 0.01}}
+// bareUnits returns those that a number without one may be in. A size is in bytes, unless a name such as heap_mb says otherwise.
+func (k *facts) bareUnits(of dimension) []float64 {
+	switch of {
+	case duration:
+		return []float64{1, second}
+	case share:
+		return []float64{1, 0.01}
+	}
+	sizes := []float64{1}
+	for _, name := range []string{"kb", "kib", "mb", "mib", "gb", "gib"} {
+		isNamed := func(mark string) bool { return strings.Contains(k.text, mark+name) }
+		if slices.ContainsFunc([]string{"_", " ", "(", "\n"}, isNamed) {
+			sizes = append(sizes, units[name].size)
+		}
+	}
+	return sizes
+}
 
 // hasNumber allows for rounding and units.
 func (k *facts) hasNumber(f figure, written interval) bool {
-	if _, isCopied := slices.BinarySearch(k.written, f.value); isCopied {
+	if _, isCopied := slices.BinarySearch(k.written, f.value); isCopied && f.unit.dimension != size {
 		return true
 	} else if f.unit == plain {
 		return written.meets(k.amounts[count])
 	}
 	for _, amount := range f.readings(written) {
 		inBareUnit := func(size float64) bool { return amount.times(1 / size).meets(k.amounts[count]) }
-		if amount.meets(k.amounts[f.unit.dimension]) || slices.ContainsFunc(bareUnits[f.unit.dimension], inBareUnit) {
+		if amount.meets(k.amounts[f.unit.dimension]) || slices.ContainsFunc(k.bareUnits(f.unit.dimension), inBareUnit) {
 			return true
 		}
 	}

@@ -16,14 +16,24 @@ var (
 	// supposing matches where a sentence stops saying what happened.
 	supposing = regexp.MustCompile(`(?i)(?:^[\s*_>\d.)-]*|[:,;—]\**\s+|\b(?:and|then|also|so|please|just|to) )(?:` + imperatives + `) |` +
 		`\b(?:should|would|could|might|will|i['’]d|recommend\w*|suggest|typical\w*|usually|expects|defaults?|e\.g|for example|if|unless|(?:rais|lower|increas|reduc|sett|add)ing|next steps?)\b|` +
-		`建议|可以|可将|可把|请|应该|应当|最好|不妨|考虑|如果|若|假如|预计|通常|一般|默认|例如|比如|下一步|^[\s*\d.、-]*(?:把|将|设置|增加|添加|调大|调整|检查|使用)`)
+		`建议|可以[^看]|可将|可把|(?:^|[^申邀])请[^求]|应该|应当|最好|不妨|考虑|如果|若[^干]|假如|预计|通常|一般|默认|例如|比如|下一步|^[\s*\d.、-]*(?:把|将|设置|增加|添加|调大|调整|检查|使用)`)
 	// adviceHeading matches a line above a list of things to do.
 	adviceHeading = regexp.MustCompile(`(?i)^[\s#*]*(?:next(?: steps?)?|what to \w+(?: next)?|recommend\w*|suggest\w*|action\w*(?: items)?|follow-ups?|fix(?:es)?|to ?do|` +
 		`prevention|remediation|[\p{Han}]{0,4}(?:建议|措施|下一步)[\p{Han}]{0,4})[\s*:：]*$`)
 	// reason matches where advice goes back to what happened.
-	reason  = regexp.MustCompile(`\bbecause |因为`)
-	heading = regexp.MustCompile(`^\s*(?:#|\*\*[^*]+\*\*[:：]?\s*$)`)
+	reason      = regexp.MustCompile(`\bbecause |, but |因为|，但`)
+	clauseStart = regexp.MustCompile(`^|[,;:] | (?:and|so|which|that) `)
+	heading     = regexp.MustCompile(`^\s*(?:#|\*\*[^*]+\*\*[:：]?\s*$)`)
 )
+
+// suppositionStart takes in the subject of a "would", as in "Exit code 137 would confirm it".
+func suppositionStart(sentence string, at int) int {
+	if !strings.HasPrefix(sentence[at:], "would") {
+		return at
+	}
+	clauses := clauseStart.FindAllStringIndex(sentence[:at], -1)
+	return clauses[len(clauses)-1][0]
+}
 
 func findSentences(text string) (all []sentence) {
 	start, inAdvice := 0, false
@@ -40,7 +50,7 @@ func findSentences(text string) (all []sentence) {
 			if inAdvice {
 				s.claimEnd = s.start
 			} else if at := supposing.FindStringIndex(line[from:stop[1]]); at != nil {
-				s.claimEnd = s.start + at[0]
+				s.claimEnd = s.start + suppositionStart(line[from:stop[1]], at[0])
 			}
 			if at := reason.FindStringIndex(text[s.claimEnd:s.end]); at != nil {
 				all = append(all, sentence{s.start, s.claimEnd, s.claimEnd + at[0]})

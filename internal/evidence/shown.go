@@ -2,11 +2,9 @@ package evidence
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"nightjar/agent"
 )
@@ -17,10 +15,8 @@ type shownTo struct {
 	said []string
 	// asked are the arguments of calls that read files, which may hold a window or a threshold.
 	asked []string
-	// results are those of this run's tools, and quoted the lines of files in them.
-	results, quoted []string
-	// remarks are the other lines of those results.
-	remarks []string
+	// results are those of this run's tools.
+	results []string
 	// calculations are the statements that read no table. They are in none of the above.
 	calculations []exchange
 }
@@ -91,23 +87,6 @@ func (s *shownTo) addCall(arguments string, r agent.ToolResult) {
 		s.asked = append(s.asked, arguments)
 	}
 	s.results = append(s.results, result)
-	for line := range strings.Lines(result) {
-		if text, isQuoted := quotedLine(line); isQuoted {
-			s.quoted = append(s.quoted, text)
-		} else {
-			s.remarks = append(s.remarks, line)
-		}
-	}
-}
-
-// lineNumbering matches what tools put before a line of a file.
-var lineNumbering = regexp.MustCompile(`^ *\d+(?:[:|-] |\t)`)
-
-// quotedLine returns the line of a file that a line of a result holds, if it holds one and is no row of a table.
-func quotedLine(line string) (text string, found bool) {
-	number := lineNumbering.FindString(line)
-	isRow := strings.Contains(line, " | ") && !strings.Contains(line, "\t")
-	return line[len(number):], number != "" && !isRow
 }
 
 // text is all of it, in lower case.
@@ -117,44 +96,15 @@ func (s shownTo) text() string {
 
 // pointedAt returns the single lines that tools cite, as they do an outage's last, whether or not they quote them.
 func (s shownTo) pointedAt() (spans []agent.Span) {
-	for _, remark := range s.remarks {
-		for _, cited := range citationsIn(remark) {
-			if line, _ := strconv.Atoi(cited[2]); cited[3] == "" {
-				spans = append(spans, agent.Span{File: cited[1], From: line, To: line})
+	for line := range strings.Lines(strings.Join(s.results, "\n")) {
+		if _, isQuoted := quotedLine(line); isQuoted {
+			continue
+		}
+		for _, cited := range citationsIn(line) {
+			if number, _ := strconv.Atoi(cited[2]); cited[3] == "" {
+				spans = append(spans, agent.Span{File: cited[1], From: number, To: number})
 			}
 		}
 	}
 	return spans
-}
-
-// citation matches one as tools write it.
-var citation = regexp.MustCompile(`\[([^][\n]+):(\d+)(-\d+)?]`)
-
-func citationsIn(line string) [][]string { return citation.FindAllStringSubmatch(line, -1) }
-
-// knowledge is the figures that a model was shown, and those that follow from them.
-type knowledge struct {
-	// quoted are the facts on lines of files, and stated all the others.
-	quoted, stated *facts
-	derived        *derived
-	tallies        tallies
-}
-
-func (s shownTo) knowledge() knowledge {
-	k := knowledge{
-		quoted:  factsOf(append(s.quoted, time.Now().Format("2006"))...),
-		stated:  factsOf(s.said...),
-		derived: derive(s.results),
-	}
-	k.tallies.add(k.stated.written...)
-	k.tallies.add(k.derived.amounts[count]...)
-	k.tallies.addResults(s.results)
-	k.stated.learn(slices.Concat(s.asked, s.remarks)...)
-	for _, c := range s.calculations {
-		if !slices.ContainsFunc(c.operands, k.lacks) {
-			k.stated.learn(c.result)
-			k.tallies.addResults([]string{c.result})
-		}
-	}
-	return k
 }

@@ -85,7 +85,7 @@ func (k knowledge) lacks(operand figure) bool {
 		return false
 	}
 	written := operand.roundedFrom(exact)
-	for _, known := range []*facts{k.stated, k.quoted, &k.derived.facts} {
+	for _, known := range []*facts{k.stated, k.quoted, &k.derived.facts, &k.derived.subtotals} {
 		isDuration := func(size float64) bool { return written.times(size).meets(known.amounts[duration]) }
 		if known.hasNumber(operand, written) || slices.ContainsFunc([]float64{1, second, minute, hour}, isDuration) {
 			return false

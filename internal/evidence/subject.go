@@ -30,7 +30,7 @@ func subjectOf(scope agent.Scope, text string, mentions []mention) func(stated) 
 	}
 	isAboutFiles := readsFiles || len(mentions) > 0 || namesAFile(scope.Session, text)
 	return func(s stated) bool {
-		return isAboutFiles || len(scope.Session.Seen) > 0 && s.kind == number && logTalk.MatchString(text[s.end:min(s.end+60, len(text))])
+		return isAboutFiles || len(scope.Session.Seen) > 0 && s.kind == number && logTalk.MatchString(s.after(text))
 	}
 }
 

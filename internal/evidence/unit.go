@@ -99,6 +99,9 @@ func (f figure) amount() float64 {
 	return f.value * f.unit.size
 }
 
+// isCompound is true of "2 h 40 min", whose last part is not rounded to tens.
+func (f figure) isCompound() bool { return strings.Count(f.text, " ") > 1 }
+
 // interval is the values that a figure may stand for.
 type interval struct{ low, high float64 }
 
@@ -134,7 +137,7 @@ func hedgeBefore(words string) *regexp.Regexp {
 }
 
 func hedgeOf(f figure, text string) hedge {
-	before, after := text[max(f.start-24, 0):f.start], text[f.end:min(f.end+12, len(text))]
+	before, after := f.before(text), f.after(text)
 	for h := about; h <= under; h++ {
 		if hedges[h].before.MatchString(before) || hedges[h].after.MatchString(after) {
 			return h
@@ -144,7 +147,7 @@ func hedgeOf(f figure, text string) hedge {
 }
 
 // roundedFrom returns what a number may have been rounded from. Its last zeros count as
-// rounding where it is hedged or large, but never for more than a tenth of it.
+// rounding where it is hedged, has a unit, or is large and has two, but never for more than a tenth of it.
 func (f figure) roundedFrom(h hedge) interval {
 	const slack = 1e-9
 	round := f.step
@@ -159,7 +162,7 @@ func (f figure) roundedFrom(h hedge) interval {
 		return interval{f.value - max(min(round, f.value/4), f.step), f.value + half}
 	case h == about:
 		half = max(half, min(round/2, f.value/10), f.value/100)
-	case f.value >= 1000 || f.unit != plain:
+	case f.value >= 1000 && round >= 100*f.step || f.unit != plain && !f.isCompound():
 		half = max(half, min(round/2, f.value/20))
 	}
 	return interval{f.value - half - slack, f.value + half + slack}

@@ -1,0 +1,105 @@
+package evidence
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// knowledge is the figures that a model was shown, and those that follow from them.
+type knowledge struct {
+	// quoted are the facts on lines of files, and stated all the others.
+	quoted, stated *facts
+	derived        *derived
+	tallies        tallies
+}
+
+func (s shownTo) knowledge() knowledge {
+	k := knowledge{quoted: factsOf(time.Now().Format("2006")), stated: factsOf(s.said...)}
+	k.tallies.add(k.stated.written...)
+	k.stated.learn(s.asked...)
+	var results [][]resultLine
+	for _, result := range s.results {
+		results = append(results, k.read(result))
+	}
+	k.derived = derive(results)
+	k.tallies.add(k.derived.wholes...)
+	for _, c := range s.calculations {
+		if !slices.ContainsFunc(c.operands, k.lacks) {
+			k.read(c.result)
+		}
+	}
+	return k
+}
+
+// resultLine is a line of a tool's result: a file's own, or else what the tool says.
+type resultLine struct {
+	text     string
+	isQuoted bool
+	// figures are those that the tool says, and cells are nil unless it is a row of a table.
+	figures []figure
+	cells   []string
+}
+
+// read learns the figures of a result, and returns its lines.
+func (k *knowledge) read(result string) (lines []resultLine) {
+	var quoted, said []string
+	for text := range strings.Lines(result) {
+		if own, isQuoted := quotedLine(text); isQuoted {
+			lines, quoted = append(lines, resultLine{text: own, isQuoted: true}), append(quoted, own)
+			continue
+		}
+		line := resultLine{text: text, figures: findFigures(text), cells: cellsOf(text)}
+		lines, said = append(lines, line), append(said, text)
+		k.stated.add(text, line.figures)
+	}
+	k.quoted.learn(quoted...)
+	k.stated.settle(strings.Join(said, ""))
+	k.tallies.addResult(lines)
+	return lines
+}
+
+// quotedLine returns the file's line in the likes of "40: ERROR no disk", unless that is a row of a table.
+func quotedLine(line string) (text string, found bool) {
+	numbered := strings.TrimLeft(line, " ")
+	rest := strings.TrimLeft(numbered, "0123456789")
+	if isRow := strings.Contains(line, " | ") && !strings.Contains(line, "\t"); isRow || rest == numbered {
+		return "", false
+	}
+	for _, mark := range []string{": ", "| ", "- ", "\t"} {
+		if text, found = strings.CutPrefix(rest, mark); found {
+			return text, true
+		}
+	}
+	return "", false
+}
+
+// countedRow matches one of count_log's, such as "ups: 660 (5 error or fatal)".
+var countedRow = regexp.MustCompile(`^(.+): (\d+)(?: \((\d+) error or fatal\))?$`)
+
+// cellsOf is nil for a line that is no row of a table, nor its heading.
+func cellsOf(line string) []string {
+	line, _, _ = strings.Cut(strings.TrimSpace(line), "; p50 ")
+	mayEndInCount := line != "" && (isDigit(line[len(line)-1]) || strings.HasSuffix(line, "fatal)"))
+	switch {
+	case strings.Contains(line, " | "):
+		return strings.Split(line, " | ")
+	case strings.HasPrefix(line, "By "):
+		return []string{line, "events", "errors"}
+	case !mayEndInCount || strings.HasPrefix(line, "Matching events"):
+		return nil
+	}
+	if row := countedRow.FindStringSubmatch(line); row != nil {
+		return []string{row[1], row[2], cmp.Or(row[3], "0")}
+	}
+	return nil
+}
+
+// citation matches one as tools write it.
+var citation = regexp.MustCompile(`\[([^][\n]+):(\d+)(-\d+)?]`)
+
+func citationsIn(line string) [][]string {
+	return citation.FindAllStringSubmatch(line[:strings.LastIndexByte(line, ']')+1], -1)
+}
