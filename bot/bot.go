@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	api "github.com/go-telegram/bot"
@@ -111,6 +112,12 @@ func (b *Bot) PairingLink(ctx context.Context) (link string, err error) {
 
 func (b *Bot) invitation(tx *storage.Tx) string {
 	return "https://t.me/" + b.username + "?start=" + b.access.Invite(tx)
+}
+
+// IsUnused reports whether a pairing link has been neither used nor lost, and has not expired.
+func IsUnused(tx *storage.Tx, link string) bool {
+	_, code, _ := strings.Cut(link, "?start=")
+	return access.Unused(tx, code)
 }
 
 // Owner returns the id of the bot's owner, or zero if it has none.

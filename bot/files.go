@@ -18,7 +18,7 @@ import (
 const (
 	// shelves is keyed by conversation, and expires with its last artifact. It
 	// outlives the sessions, since delivered files do.
-	shelves storage.Table[shelf] = "delivered"
+	shelves storage.Expendable[shelf] = "delivered"
 
 	maxShelf     = 200
 	filesPerPage = 8

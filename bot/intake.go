@@ -22,7 +22,7 @@ import (
 )
 
 // marks remembers what has been done once: an update taken in, a thing said.
-const marks storage.Table[struct{}] = "once"
+const marks storage.Expendable[struct{}] = "once"
 
 const (
 	// repeatLife is twice as long as Telegram keeps an update.

@@ -17,7 +17,7 @@ import (
 
 // shelved has the one key allChats, and expires with its last entry. It says which conversations
 // have a shelf and until when, so that links can be found after their chat has lost its access.
-const shelved storage.Table[map[string]time.Time] = "delivered-to"
+const shelved storage.Expendable[map[string]time.Time] = "delivered-to"
 
 const (
 	allChats = "all"

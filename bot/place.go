@@ -16,9 +16,9 @@ import (
 // Both are kept for good.
 const (
 	// chats is keyed by a chat's id, and has the chats that differ from the defaults.
-	chats storage.Table[chatRecord] = "chat"
+	chats storage.Expendable[chatRecord] = "chat"
 	// people is keyed by a user's id.
-	people storage.Table[person] = "person"
+	people storage.Expendable[person] = "person"
 )
 
 type chatRecord struct {

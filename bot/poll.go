@@ -23,9 +23,9 @@ import (
 
 const (
 	// polls has one record, so that every replica can tell how intake fares.
-	polls        storage.Table[goodPoll] = "poll"
-	pollKey                              = "last"
-	notePollFrom                         = 5 * time.Second
+	polls        storage.Expendable[goodPoll] = "poll"
+	pollKey                                   = "last"
+	notePollFrom                              = 5 * time.Second
 
 	maxUpdateBytes = 2 << 20
 	hookTimeout    = 30 * time.Second

@@ -18,7 +18,10 @@ func (in incoming) newSession(question string) {
 
 // startAfresh opens a new session, and reports whether the person could.
 func (in incoming) startAfresh() bool {
-	vacated := in.vacate(in.session())
+	vacated := false
+	if isDamaged := in.tx.Attempt(func() { vacated = in.vacate(in.session()) }); isDamaged {
+		vacated = true
+	}
 	if vacated {
 		in.runner.Open(in.tx, in.conversation())
 		in.say(notices.NewSession)
@@ -91,7 +94,7 @@ func (t tapping) forget(id string, reports bool) {
 		t.stale()
 		return
 	}
-	t.vacate(id)
+	t.tx.Attempt(func() { t.vacate(id) })
 	t.runner.Forget(t.tx, id)
 	files.DiscardSession(t.tx, id)
 	made := func(a agent.Artifact) bool { return a.SessionID == id }

@@ -25,7 +25,7 @@ const (
 	withdrawalLife = time.Hour
 
 	// offers holds, for repeatLife, the words after a stop phrase that a button can ask.
-	offers storage.Table[agent.Input] = "offer"
+	offers storage.Expendable[agent.Input] = "offer"
 )
 
 // stopPattern is a stop phrase, then a break. A mark that joins words, as in

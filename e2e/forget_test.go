@@ -68,6 +68,28 @@ func TestForgetLeavesNothingEvenAfterACrash(t *testing.T) {
 	equal(w, "files that hold the text", strings.Join(w.remains(private), " "), "")
 }
 
+func TestForgottenTextLeavesRedisAppendOnlyFileEvenAfterACrash(t *testing.T) {
+	const private = "wombat"
+	w := servers(t)
+	w.redis.CLI("CONFIG", "SET", "rdbcompression", "no")
+	files := filepath.Join(strings.Fields(w.redis.CLI("CONFIG", "GET", "dir"))[1], "append*")
+	isOnDisk := func() bool { return w.shell(fmt.Sprintf("grep -rls %s %s || true", private, files)) != "" }
+	process := w.serve()
+	w.converse("who is the "+private+"?", "It is the "+private+".")
+	w.chat.Say("/forget")
+	w.chat.Tap(w.chat.Await("Delete “"), "Delete")
+	process.Await(`deleted from storage.*/\n`)
+	w.settle()
+	process.Kill()
+	equal(w, "the text is in the file at first", isOnDisk(), true)
+
+	w.serve().Await("rewriting its append-only file")
+	w.redis.Await("AOF rewrite finished successfully")
+	for isOnDisk() { // Redis removes the old parts in the background.
+		w.must(w.Context().Err())
+	}
+}
+
 func TestAnUploadIsForgottenWithTheSessionThatItJoined(t *testing.T) {
 	w := servers(t)
 	process := w.serve()

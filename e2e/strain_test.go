@@ -1,18 +1,14 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"nightjar/internal/testkit/modeltest"
+	"nightjar/internal/testkit/servertest"
 	tg "nightjar/internal/testkit/telegramtest"
 )
 
@@ -79,81 +75,26 @@ func TestAStopOvertakesAFloodWhoseNoticesAreDroppedOrSummed(t *testing.T) {
 	})
 }
 
-// damage overwrites the SQLite page that holds the middle of a long text.
-func (w *world) damage(text string) {
-	const pageSize = 4096
-	path := filepath.Join(w.env["NIGHTJAR_DATA_DIR"], "nightjar.db")
-	data, err := os.ReadFile(path)
-	w.must(err)
-	damaged := 0
-	for page := range slices.Chunk(data, pageSize) {
-		if bytes.Count(page, []byte(text))*len(text) > pageSize*99/100 {
-			copy(page, bytes.Repeat([]byte{0xff}, pageSize))
-			damaged++
-		}
-	}
-	equal(w, "pages were damaged", damaged > 0, true)
-	w.must(os.WriteFile(path, data, 0o600))
-}
-
-func TestDamagedDataFailsOneChatAndDoctorFindsIt(t *testing.T) {
-	w := embedded(t)
-	other := w.neighbour()
-	process := w.serve()
-	w.model.Script(modeltest.Text(strings.Repeat("long ", 3000) + "The end."))
-	w.chat.Say("hello")
-	w.chat.Await("The end.")
-	w.settle()
-	process.Signal(syscall.SIGTERM)
-	process.Wait()
-	w.damage("long ")
-
-	w.model.Handle(echo)
-	w.serve()
-	w.chat.Say("again")
-	w.has(w.chat.Await("couldn't finish").Text, "damaged", "/new")
-	w.chat.Say("stop")
-	w.has(w.chat.Await("couldn't take that").Text, "damaged")
-	other.Say("and me?")
-	other.Await("re: and me?")
-	w.chat.Say("/new afresh")
-	w.chat.Await("re: afresh")
-
-	w.model.Handle(pings)
-	w.has(finding(w.run(1, "doctor"), "records"), "FAIL", "damaged", "backup")
-}
-
 // keyOf returns the Redis keys of a kind.
 func (w *world) keyOf(kind string) string { return w.redis.CLI("KEYS", "*}:"+kind+":*") }
 
-func TestAChatWhoseOutboxIsDamagedIsStillTold(t *testing.T) {
-	w := servers(t)
-	other := w.neighbour()
-	w.model.Handle(echo)
-	w.serve()
-	prefix := strings.TrimSuffix(w.keyOf("meta"), "meta:format")
-	w.redis.CLI("SET", fmt.Sprint(prefix, "outbox-state:", owner), "not a hash")
-	w.chat.Say("/status")
-	w.has(w.chat.Next().Text, "couldn't take that", "damaged")
-	other.Say("and me?")
-	other.Await("re: and me?")
+// pair opens the first pairing link that a process prints after skip bytes, and says hello.
+func (w *world) pair(process *servertest.Process, skip int) {
+	w.chat.Say("/start " + process.AwaitAfter(skip, `start=(\w+)`)[1])
+	w.chat.Await("owner")
+	w.converse("hello", "Hi.")
+	w.settle()
 }
 
 func TestAFlushedRedisIsToldOfWithANewPairingLink(t *testing.T) {
 	w := servers(t)
 	delete(w.env, "TELEGRAM_ALLOWED_USERS")
 	process := w.serve()
-	pair := func(skip int) {
-		w.chat.Say("/start " + process.AwaitAfter(skip, `start=(\w+)`)[1])
-		w.chat.Await("owner")
-		w.converse("hello", "Hi.")
-		w.settle()
-	}
-	pair(0)
+	w.pair(process, 0)
 	skip := len(process.Output())
 	w.redis.CLI("FLUSHALL")
 	process.AwaitAfter(skip, "the stored data is gone")
-	pair(skip)
+	w.pair(process, skip)
 }
 
 func TestLeasesFromBeforeAStepOfTheClockStallNothing(t *testing.T) {

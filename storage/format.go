@@ -24,7 +24,7 @@ func Marked(tx *Tx) bool {
 // store that a newer Nightjar has written.
 func CheckFormat(ctx context.Context, records Records) error {
 	return Update(ctx, records, func(tx *Tx) error {
-		stored, found := formats.Get(tx, "format")
+		stored, found := Expendable[format](formats).Get(tx, "format")
 		if !found {
 			formats.Put(tx, "format", format{formatVersion}, 0)
 		}

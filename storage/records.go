@@ -54,7 +54,7 @@ type Batch struct {
 	Ops []Op
 	// Replicate makes the commit fail unless a replica has it too, where the store has one.
 	Replicate bool
-	// Scrub has what was deleted overwritten at once, where the store can do that.
+	// Scrub has what was deleted taken out of the store's files too, as soon as the store can.
 	Scrub bool
 }
 

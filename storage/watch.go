@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 )
@@ -46,7 +47,10 @@ func Watch(ctx context.Context, records Records, key, topic string, interval tim
 				yield(member)
 			case <-sweep.C:
 				members, err := records.Due(ctx, key, time.Now(), sweepLimit)
-				if err != nil && !failing && ctx.Err() == nil {
+				switch isNews := err != nil && !failing && ctx.Err() == nil; {
+				case isNews && errors.Is(err, ErrDamaged):
+					slog.Error("due times are damaged; new work replaces them, and earlier work waits until its chat is next used", "key", key, "error", err)
+				case isNews:
 					slog.Error("the store is unavailable; work continues when it is back", "key", key, "error", err)
 				}
 				failing = err != nil

@@ -25,10 +25,12 @@ func Exists(tx *storage.Tx, sessionID string) bool {
 // Forget stops a session and deletes it, with its history, runs, attachments and tied records.
 // Its artifacts have been delivered, and are left to the caller.
 func (r *Runner) Forget(tx *storage.Tx, sessionID string) {
-	r.Stop(tx, sessionID, Everything)
-	session, _ := sessions.Get(tx, sessionID)
+	tx.Attempt(func() { r.Stop(tx, sessionID, Everything) })
+	session, _ := soundSessions.Get(tx, sessionID)
+	sessionRuns.DropDamaged(tx, sessionID, r.config.Retention)
 	r.deleteRuns(tx, session.Chat, sessionRuns.All(tx, sessionID))
-	r.config.Files.DiscardAttachments(tx, attachments.All(tx, sessionID))
+	tx.Attempt(func() { r.config.Files.DiscardAttachments(tx, attachments.All(tx, sessionID)) })
+	tied.DropDamaged(tx, sessionID, r.config.Retention)
 	for _, key := range tied.All(tx, sessionID) {
 		key.Delete(tx)
 	}

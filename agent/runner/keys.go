@@ -10,7 +10,7 @@ import (
 // Everything here expires Config.Retention after it was last used.
 const (
 	// By channel and conversation.
-	conversations storage.Table[conversation] = "conversation"
+	conversations storage.Expendable[conversation] = "conversation"
 
 	// By session id. Whoever writes one of the lists also writes the session or its active run.
 	sessions    storage.Table[head]            = "session"
@@ -26,6 +26,10 @@ const (
 	// By run id.
 	runs  storage.Table[agent.Run] = "run"
 	steps storage.List[agent.Step] = "steps"
+
+	// The same records, for readers that must get past a damaged one.
+	soundSessions = storage.Expendable[head](sessions)
+	soundRuns     = storage.Expendable[agent.Run](runs)
 
 	// voidTopic carries the tokens of leases that a stop has voided.
 	voidTopic = "void"

@@ -84,6 +84,9 @@ func (r *Runner) Submit(tx *storage.Tx, sessionID string, input agent.Input) (ag
 	} else {
 		queues.Push(tx, sessionID, r.config.Retention, run.ID)
 		r.putSession(tx, session)
+		if !r.isReserved(session) { // In case its due time was lost to damage.
+			tx.Schedule(r.dueKey(), sessionID, cmp.Or(session.LeaseUntil, ahead.Active.Submitted))
+		}
 	}
 	return run, ahead, nil
 }

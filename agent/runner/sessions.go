@@ -42,7 +42,7 @@ func (r *Runner) Continue(tx *storage.Tx, conversationID string) (sessionID stri
 func (r *Runner) Switch(tx *storage.Tx, conversationID, sessionID string) {
 	key := r.conversationKey(conversationID)
 	c, _ := conversations.Get(tx, key)
-	if left, _ := sessions.Get(tx, c.Session); left.Title != "" {
+	if left, _ := soundSessions.Get(tx, c.Session); left.Title != "" {
 		c.Earlier = slices.Insert(c.Earlier, 0, left.ID)
 	}
 	c.Earlier = slices.DeleteFunc(c.Earlier, func(id string) bool { return id == sessionID })
@@ -54,7 +54,7 @@ func (r *Runner) Switch(tx *storage.Tx, conversationID, sessionID string) {
 func (r *Runner) Sessions(tx *storage.Tx, conversationID string) (all []agent.Session) {
 	c, _ := conversations.Get(tx, r.conversationKey(conversationID))
 	for _, id := range append([]string{c.Session}, c.Earlier...) {
-		if session, _ := sessions.Get(tx, id); session.Title != "" {
+		if session, _ := soundSessions.Get(tx, id); session.Title != "" {
 			all = append(all, session.Session)
 		}
 	}

@@ -55,16 +55,22 @@ func (l lease) abandon(ctx context.Context, runID string, cause error) error {
 	defer cancel()
 	err := Contain(func() error {
 		return l.do(ctx, func(tx *storage.Tx) {
-			session, _ := sessions.Get(tx, l.sessionID)
-			run, _ := runs.Get(tx, runID)
+			session, found := soundSessions.Get(tx, l.sessionID)
+			if !found { // Its chat is told when it next speaks.
+				tx.Unschedule(l.dueKey(), l.sessionID)
+				return
+			}
 			isAnothers := session.Lease != l.token && l.isReserved(session)
 			if session.ActiveRun != runID || isAnothers {
 				return
 			}
-			run.End(Hopeless(cause).Outcome())
-			l.putStatus(tx, run)
+			queues.DropDamaged(tx, l.sessionID, l.config.Retention)
 			l.advance(tx, session)
-			l.channel.Ended(tx, run)
+			if run, found := soundRuns.Get(tx, runID); found {
+				run.End(Hopeless(cause).Outcome())
+				l.putStatus(tx, run)
+				l.channel.Ended(tx, run)
+			}
 		})
 	})
 	if Hopeless(err) != nil {

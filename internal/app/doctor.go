@@ -125,7 +125,7 @@ func (a *App) checkRecords(ctx context.Context) (string, error) {
 	case errors.Is(err, redisstore.ErrRights):
 		return "", err
 	case errors.Is(err, storage.ErrDamaged):
-		return "", fmt.Errorf("%w. Chats that need the damaged part fail. Restore a backup, or salvage the rest as docs/operations.md says", err)
+		return "", fmt.Errorf("%w. serve rebuilds the file, and a chat that lost data is told. Restore a backup, or see \"Damaged data\" in docs/operations.md", err)
 	case err != nil:
 		return "", fmt.Errorf("%w. %s", err, fix)
 	}

@@ -94,7 +94,8 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 		pair(pairing)
 	}
 	context.AfterFunc(ctx, func() { slog.Info("shutting down", "grace", a.Config.ShutdownGrace) })
-	for _, duty := range append(a.duties(telegram, pair), alerts.Serve, explorer.Serve) {
+	loss := &lossWatch{records: a.Records, telegram: telegram, pair: pair, link: pairing}
+	for _, duty := range append(a.duties(telegram, loss), alerts.Serve, explorer.Serve) {
 		duties.Go(func() error { return duty(ctx) })
 	}
 	return duties.Wait()
@@ -128,13 +129,14 @@ func (a *App) routes(serving context.Context, telegram *bot.Bot, alerts *alert.D
 }
 
 // duties returns all that runs in the background. Each goes on until its context ends.
-func (a *App) duties(telegram *bot.Bot, pair func(link string)) []func(context.Context) error {
+func (a *App) duties(telegram *bot.Bot, loss *lossWatch) []func(context.Context) error {
 	return []func(context.Context) error{
 		telegram.Serve,
 		func(ctx context.Context) error { return schedule.Serve(ctx, a.Records, telegram) },
 		func(ctx context.Context) error { return a.Files.ServeDiscards(ctx, a.Records) },
 		every(time.Hour, a.keepRetention),
-		every(lossCheck, func(ctx context.Context) { a.noticeLoss(ctx, telegram, pair) }),
+		every(time.Minute, a.scrubRedis),
+		every(lossCheck, loss.check),
 	}
 }
 

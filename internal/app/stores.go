@@ -37,7 +37,7 @@ type stores struct {
 	buckets        []*miniostore.Store
 	folders        []*diskstore.Store
 	closers        []io.Closer
-	// serving says that this process's settings decide how long files are kept.
+	// serving says that this process's settings decide how long files are kept, and that it may rebuild a damaged file.
 	// Another command may have been started with other settings.
 	serving bool
 }
@@ -114,8 +114,12 @@ func (a *App) openRecords(ctx context.Context) (err error) {
 			return fmt.Errorf("REDIS_URL: %w", err)
 		}
 	} else {
+		open := sqlitestore.Open
+		if a.serving {
+			open = sqlitestore.OpenMending
+		}
 		if err = os.MkdirAll(c.DataDir, 0o700); err == nil {
-			a.Records, err = sqlitestore.Open(ctx, filepath.Join(c.DataDir, databaseFile))
+			a.Records, err = open(ctx, filepath.Join(c.DataDir, databaseFile))
 		}
 		if err != nil {
 			return fmt.Errorf("NIGHTJAR_DATA_DIR: %w", err)

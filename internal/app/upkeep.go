@@ -46,19 +46,46 @@ func (a *App) keepRetention(ctx context.Context) {
 	}
 }
 
-// noticeLoss tells the operator if the records have been emptied, and offers a bot that has lost its owner a new one.
-func (a *App) noticeLoss(ctx context.Context, telegram *bot.Bot, pair func(link string)) {
-	var marked bool
-	if err := storage.Do(ctx, a.Records, func(tx *storage.Tx) { marked = storage.Marked(tx) }); err != nil || marked {
-		return // Others tell of a store that is down.
-	}
-	link, err := telegram.PairingLink(ctx)
-	if err != nil || storage.CheckFormat(ctx, a.Records) != nil {
+// lossWatch tells the operator if the records have been emptied, and offers a bot that has lost its owner a new one.
+type lossWatch struct {
+	records  storage.Records
+	telegram *bot.Bot
+	pair     func(link string)
+	// link is the last that was printed.
+	link string
+}
+
+// check leaves it to others to tell of a store that is down.
+func (w *lossWatch) check(ctx context.Context) {
+	var emptied, needsLink bool
+	err := storage.Do(ctx, w.records, func(tx *storage.Tx) {
+		markIsDamaged := tx.Attempt(func() { emptied = !storage.Marked(tx) })
+		emptied = emptied && !markIsDamaged
+		needsLink = w.telegram.Owner(tx) == 0 && !bot.IsUnused(tx, w.link)
+	})
+	if err != nil || emptied && storage.CheckFormat(ctx, w.records) != nil {
 		return
 	}
-	slog.Error("the stored data is gone: the store was flushed, or restarted without its files. " +
-		"Conversations, links, schedules and the people who were let in are lost, unless you restore a backup")
-	if link != "" {
-		pair(link)
+	if emptied {
+		slog.Error("the stored data is gone: the store was flushed, or restarted without its files. " +
+			"Conversations, links, schedules and the people who were let in are lost, unless you restore a backup")
+	}
+	if !needsLink {
+		return
+	}
+	if link, err := w.telegram.PairingLink(ctx); err == nil && link != "" {
+		w.link = link
+		w.pair(link)
+	}
+}
+
+// scrubRedis has what was forgotten taken out of Redis's append-only file.
+func (a *App) scrubRedis(ctx context.Context) {
+	redis, isRedis := a.Records.(*redisstore.Store)
+	if !isRedis {
+		return
+	}
+	if err := redis.Scrub(ctx); errors.Is(err, redisstore.ErrNotScrubbed) {
+		slog.Warn("forgotten text stays in Redis's append-only file until you run BGREWRITEAOF", "error", err)
 	}
 }

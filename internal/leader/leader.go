@@ -11,7 +11,7 @@ import (
 )
 
 // roles is keyed by the role's name.
-const roles storage.Table[claim] = "leader"
+const roles storage.Expendable[claim] = "leader"
 
 type claim struct {
 	Holder string    `json:"holder"`

@@ -12,7 +12,7 @@ type keyRecord struct {
 	Key string `json:"key"`
 }
 
-const keys storage.Table[keyRecord] = "mask"
+const keys storage.Expendable[keyRecord] = "mask"
 
 // Key returns the installation's key for placeholders. Whoever asks first makes it, for good,
 // so that replicas and restarts agree.

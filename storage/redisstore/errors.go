@@ -14,7 +14,7 @@ import (
 var ErrRights = errors.New("the Redis user lacks a right")
 
 // rights are all that the store needs, in the words of ACL SETUSER.
-const rights = "~nightjar:* &nightjar:* +@read +@write +@scripting +@pubsub +@connection +info"
+const rights = "~nightjar:* &nightjar:* +@read +@write +@scripting +@pubsub +@connection +info +bgrewriteaof"
 
 // denial matches a refusal of a command, and each version's words for one within a script.
 var denial = regexp.MustCompile(`NOPERM|ACL failure|user executing the script`)

@@ -82,7 +82,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	for key, version := range batch.Expect {
 		call.keys, call.args = append(call.keys, s.prefix+key), append(call.args, version)
 	}
-	for _, op := range batch.Ops {
+	for _, op := range opsOf(batch) {
 		if err := call.add(s.prefix+op.Key, op, batch.ID); err != nil {
 			return fmt.Errorf("%s: %w", op.Key, err)
 		}

@@ -2,6 +2,7 @@ package redisstore_test
 
 import (
 	"bytes"
+	"errors"
 	"net"
 	"strconv"
 	"strings"
@@ -147,5 +148,30 @@ func TestAListThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
 	server.Kill()
 	if _, err := store.Range(t.Context(), "list", 0, -1); err == nil {
 		t.Error("no error from a server that is down")
+	}
+}
+
+func TestARewriteIsAskedForOnceAfterDeletionsAndARefusalIsTold(t *testing.T) {
+	server := servertest.StartRedis(t)
+	store := open(t, server.URL)
+	forget := func() {
+		if err := storage.Do(t.Context(), store, func(tx *storage.Tx) { tx.Scrub(); storage.Key("a").Delete(tx) }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	forget()
+	forget()
+	if err := errors.Join(store.Scrub(t.Context()), store.Scrub(t.Context())); err != nil {
+		t.Error(err)
+	}
+	server.Await("AOF rewrite finished successfully")
+	if calls := server.CLI("INFO", "commandstats"); !strings.Contains(calls, "bgrewriteaof:calls=1,") {
+		t.Errorf("the calls were %s", calls)
+	}
+
+	server.CLI("ACL", "SETUSER", "default", "-bgrewriteaof")
+	forget()
+	if first, second := store.Scrub(t.Context()), store.Scrub(t.Context()); !errors.Is(first, redisstore.ErrNotScrubbed) || second != nil {
+		t.Errorf("without the right, it gave %v and then %v", first, second)
 	}
 }

@@ -35,7 +35,10 @@ func position(parameter string) string {
 type Store struct {
 	// db has one connection: a statement takes microseconds, and waiting here
 	// is cheaper than SQLite's sleeping on a lock.
-	db *sql.DB
+	db   *sql.DB
+	path string
+	// mender is nil unless the store mends itself.
+	mender *mender
 
 	get, items, due, purge, expire, put, push, trim, keep, remove, schedule, unschedule *sql.Stmt
 
@@ -45,7 +48,21 @@ type Store struct {
 }
 
 // Open creates the file if need be, and checks the data's format.
-func Open(ctx context.Context, path string) (*Store, error) {
+func Open(ctx context.Context, path string) (*Store, error) { return open(ctx, path, nil) }
+
+// OpenMending is Open for a store that rebuilds its file when it meets a damaged page. What could
+// not be read is damaged still, but can be replaced. A copy of the old file is left beside the new.
+func OpenMending(ctx context.Context, path string) (*Store, error) {
+	return open(ctx, path, new(mender))
+}
+
+func uriOf(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+}
+
+func connect(path string) (*sql.DB, error) { return sql.Open("sqlite", uriOf(path)+"?"+pragmas) }
+
+func open(ctx context.Context, path string, m *mender) (*Store, error) {
 	// SQLite's busy timeout does not cover two processes that turn on WAL at once.
 	setup := flock.New(path + ".setup")
 	if _, err := setup.TryLockContext(ctx, 10*time.Millisecond); err != nil {
@@ -53,12 +70,12 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	}
 	defer func() { _ = setup.Close() }()
 
-	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+pragmas)
+	db, err := connect(path)
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	s := &Store{db: db}
+	s := &Store{db: db, path: path, mender: m}
 	if err = s.prepare(ctx); err == nil {
 		err = storage.CheckFormat(ctx, s)
 	}
@@ -99,7 +116,7 @@ func (s *Store) Get(ctx context.Context, key string) (storage.Record, error) {
 	if err := ctx.Err(); err != nil {
 		return storage.Record{}, err
 	}
-	return getRecord(s.get, key, time.Now())
+	return mending(s, func() (storage.Record, error) { return getRecord(s.get, key, time.Now()) })
 }
 
 // No statement gets a context: cancelling one would interrupt, or drop, the
@@ -115,12 +132,12 @@ func getRecord(get *sql.Stmt, key string, now time.Time) (storage.Record, error)
 
 // Range implements storage.Records.
 func (s *Store) Range(_ context.Context, key string, from, to int) ([][]byte, error) {
-	return column[[]byte](s.items.Query(key, from, to, time.Now().UnixMilli()))
+	return mending(s, func() ([][]byte, error) { return column[[]byte](s.items.Query(key, from, to, time.Now().UnixMilli())) })
 }
 
 // Due implements storage.Records.
 func (s *Store) Due(_ context.Context, key string, until time.Time, limit int) ([]string, error) {
-	return column[string](s.due.Query(key, until.UnixMilli(), limit))
+	return mending(s, func() ([]string, error) { return column[string](s.due.Query(key, until.UnixMilli(), limit)) })
 }
 
 func column[T string | []byte](rows *sql.Rows, err error) ([]T, error) {
@@ -149,7 +166,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 		return nil
 	}
 	s.purgeExpired()
-	if err := s.write(batch); err != nil {
+	if _, err := mending(s, func() (struct{}, error) { return struct{}{}, s.write(batch) }); err != nil {
 		return err
 	}
 	if batch.Scrub {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 	"time"
 
@@ -25,8 +26,11 @@ func classify(err error) error {
 	return err
 }
 
-// Check reads every page, and returns storage.ErrDamaged if any is.
+// Check reads every page, and returns storage.ErrDamaged if any is, or if the copy of a damaged file is still there.
 func (s *Store) Check(context.Context) error {
+	if kept, err := os.Stat(s.path + damagedSuffix); err == nil {
+		return fmt.Errorf("%w: it was rebuilt on %s, and the old file is %s", storage.ErrDamaged, kept.ModTime().Format(time.DateOnly), kept.Name())
+	}
 	faults, err := column[string](s.db.Query("PRAGMA quick_check(1)"))
 	if err == nil && faults[0] != "ok" {
 		return fmt.Errorf("%w: %s", storage.ErrDamaged, strings.Join(strings.Fields(faults[0]), " "))

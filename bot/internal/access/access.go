@@ -14,9 +14,9 @@ import (
 
 const (
 	// rosters has one record, kept for good.
-	rosters storage.Table[roster] = "access"
+	rosters storage.Expendable[roster] = "access"
 	// codes is keyed by the hash of a code, and expires after codeLife.
-	codes storage.Table[code] = "invitation"
+	codes storage.Expendable[code] = "invitation"
 
 	rosterKey = "roster"
 	codeLife  = 24 * time.Hour
@@ -85,6 +85,12 @@ func (l List) Invite(tx *storage.Tx) string {
 	text := rand.Text()
 	codes.Put(tx, hash(text), code{Owner: l.Owner(tx) == 0}, codeLife)
 	return text
+}
+
+// Unused reports whether a code is still to be redeemed.
+func Unused(tx *storage.Tx, text string) bool {
+	_, found := codes.Get(tx, hash(text))
+	return found
 }
 
 // Redeem lets a person in, and reports whether the code was good. A code for the

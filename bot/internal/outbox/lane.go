@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -35,7 +36,11 @@ func (l *lane) serve(ctx context.Context, retired chan<- *lane) {
 	for {
 		select {
 		case <-l.wake:
-			if err := l.drain(ctx); err != nil && ctx.Err() == nil {
+			err := l.drain(ctx)
+			if errors.Is(err, storage.ErrDamaged) { // The next sweep sends the rest.
+				err = l.do(ctx, func(tx *storage.Tx) { dropDamaged(tx, l.chat) })
+			}
+			if err != nil && ctx.Err() == nil {
 				slog.Error("the outbox is held up", "chat", l.chat, "error", err)
 			}
 		case p := <-l.previews:
@@ -119,7 +124,10 @@ func (l *lane) peek(ctx context.Context) (first front, err error) {
 			clearChat(tx, l.chat) // The entries have expired, or the hint came late.
 		} else if l.Role.Held(tx) {
 			entry := waiting[0]
-			first = front{&entry, state.Failures, entry.WhileQueued != "" && !runner.Queued(tx, entry.WhileQueued)}
+			first = front{entry: &entry, failures: state.Failures}
+			if entry.WhileQueued != "" {
+				tx.Attempt(func() { first.stale = !runner.Queued(tx, entry.WhileQueued) })
+			}
 		}
 	})
 	return first, err

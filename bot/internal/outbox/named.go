@@ -15,8 +15,8 @@ import (
 
 const (
 	// names is keyed by chat and an entry's Name, and kept for nameLife after its last change.
-	names    storage.Table[namedMessage] = "outbox-name"
-	nameLife                             = 31 * 24 * time.Hour
+	names    storage.Expendable[namedMessage] = "outbox-name"
+	nameLife                                  = 31 * 24 * time.Hour
 )
 
 type namedMessage struct {

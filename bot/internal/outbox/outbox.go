@@ -17,8 +17,8 @@ import (
 const (
 	// By chat id, and kept for entryLife after the last push. Whoever writes the
 	// list also writes the chat's state.
-	entries storage.List[Entry]      = "outbox"
-	states  storage.Table[chatState] = "outbox-state"
+	entries storage.List[Entry]           = "outbox"
+	states  storage.Expendable[chatState] = "outbox-state"
 
 	// dueKey holds each chat that has entries, due when its first may be sent.
 	dueKey    = "due:outbox"
@@ -79,6 +79,12 @@ func setState(tx *storage.Tx, chat string, state chatState) {
 		due = state.NotBefore
 	}
 	tx.Schedule(dueKey, chat, due)
+}
+
+func dropDamaged(tx *storage.Tx, chat string) {
+	state, _ := states.Get(tx, chat)
+	entries.DropDamaged(tx, chat, entryLife)
+	setState(tx, chat, state)
 }
 
 func clearChat(tx *storage.Tx, chat string) {

@@ -16,7 +16,7 @@ const (
 	previewTopic = "preview"
 	// previews is keyed by run id. It names the message that shows a run's
 	// preview, so that whoever sends the run's ending can delete it.
-	previews storage.Table[previewMessage] = "preview"
+	previews storage.Expendable[previewMessage] = "preview"
 
 	// PreviewEvery is how often a run should be shown. With typing, that stays
 	// within Telegram's 40 drafts and actions in 30 s.

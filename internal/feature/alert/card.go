@@ -9,7 +9,7 @@ import (
 
 const (
 	// cards is keyed by id, and kept for Life after its last change or until its session is forgotten.
-	cards storage.Table[Card] = "alert-card"
+	cards storage.Expendable[Card] = "alert-card"
 	// Life is how long an alert is remembered after the last word of it.
 	Life = 30 * 24 * time.Hour
 

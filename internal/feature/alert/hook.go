@@ -13,8 +13,8 @@ import (
 
 const (
 	// hooks is keyed by conversation, and tokens by the secret of one. Both are kept until it is revoked.
-	hooks  storage.Table[hook]    = "alert-hook"
-	tokens storage.Table[pointer] = "alert-token"
+	hooks  storage.Expendable[hook]    = "alert-hook"
+	tokens storage.Expendable[pointer] = "alert-token"
 	// chatHooks holds, by chat, its conversations that have a hook.
 	chatHooks storage.List[string] = "alert-hooks"
 	// dueKey holds each conversation with something to show or investigate. It is also the topic that announces them.

@@ -11,10 +11,10 @@ import (
 
 const (
 	// episodes is keyed by conversation and an alert's key. Each is kept for Life, or a one-off for oneOffLife.
-	episodes   storage.Table[episode] = "alert-seen"
-	oneOffLife                        = time.Hour
+	episodes   storage.Expendable[episode] = "alert-seen"
+	oneOffLife                             = time.Hour
 	// shortfalls has, by conversation and a sender's group, how many alerts that last left out.
-	shortfalls storage.Table[shortfall] = "alert-left-out"
+	shortfalls storage.Expendable[shortfall] = "alert-left-out"
 
 	// Alerts share a card while they come within joinGap of each other, for up to joinLimit.
 	joinGap, joinLimit = 3 * time.Second, time.Minute

@@ -21,7 +21,7 @@ const (
 	maxFactBytes = 400
 
 	// books is keyed by chat, and kept for good.
-	books storage.Table[book] = "memory"
+	books storage.Expendable[book] = "memory"
 )
 
 type book struct {

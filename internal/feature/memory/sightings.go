@@ -17,8 +17,8 @@ import (
 
 const (
 	// histories is keyed by chat, and kept for historyLife after its last use.
-	histories   storage.Table[history] = "errors"
-	historyLife                        = 365 * 24 * time.Hour
+	histories   storage.Expendable[history] = "errors"
+	historyLife                             = 365 * 24 * time.Hour
 
 	maxSightings, maxPatterns, maxMentions = 50, 20, 5
 	maxTemplate                            = 200

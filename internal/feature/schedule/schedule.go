@@ -15,7 +15,7 @@ import (
 
 const (
 	// agendas is keyed by chat, and kept while it has an entry.
-	agendas storage.Table[agenda] = "schedule"
+	agendas storage.Expendable[agenda] = "schedule"
 	// dueKey holds each chat with an entry, due when its earliest is.
 	dueKey = "due:schedule"
 

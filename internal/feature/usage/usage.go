@@ -16,7 +16,7 @@ import (
 const Days = 30
 
 // days is keyed by user and date.
-const days storage.Table[map[string]agent.Usage] = "usage"
+const days storage.Expendable[map[string]agent.Usage] = "usage"
 
 // Meter counts usage. Its zero value has no prices and no cap.
 type Meter struct {

@@ -24,10 +24,10 @@ const (
 
 	// By run id. An item of facts holds those of one write.
 	facts  storage.List[[]agent.TraceFact] = "trace-facts"
-	shares storage.Table[share]            = "trace-share"
+	shares storage.Expendable[share]       = "trace-share"
 
 	// tallies is keyed by the date on which runs were submitted, in UTC.
-	tallies storage.Table[tally] = "trace-day"
+	tallies storage.Expendable[tally] = "trace-day"
 	// ended is keyed by status, and byPrefix by the start of a run's id.
 	ended    storage.List[entry]  = "trace-ended"
 	byPrefix storage.List[string] = "trace-ids"
