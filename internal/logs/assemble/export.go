@@ -25,12 +25,12 @@ func (x *exported) fill() (size int) {
 	return size
 }
 
-func (b *batch) parsePieces(parser *format.Parser) {
+func (b *batch) parsePieces() {
 	b.records.Recycle()
 	b.lines = slices.Grow(b.lines, len(b.pieces))[:len(b.pieces)]
 	for i := range b.pieces {
 		l := &b.lines[i]
-		b.parsePiece(parser, &b.pieces[i], l)
+		b.parsePiece(&b.pieces[i], l)
 		b.garbled = b.garbled || b.encoding.Garbles(l.Raw)
 		l.Matched = b.match != nil && (b.matches(l) || b.match(l.Body))
 		if len(l.Raw) > MaxText { // As of any event, further lines are searched but not kept.
@@ -40,9 +40,9 @@ func (b *batch) parsePieces(parser *format.Parser) {
 	}
 }
 
-func (b *batch) parsePiece(parser *format.Parser, p *export.Piece, l *format.Line) {
+func (b *batch) parsePiece(p *export.Piece, l *format.Line) {
 	*l = format.Line{Format: format.Text}
-	isRecord := b.records.Parse(b.export, p, parser, l)
+	isRecord := b.records.Parse(b.export, p, &b.parser, l)
 	raw := p.Text
 	if p.Lines > 1 && bytes.IndexByte(raw, '\r') >= 0 {
 		raw = bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))
@@ -50,7 +50,7 @@ func (b *batch) parsePiece(parser *format.Parser, p *export.Piece, l *format.Lin
 	l.Raw = unpack.Clean(raw)
 	switch {
 	case p.Kind == export.Text:
-		parser.Parse(l.Raw, l)
+		b.parser.Parse(l.Raw, l)
 	case p.Kind != export.Frame && !isRecord:
 		l.Body, l.Sealed = l.Raw, true
 		l.Message, _, _ = bytes.Cut(bytes.TrimSpace(l.Raw), []byte("\n"))

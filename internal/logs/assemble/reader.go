@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"nightjar/internal/logs/export"
@@ -29,8 +28,6 @@ type Reader struct {
 	Match func([]byte) bool
 
 	spare []*batch
-	// parsers are one for each core, so that what they have learnt stays in its cache.
-	parsers *sync.Pool
 }
 
 // Summary is what a whole file showed.
@@ -110,9 +107,7 @@ func (a *assembler) summarize(assumed Dating) Summary {
 type batch struct {
 	data, rest []byte
 	lines      []format.Line
-	layout     format.Layout
-	room       []byte // for the text that parsing composes
-	parsers    *sync.Pool
+	parser     format.Parser
 	clean      func(line []byte) []byte
 	match      func([]byte) bool
 	done       chan error
@@ -124,16 +119,14 @@ type batch struct {
 
 // start reads the next chunk and has it parsed in the background. It moves the layout on past that chunk.
 func (r *Reader) start(file *unpack.File, layout *format.Layout, from *export.Export) *batch {
-	if r.parsers == nil {
-		r.parsers = &sync.Pool{New: func() any { return new(format.Parser) }}
-	}
 	var b *batch
 	if last := len(r.spare) - 1; last >= 0 {
 		b, r.spare = r.spare[last], r.spare[:last]
 	} else {
-		b = &batch{match: r.Match, parsers: r.parsers, done: make(chan error, 1)}
+		b = &batch{match: r.Match, done: make(chan error, 1)}
 	}
-	b.layout, b.encoding, b.garbled = *layout, file.Encoding, false
+	b.parser.Use(*layout)
+	b.encoding, b.garbled = file.Encoding, false
 	if b.export = from; from != nil {
 		b.size = b.fill()
 	} else {
@@ -154,21 +147,11 @@ func (b *batch) parse() {
 		}
 		b.done <- err
 	}()
-	parser, _ := b.parsers.Get().(*format.Parser)
-	parser.Use(b.layout)
-	parser.Overwrite(b.room)
 	b.lines = b.lines[:0]
+	b.parser.Recycle()
 	if b.export != nil {
-		b.parsePieces(parser)
-	} else {
-		b.parseLines(parser)
-	}
-	b.layout, b.room = parser.Layout(), parser.Release()
-	b.parsers.Put(parser)
-}
-
-func (b *batch) parseLines(parser *format.Parser) {
-	if isFirstRound := len(b.rest) == len(b.data); isFirstRound {
+		b.parsePieces()
+	} else if isFirstRound := len(b.rest) == len(b.data); isFirstRound {
 		b.garbled, b.clean = b.encoding.Garbles(b.data), unpack.CleanerFor(b.data)
 	}
 	for len(b.rest) > 0 && len(b.lines) < maxBatchLines {
@@ -180,7 +163,7 @@ func (b *batch) parseLines(parser *format.Parser) {
 		b.rest = b.rest[end:]
 		b.lines = slices.Grow(b.lines, 1)[:len(b.lines)+1]
 		l := &b.lines[len(b.lines)-1]
-		parser.Parse(raw, l)
+		b.parser.Parse(raw, l)
 		l.Matched = b.match != nil && b.matches(l)
 	}
 }

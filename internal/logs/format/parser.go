@@ -39,17 +39,11 @@ func (p *Parser) Use(layout Layout) {
 	}
 }
 
-// Layout returns the layout as the lines that were parsed have left it.
-func (p *Parser) Layout() Layout { return p.layout }
+// Recycle lets the parser overwrite the text of the lines that it has parsed.
+func (p *Parser) Recycle() { p.arena = p.arena[:0] }
 
-// Overwrite gives the parser room for the text of the next lines.
-func (p *Parser) Overwrite(room []byte) { p.arena = room[:0] }
-
-// Release leaves that text to the lines that hold it, and returns its room.
-func (p *Parser) Release() (room []byte) {
-	room, p.arena = p.arena, nil
-	return room
-}
+// Release leaves that text to the lines that hold it.
+func (p *Parser) Release() { p.arena = nil }
 
 // Parse fills in l from a cleaned line.
 func (p *Parser) Parse(raw []byte, l *Line) {
