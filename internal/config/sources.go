@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -99,8 +100,7 @@ var (
 		Files:         {"paths", "zone"},
 		Command:       {"command", "args", "env"},
 	}
-	numericID  = regexp.MustCompile(`^-?[1-9]\d*$`)
-	sourceName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
+	numericID = regexp.MustCompile(`^-?[1-9]\d*$`)
 )
 
 func (c *Config) readSources(s *source) {
@@ -145,10 +145,16 @@ func LoadSources(path string, lookup func(name string) (string, bool)) (Sources,
 	return Sources{Secrets: values.secrets, All: all}, nil
 }
 
+func isSourceName(name string) bool {
+	isAlphanumeric := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+	isForeign := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(" ._-", r) }
+	return strings.IndexFunc(name, isAlphanumeric) == 0 && !strings.ContainsFunc(name, isForeign) && utf8.RuneCountInString(name) <= 40
+}
+
 // decodeSource refuses a key that the kind does not have, since a misspelt one would silently do nothing.
 func decodeSource(name string, data []byte) (LogSource, error) {
 	e := LogSource{Name: name, MaxSize: defaultPullSize}
-	if !sourceName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
+	if !isSourceName(name) {
 		return e, errors.New("name it with up to 40 letters, digits, dots and hyphens")
 	}
 	if err := json.Unmarshal(data, &e); err != nil {

@@ -62,15 +62,16 @@ func (m *Masker) MayNameSecret(line []byte) bool {
 
 // mayEndKey is true of "clientSecret", and of the "key" of "API key".
 func mayEndKey(word []byte) bool {
-	const shortest, lowerCase = len("key"), 0x20
-	if len(word) < shortest {
+	last := len(word) - 1
+	if len(word) < len("key") {
 		return false
 	}
-	for _, e := range endings[word[len(word)-1]|lowerCase] {
+	endsAlike := func(e ending) bool {
 		n := min(len(word), len(e.name))
-		if bytes.EqualFold(word[len(word)-n:], []byte(e.name[len(e.name)-n:])) {
-			return true
-		}
+		return bytes.EqualFold(word[len(word)-n:], []byte(e.name[len(e.name)-n:]))
+	}
+	if keyTails[word[last-1]|lowerCase][word[last]|lowerCase] && slices.ContainsFunc(endings[word[last]|lowerCase], endsAlike) {
+		return true
 	}
 	return word[0]|lowerCase == 'p' && isPasswordColumn(string(word))
 }

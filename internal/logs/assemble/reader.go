@@ -65,7 +65,7 @@ func (r *Reader) Read(ctx context.Context, file *unpack.File, zone *time.Locatio
 		more = a.export.More
 	}
 	for more() || len(queue) > 0 {
-		if hasRoom := len(queue) < 4*runtime.GOMAXPROCS(0) && inFlight < maxInFlight; more() && hasRoom {
+		if hasRoom := len(queue) < 3*runtime.GOMAXPROCS(0) && inFlight < maxInFlight; more() && hasRoom {
 			b := r.start(file, &layout, a.export)
 			queue = append(queue, b)
 			inFlight += b.size

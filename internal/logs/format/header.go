@@ -36,7 +36,7 @@ func (p *Parser) header(text []byte, l *Line) {
 			break
 		}
 		if h.mayHaveTime() && p.takeTime(&h, l) {
-			if n == 0 {
+			if recallFrom = 0; n == 0 {
 				recallFrom = h.at
 			}
 			continue
@@ -54,6 +54,9 @@ func (p *Parser) header(text []byte, l *Line) {
 		switch field := text[start:end]; {
 		case h.level == Unknown && p.takeLevel(&h, start):
 		case h.level == Unknown && h.timed && p.isSyslogTag(&h, field):
+			if recallFrom > 0 {
+				p.recall.keep(text[recallFrom:], end-recallFrom, recalled{tag: start - recallFrom, end: end - recallFrom})
+			}
 			p.unwrapSyslog(field, text[end:], l)
 			return
 		default:
@@ -63,13 +66,12 @@ func (p *Parser) header(text []byte, l *Line) {
 	if !h.anchored() {
 		return
 	}
-	message := skipSeparators(text, h.end)
-	l.setPlain(h.level, text[message:])
+	l.setPlain(h.level, text[skipSeparators(text, h.end):])
 	switch {
 	case h.level == Unknown && len(l.Message) > 0: // A time and then a record, as from a log shipper.
 		p.nestedRecord(l)
-	case h.level != Unknown && h.words > 0 && recallFrom > 0:
-		p.recall.keep(text[recallFrom:], h.at-recallFrom, recalled{h.level, message - recallFrom})
+	case h.level != Unknown && h.finished && recallFrom > 0:
+		p.recall.keep(text[recallFrom:], h.at-recallFrom, recalled{level: h.level, end: h.end - recallFrom, reachesMessage: h.words > 0})
 	}
 }
 

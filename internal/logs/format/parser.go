@@ -99,15 +99,18 @@ func (p *Parser) content(text []byte, l *Line) {
 	if l.Role != Ordinary && (l.Role != Indented || !isPadded(text)) {
 		return
 	}
-	if p.recalls(text, l) || p.priority(text, l) {
-		return
+	if !p.recalls(text, l) && !p.priority(text, l) && !p.tryFormats(text, l) {
+		p.header(text, l)
 	}
+}
+
+func (p *Parser) tryFormats(text []byte, l *Line) bool {
 	for _, f := range p.formats[text[0]] {
 		if p.try(f, text, l) {
-			return
+			return true
 		}
 	}
-	p.header(text, l)
+	return false
 }
 
 // isPadded recognises the space or two with which a header may be aligned, as in " INFO".

@@ -1,32 +1,35 @@
 package format
 
 import (
-	"bytes"
 	"encoding/binary"
-	"math/bits"
+	"iter"
 
+	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/memo"
 )
 
 const maxRecalled = 1000
 
-// recall spares the parsing of headers that, after their time, repeat an earlier
-// one to the letter. It holds only those that the first word of the message
-// ended, since nothing beyond that word decides how they are read.
+// recall spares the search for the end of a header that, after its time, repeats an
+// earlier one but for its digits. The key is the words that the search went through.
 type recall struct {
 	known memo.Table[recalled]
-	// fields is how many to take for a key. A wrong guess costs only time.
-	fields int
+	// lengths has a bit for each count of words that a key has.
+	lengths uint64
 }
 
+// recalled is how a header was read. Its places count from the end of the time.
 type recalled struct {
-	level   Level
-	message int // where it starts
+	level Level
+	// tag is where a syslog tag starts, if one ends the header.
+	tag, end int
+	// reachesMessage says that the key goes on into the message. No format took such a line, so none is asked again.
+	reachesMessage bool
 }
 
-// recalls fills in a line whose header has been read before. No format took that one, so none is asked.
+// recalls fills in a line whose header has been read before.
 func (p *Parser) recalls(text []byte, l *Line) bool {
-	if p.recall.known.Len() == 0 {
+	if p.recall.lengths == 0 {
 		return false
 	}
 	start := 0
@@ -38,47 +41,64 @@ func (p *Parser) recalls(text []byte, l *Line) bool {
 		return false
 	}
 	rest := text[skipClosers(text, start+n):]
-	hash, end := hashWords(rest, p.recall.fields)
-	known := p.recall.known.Find(hash)
-	if known == nil || !endsWord(rest, end) {
+	known := p.recall.find(rest)
+	if known == nil {
 		return false
 	}
+	if !known.reachesMessage && p.tryFormats(text, l) {
+		return true
+	}
 	l.setOwnTime(t)
-	l.setPlain(known.level, rest[known.message:])
+	if known.tag > 0 {
+		p.unwrapSyslog(rest[known.tag:known.end], rest[known.end:], l)
+	} else {
+		l.setPlain(known.level, rest[skipSeparators(rest, known.end):])
+	}
 	return true
 }
 
-// hashWords hashes text as far as the end of its nth word, which it returns, or 0. It reads eight bytes at a time.
-func hashWords(text []byte, n int) (hash uint64, end int) {
-	const ones = 0x0101010101010101
-	hash, text = memo.Salt, text[:min(len(text), maxField)]
-	for i, carried := 0, uint64(0x80); i+8 <= len(text); i += 8 {
-		word := binary.LittleEndian.Uint64(text[i:])
-		x := word ^ ones*' '                                       // Spaces become zero bytes.
-		spaces := ^(x&(ones*0x7f) + ones*0x7f | x) & (ones * 0x80) // The top bit of each of those.
-		wordEnds := spaces &^ (spaces<<8 | carried)
-		if count := int(wordEnds >> 7 * ones >> 56); count < n {
-			hash, n, carried = memo.Mix(hash, word), n-count, spaces>>56
-			continue
+// find looks up the text that follows a time.
+func (r *recall) find(rest []byte) *recalled {
+	for hash, end := range keys(rest, r.lengths) {
+		if known := r.known.Find(hash); known != nil && endsWord(rest, end) {
+			return known
 		}
-		for ; n > 1; n-- {
-			wordEnds &= wordEnds - 1
-		}
-		length := bits.TrailingZeros64(wordEnds) / 8
-		return memo.MixFirst(hash, word, length), i + length
 	}
-	return 0, 0
+	return nil
 }
 
-// keep remembers a header that was read as far as rest[:end].
+// keep remembers a header for which the search went as far as rest[:end].
 func (r *recall) keep(rest []byte, end int, header recalled) {
 	if r.known.Len() == maxRecalled || rest[0] != ' ' || !endsWord(rest, end) {
 		return
 	}
-	fields := len(bytes.Fields(rest[:end]))
-	if hash, hashed := hashWords(rest, fields); hashed == end {
-		r.known.Set(hash, header)
-		r.fields = fields
+	length := uint64(1)
+	for hash, wordEnd := range keys(rest, ^uint64(0)) {
+		if wordEnd == end {
+			r.known.Set(hash, header)
+			r.lengths |= length
+			return
+		}
+		length <<= 1
+	}
+}
+
+// keys yields a hash of the first words of text and where they end, for each count of words that lengths has.
+func keys(text []byte, lengths uint64) iter.Seq2[uint64, int] {
+	return func(yield func(uint64, int) bool) {
+		hash, carried := memo.Salt, ascii.Marks(0x80)
+		for i := 0; i+8 <= min(len(text), maxField) && lengths != 0; i += 8 {
+			x := ascii.Eight(binary.LittleEndian.Uint64(text[i:])).WithZeros()
+			spaces := x.Within(' ', ' ')
+			ends := spaces &^ (spaces<<8 | carried)
+			words := ends.Count() & 7
+			for wanted := lengths & (1<<words - 1); wanted != 0; wanted, ends = wanted>>1, ends&(ends-1) {
+				if wanted&1 != 0 && !yield(memo.MixFirst(hash, uint64(x), ends.First()), i+ends.First()) {
+					return
+				}
+			}
+			hash, carried, lengths = memo.Mix(hash, uint64(x)), spaces>>56, lengths>>words
+		}
 	}
 }
 

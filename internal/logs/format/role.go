@@ -81,6 +81,7 @@ func indentedRole(text []byte) Role {
 
 func unindentedRole(text []byte) Role {
 	switch {
+	case !startsTraceLine(text):
 	case ascii.HasPrefix(text, "at ") && ascii.HasSuffix(text, ")"):
 		return Frame
 	case ascii.HasPrefix(text, "Caused by: "):
@@ -97,10 +98,20 @@ func unindentedRole(text []byte) Role {
 		return Panic
 	case string(text) == "Stack trace:":
 		return Supplement
-	case IsException(text):
+	}
+	if IsException(text) {
 		return Exception
 	}
 	return Ordinary
+}
+
+// startsTraceLine rules out most lines by two letters, which are those of unindentedRole's phrases.
+func startsTraceLine(text []byte) bool {
+	switch string(text[:min(len(text), 2)]) {
+	case "at", "Ca", "Du", "Th", "go", "Tr", "Ex", "Un", "pa", "fa", "th", "St":
+		return true
+	}
+	return false
 }
 
 // isGoLocation recognises "/src/main.go:12 +0x1d", unlike a test's "main_test.go:12: got 3".
@@ -117,6 +128,6 @@ func IsException(text []byte) bool {
 		end++
 	}
 	name, rest := text[:end], text[end:]
-	isType := ascii.HasSuffix(name, "Exception", "Error", ".Throwable")
-	return isType && (len(rest) == 0 || ascii.HasPrefix(rest, ":", " [ERR", " (0x"))
+	endsName := len(rest) == 0 || ascii.HasPrefix(rest, ":", " [ERR", " (0x")
+	return endsName && ascii.HasSuffix(name, "Exception", "Error", ".Throwable")
 }

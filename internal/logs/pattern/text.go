@@ -2,8 +2,8 @@ package pattern
 
 import (
 	"encoding/binary"
-	"math/bits"
 
+	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/memo"
 )
 
@@ -17,7 +17,7 @@ const (
 	wide // part of a character beyond ASCII
 	at
 
-	ascii = letter | digit | dot | slash | joiner | at
+	narrow = letter | digit | dot | slash | joiner | at
 )
 
 var classes = func() (table [256]uint8) {
@@ -55,46 +55,30 @@ func (p *padded) at(i int) byte { return p.bytes[i&(2*maxMessage-1)] }
 
 func (p *padded) class(i int) uint8 { return classes[p.at(i)] }
 
-func (p *padded) load(i int) uint64 {
+func (p *padded) load(i int) ascii.Eight {
 	i &= 2*maxMessage - 1
-	return binary.LittleEndian.Uint64(p.bytes[i : i+8])
+	return ascii.Eight(binary.LittleEndian.Uint64(p.bytes[i : i+8]))
 }
 
 // hash mixes a part of the text into a hash.
 func (p *padded) hash(hash uint64, start, end int) uint64 {
 	for ; end-start >= 8; start += 8 {
-		hash = memo.Mix(hash, p.load(start))
+		hash = memo.Mix(hash, uint64(p.load(start)))
 	}
-	return memo.MixFirst(hash, p.load(start), end-start)
+	return memo.MixFirst(hash, uint64(p.load(start)), end-start)
 }
-
-// These have a bit in each of eight bytes.
-const ones, highs = 0x0101010101010101, 0x8080808080808080
-
-// within sets the high bit of each of eight bytes that is from first to last, which are ASCII.
-// Adding 0x80-n to a seven-bit byte sets its high bit if it is n or more.
-func within(x, first, last uint64) uint64 {
-	low := x &^ highs
-	return (low + ones*(0x80-first)) &^ (low + ones*(0x7f-last)) &^ x & highs
-}
-
-func digitsIn(x uint64) uint64  { return within(x, '0', '9') }
-func lettersIn(x uint64) uint64 { return within(x|ones*0x20, 'a', 'z') }
-
-// firstOf returns the place of the first of eight bytes that is marked.
-func firstOf(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
 // run returns the end of the ASCII letters and digits from i, and digit if
 // there are digits among them, or else letter if there are any.
 func (p *padded) run(i int) (end int, seen uint8) {
-	var anyDigit uint64
+	var anyDigit ascii.Marks
 	for end = i; ; end += 8 {
 		x := p.load(end)
-		digits := digitsIn(x)
-		others := (digits | lettersIn(x)) ^ highs
+		digits := x.Digits()
+		others := (digits | x.Letters()).Others()
 		anyDigit |= digits & (others&-others - 1)
 		if others != 0 {
-			end += firstOf(others)
+			end += others.First()
 			break
 		}
 	}
@@ -111,13 +95,13 @@ func (p *padded) run(i int) (end int, seen uint8) {
 func (p *padded) hashToNumber(seed uint64, from int) (hash uint64, end int) {
 	for hash, end = seed, from; ; end += 8 {
 		x := p.load(end)
-		plain := min(firstOf(digitsIn(x)), p.length-end)
+		plain := min(x.Digits().First(), p.length-end)
 		if plain == 8 {
-			hash = memo.Mix(hash, x)
+			hash = memo.Mix(hash, uint64(x))
 			continue
 		}
 		if end += plain; p.class(end-1) != letter || end == p.length {
-			return memo.MixFirst(hash, x, plain), end
+			return memo.MixFirst(hash, uint64(x), plain), end
 		}
 		for p.class(end-1) == letter {
 			end--
@@ -130,8 +114,8 @@ func (p *padded) hashToNumber(seed uint64, from int) (hash uint64, end int) {
 func (p *padded) numberEnd(i int) int {
 	for ; ; i += 8 {
 		x := p.load(i)
-		if others := (digitsIn(x) | lettersIn(x) | within(x, '-', '.')) ^ highs; others != 0 {
-			for i += firstOf(others); p.at(i-1) <= '.'; {
+		if others := (x.Digits() | x.Letters() | x.Within('-', '.')).Others(); others != 0 {
+			for i += others.First(); p.at(i-1) <= '.'; {
 				i--
 			}
 			return i
@@ -148,7 +132,7 @@ func (p *padded) word(i int, seen uint8, inRoute bool) (int, uint8) {
 		}
 		return i, wide
 	}
-	for class := p.class(i); class&ascii != 0 && (class != slash || !inRoute); class = p.class(i) {
+	for class := p.class(i); class&narrow != 0 && (class != slash || !inRoute); class = p.class(i) {
 		var more uint8
 		i, more = p.run(i + 1)
 		seen |= class | more

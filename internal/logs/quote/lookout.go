@@ -1,6 +1,10 @@
 package quote
 
-import "bytes"
+import (
+	"bytes"
+
+	"nightjar/internal/logs/stamp"
+)
 
 // MaxHeading is the longest line in which a Lookout looks for names.
 const MaxHeading = 4 << 10
@@ -12,6 +16,7 @@ type Lookout struct {
 	inLongLine bool
 	// clockAt is where the last line had its time, and the next is likely to.
 	clockAt int
+	times   stamp.Reader
 	room    []byte // for the last line of a part
 }
 
@@ -55,7 +60,7 @@ func (l *Lookout) isTelling(line []byte) bool {
 		return false
 	}
 	hasClock := line[0] != '{' && l.holdsClock(line)
-	isOrdinary := line[0] == '{' || t.isOneMoreEvent(line, hasClock)
+	isOrdinary := line[0] == '{' || t.isOneMoreEvent(line, hasClock) || !hasClock && l.followsItsLike(line)
 	mayBeLegend := t.above.apart || t.above.text == nil
 	if isOrdinary || !mayBeLegend && !t.mask.MayNameSecret(line) {
 		t.above.text, t.above.apart, t.above.holdsClock = line, false, hasClock
@@ -76,4 +81,15 @@ func (l *Lookout) holdsClock(line []byte) bool {
 		l.clockAt = findClock(line)
 	}
 	return l.clockAt >= 0
+}
+
+// followsItsLike is isOneMoreEvent for times with no colons, such as an epoch: this line and the one above start with one.
+func (l *Lookout) followsItsLike(line []byte) bool {
+	t := &l.tables
+	if t.mayBePair() || t.above.apart {
+		return false
+	}
+	_, length := l.times.Scan(line)
+	_, above := l.times.Scan(t.above.text)
+	return length > 0 && above > 0
 }

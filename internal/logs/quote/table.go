@@ -116,9 +116,11 @@ func (t *tables) passOver(line []byte) {
 	}
 }
 
+func (t *tables) mayBePair() bool { return t.legend != nil && t.legend.namesValues }
+
 // isOneMoreEvent spares most lines of a log the search for names: those with a time, below one that starts alike.
 func (t *tables) isOneMoreEvent(line []byte, hasClock bool) bool {
-	if mayBePair := t.legend != nil && t.legend.namesValues; mayBePair || !hasClock || !t.above.holdsClock || t.above.apart {
+	if t.mayBePair() || !hasClock || !t.above.holdsClock || t.above.apart {
 		return false
 	}
 	return ascii.IsDigits(line[:1]) == ascii.IsDigits(t.above.text[:1])
