@@ -39,7 +39,7 @@ func TestAnIncidentIsFound(t *testing.T) {
 	a := analyze(t, incident()).Findings
 	const served, failed, resized = 1, 2, 3
 	equal(t, a.Onset, &diagnose.Onset{Pattern: failed, Before: []int{resized}, Time: minute(40), Until: minute(45).Add(-time.Second)})
-	equal(t, a.Bursts[0].Lines, a.Pattern(failed).Examples[:1])
+	equal(t, a.Bursts[0].Lines, []diagnose.BurstLine{{Example: a.Pattern(failed).Examples[0], Source: a.Services[0].Name}})
 	a.Bursts[0].Lines = nil
 	equal(t, a.Bursts, []diagnose.Burst{{Of: "errors", Start: minute(40), End: minute(45), Count: 300, Patterns: []int{failed}, Before: []int{resized}}})
 	equal(t, a.Silences, []diagnose.Silence{{Start: minute(10).Add(-time.Second), End: minute(15)}})
