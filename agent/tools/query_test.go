@@ -88,6 +88,12 @@ func TestATablesDatesAreComparedAsDatesOrNotAtAll(t *testing.T) {
 	} {
 		d.expect("query", sqlOver(sql, "bills.csv"), want)
 	}
+	d.attach("shifts.csv", "begins,ends\n10:00,18:00\n9:00,08:30\n")
+	for test, want := range map[string]string{
+		"begins > '09:30'": "such as '9:00'", "iso_time(begins, 'mdy') > '09:30'": "\n1\n", "ends > '9:30'": "in that form", "ends > '09:30'": "\n1\n",
+	} {
+		d.expect("query", sqlOver("SELECT count(*) FROM data WHERE "+test, "shifts.csv"), want)
+	}
 }
 
 func TestAComparisonThatWouldQuietlyMissIsRefused(t *testing.T) {

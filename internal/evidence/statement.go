@@ -50,7 +50,7 @@ func selectedConstants(tokens []string) (constants []figure) {
 			selecting = selecting[:max(depth, 1)]
 		}
 		opensValue := slices.Contains([]string{"select", "distinct", ",", "(", "then", "else"}, previous)
-		isOperand := i+1 < len(tokens) && strings.Contains("+-*/%<>=!|", tokens[i+1])
+		isOperand := i+1 < len(tokens) && strings.ContainsAny(tokens[i+1][:1], "+-*/%<>=!|")
 		if isLiteral := isDigit(token[0]) || token[0] == '\''; isLiteral && selecting[depth] && opensValue && !isOperand {
 			constants = append(constants, findFigures(token)...)
 		}

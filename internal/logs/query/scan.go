@@ -16,7 +16,7 @@ type scan struct {
 	columns []column
 	numeric []bool // by its kind, or because the statement adds it up
 	row     []sqlbox.Value
-	first   []sqlbox.Value // that is not null
+	first   []sqlbox.Value // that is not null, or else the first time of day that is out of order
 	doubts  []Doubt
 	emit    func([]sqlbox.Value) bool
 	rows    int
@@ -94,7 +94,8 @@ func (s *scan) send() bool {
 	s.rows++
 	for i := range s.row {
 		value := &s.row[i]
-		if s.first[i].Kind == sqlbox.Null {
+		isShortHour := len(value.Text) <= len("9:30:00") && strings.IndexByte(value.Text, ':') == 1 // It sorts after 10:00.
+		if s.first[i].Kind == sqlbox.Null || isShortHour && isClock(s.first[i].Text) {
 			s.first[i] = *value
 		}
 		if value.Kind == sqlbox.String && s.numeric[i] && !logs.IsNumber(value.Text) {
@@ -105,6 +106,8 @@ func (s *scan) send() bool {
 	s.cut = !s.emit(s.row)
 	return !s.cut
 }
+
+func isClock(text string) bool { return strings.IndexByte(text, ':') == len("10") }
 
 // findDoubts has none for a scan that was cut short, since how far that got is a matter of timing.
 func (s *scan) findDoubts() (doubts []Doubt) {

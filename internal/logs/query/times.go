@@ -60,7 +60,7 @@ func shapeOf(text string) string {
 // isInOrder reports whether the column's texts sort as their times do.
 func (c timeColumn) isInOrder() bool {
 	shape := strings.Replace(shapeOf(c.example), "T", " ", 1)
-	return strings.HasPrefix("0000-00-00 00:00:00", shape)
+	return strings.HasPrefix(shapeOf(time.DateTime), shape) || strings.HasPrefix(shapeOf("15:04:05.000000000"), shape)
 }
 
 // fits reports whether a constant is written as the column's values are, or as their start.
@@ -119,7 +119,7 @@ func (db *database) checkTimes(statement string) error {
 	return nil
 }
 
-// isDate is true of a text that is a date, with or without a time, and nothing else.
+// isDate is true of a text that is a date or a time, and nothing else.
 func isDate(text string) bool {
 	_, isRead := sqlbox.ReadDate(text, stamp.Usual)
 	isVersion := strings.Contains(text, ".") && len(text) < len("01.03.25")
@@ -161,6 +161,6 @@ func (c timeColumn) isFoundBy(test comparison) bool {
 }
 
 func (c timeColumn) outOfOrder() error {
-	return sqlbox.Error(fmt.Sprintf("%[1]s has dates such as '%[2]s', which as texts compare wrongly: use iso_time(%[1]s, 'mdy'), "+
-		"or 'dmy' if the day comes before the month, and write dates as '2025-12-31'", asWritten(c.name), c.example))
+	return sqlbox.Error(fmt.Sprintf("%[1]s has dates or times such as '%[2]s', which as texts compare wrongly: use iso_time(%[1]s, 'mdy'), "+
+		"or 'dmy' if the day comes before the month, and write them as '2025-12-31' and '09:30:00'", asWritten(c.name), c.example))
 }

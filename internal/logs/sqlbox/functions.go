@@ -130,15 +130,17 @@ func ParseTime(text string) (t time.Time, ok bool) {
 	return t, false
 }
 
-// ReadDate reads a text that is a date in any usual form, with or without a time. It must not be a bare number.
+// ReadDate reads a text that is a date, a time of day or both, in any usual form. A bare number is none.
 func ReadDate(text string, order stamp.Order) (_ stamp.Stamp, ok bool) {
 	text = strings.TrimSpace(text)
-	reader := stamp.Reader{Order: order}
-	date, length := reader.Scan([]byte(text))
-	if length < len(text) {
-		date, length = reader.Scan([]byte(text + " 00:00:00"))
+	for _, lacking := range []string{"", " 00:00:00", ":00"} {
+		reader := stamp.Reader{Order: order}
+		if date, length := reader.Scan([]byte(text + lacking)); length == len(text+lacking) {
+			isClock := date.Kind == stamp.NoDate && strings.Contains(text, ":")
+			return date, isClock || date.Kind == stamp.Whole && !logs.IsNumber(text)
+		}
 	}
-	return date, length >= len(text) && date.Kind == stamp.Whole && !logs.IsNumber(text)
+	return stamp.Stamp{}, false
 }
 
 // isoTime writes a date so that it sorts, in UTC if it names a zone. One that is impossible in the given order is an error.
@@ -154,7 +156,9 @@ func isoTime(text, orderName string) (driver.Value, error) {
 		return nil, fmt.Errorf("iso_time: %.40q is not a date in the order '%s'", text, orderName)
 	}
 	layout := time.DateTime
-	if !strings.Contains(text, ":") {
+	if date.Kind == stamp.NoDate {
+		layout = time.TimeOnly
+	} else if !strings.Contains(text, ":") {
 		layout = time.DateOnly
 	}
 	return time.Unix(0, date.Nanos).UTC().Format(layout), nil
