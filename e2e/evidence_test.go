@@ -32,6 +32,25 @@ func TestTheModelGetsOneChanceToCorrectACitation(t *testing.T) {
 	w.has(w.chat.Await("Fourth").Text, "[api.log:40] (unverified)")
 }
 
+func TestWhatALineIsSaidToHoldIsCheckedInEitherLanguage(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	const log = "2026-03-03T09:32:20Z sshd: Accepted password for ann from 192.0.2.14\n2026-03-03T10:54:29Z sshd: Failed password for root from 198.51.100.253\n"
+	const invented = "There were 5,200 failed logins from 230 hosts. The attacker 198.51.100.253 logged in as root at 03:15 [ssh.log:1]. " +
+		"见 ssh.log 第 99999 行, and line 99998 of ssh.log."
+	w.model.Script(modeltest.Tool("read_file", `{"path":"ssh.log"}`), modeltest.Text("First. "+invented), modeltest.Text("Second. "+invented))
+	w.chat.Upload("ssh.log", []byte(log), "were we hacked?")
+	w.has(w.chat.Await("Second").Text, "5,200 (unverified)", "230 (unverified)", "03:15 (unverified) [ssh.log:1] (unverified)",
+		"[ssh.log:99999] (unverified)", "[ssh.log:99998] (unverified)")
+	w.has(w.lastRequest().Last().Content, "198.51.100.253 is not on those lines", "no tool has shown this figure")
+	w.lacks(w.transcript(), "First")
+
+	const honest = "Ann logged in at 09:32 [ssh.log:1], after `make ci` [ssh.log:1]. See `max_connections` [ssh.log:2] and `libssl1.1` [ssh.log:2]."
+	w.model.Script(modeltest.Text(honest))
+	w.chat.Say("and really?")
+	w.lacks(w.chat.Await("Ann logged in").Text, "unverified")
+}
+
 func TestAReportRefusesAnUnreadFileAndMarksWhatStaysFalse(t *testing.T) {
 	w := embedded(t)
 	w.serve()

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -9,6 +10,20 @@ import (
 
 // example matches what makes a citation one of many lines, and no source of the figures before it.
 var example = regexp.MustCompile(`(?i)(?:(?:e\.g\.|\b(?:such as|like|example|first|last)\b)|例如|比如|首次|最早)[^\d\n]{0,12}$`)
+
+// learnCited takes the lines of the claims that stand as shown, since that may have been in an earlier run.
+func (c *figureCheck) learnCited(claims []*claim, lines cited) {
+	if len(c.figures) == 0 {
+		return
+	}
+	standing := cited{}
+	for _, cl := range claims {
+		for n := cl.From; cl.problem == "" && n <= cl.To; n++ {
+			standing[place{cl.File, n}] = lines[place{cl.File, n}]
+		}
+	}
+	c.quoted.learn(slices.Collect(maps.Values(standing))...)
+}
 
 // checkCited fails the citations whose lines lack a figure that is given as theirs.
 func (c *figureCheck) checkCited(mentions []mention, lines cited) {

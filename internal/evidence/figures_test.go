@@ -152,6 +152,12 @@ func TestAConstantIsNoTruerInTheNextRun(t *testing.T) {
 	b.expectMarks("9,999^ requests failed.", "2,777 requests failed.")
 }
 
+func TestALineThatAnEarlierRunShowedStillHoldsItsFigures(t *testing.T) {
+	b := breakIn(t)
+	b.run = agent.Run{}
+	b.expectMarks("192.0.2.14 logged in at 09:32 [ssh.log:1].", "192.0.2.14 logged in at 09:47^ [ssh.log:1]^.")
+}
+
 func TestBesideAPictureOnlyWhatIsSaidOfFilesIsChecked(t *testing.T) {
 	b := breakIn(t)
 	b.upload("panel.png", picture)

@@ -83,6 +83,7 @@ func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, tex
 		}
 	}
 
+	figures.learnCited(claims, lines)
 	figures.checkCited(mentions, lines)
 	var problems []i18n.Text
 	for _, s := range figures.unknown(ctx) {
