@@ -47,7 +47,7 @@ var binary = sync.OnceValues(func() (string, error) {
 		_ = filepath.WalkDir(filepath.Join("..", dir), func(string, fs.DirEntry, error) error { return nil })
 	}
 	path := filepath.Join(buildDir, "nightjar")
-	if output, err := exec.Command("go", "build", fmt.Sprint("-race=", hasRaceDetector()), "-o", path, "../cmd/nightjar").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-pgo=off", fmt.Sprint("-race=", hasRaceDetector()), "-o", path, "../cmd/nightjar").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
 	return path, nil

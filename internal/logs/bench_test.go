@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightjar/internal/logs"
+	"nightjar/internal/logs/diagnose"
 	"nightjar/internal/logs/query"
 	"nightjar/internal/mask"
 	"nightjar/internal/testkit/logtest"
@@ -21,14 +22,19 @@ func generated(t testing.TB, kind string, size int64) string {
 	return log.String()
 }
 
+// BenchmarkAnalyze also makes the profile that guides the compiler: see docs/logs.md.
 func BenchmarkAnalyze(b *testing.B) {
 	for _, kind := range logtest.Kinds {
 		b.Run(kind, func(b *testing.B) {
-			log := generated(b, kind, 50e6)
-			b.SetBytes(int64(len(log)))
+			text := generated(b, kind, 50e6)
+			log := analyze(b, text)
+			log.Options.Mask = mask.New().Masker([]byte("key"))
+			b.SetBytes(int64(len(text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				analyze(b, log)
+				if _, err := diagnose.Examine(b.Context(), log.Sources, log.Options); err != nil {
+					b.Fatal(err)
+				}
 			}
 		})
 	}

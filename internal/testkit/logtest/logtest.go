@@ -11,7 +11,7 @@ import (
 )
 
 // Kinds are the logs that Write can make. In "distinct", no two lines share a word.
-var Kinds = []string{"text", "json", "access", "distinct"}
+var Kinds = []string{"text", "json", "access", "syslog", "distinct"}
 
 var messages = []struct{ level, logger, format string }{
 	{"INFO", "http.Server", "Request %x finished status=200 duration=%dms client=10.0.%d.7"},
@@ -59,6 +59,8 @@ func entry(kind string, now time.Time, random *rand.Rand) string {
 		status := [...]int{200, 200, 200, 200, 200, 200, 304, 404, 502}[random.IntN(9)]
 		return fmt.Sprintf(`10.0.%d.%d - - [%s] "GET /api/%s/%d HTTP/1.1" %d %d "-" "Mozilla/5.0 (X11; Linux x86_64)"`+"\n",
 			thread, random.IntN(250), now.Format("02/Jan/2006:15:04:05 -0700"), strings.ToLower(m.logger[:2]), random.IntN(1e5), status, random.IntN(9000))
+	case "syslog":
+		return fmt.Sprintf("%s web-%d %s[%d]: %s\n", now.Format(time.Stamp), thread%3, strings.ToLower(m.logger[:2]), 1000+random.IntN(60_000), text)
 	case "distinct":
 		words := make([]byte, 70)
 		for i := range words {
