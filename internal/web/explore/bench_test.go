@@ -1,3 +1,5 @@
+//go:build unix
+
 package explore
 
 import (
@@ -5,7 +7,9 @@ import (
 	"html"
 	"net/url"
 	"regexp"
+	"syscall"
 	"testing"
+	"time"
 
 	"nightjar/agent"
 	"nightjar/internal/analysis"
@@ -42,37 +46,46 @@ func (s *site) show(b *testing.B, query string) []byte {
 	return must(s.render(b.Context(), pass{}, s.entries, must(url.ParseQuery(query))))
 }
 
+func cpuSeconds() float64 {
+	var usage syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+}
+
+// runTimed also reports a step's CPU time, which other work on the machine disturbs less than its time by the clock.
+func runTimed(b *testing.B, name string, step func(*testing.B)) {
+	b.Run(name, func(b *testing.B) {
+		before := cpuSeconds()
+		for b.Loop() {
+			step(b)
+		}
+		b.ReportMetric((cpuSeconds()-before)/float64(b.N), "cpu-s/op")
+	})
+}
+
 var nextLink = regexp.MustCompile(`rel="next" href="\?([^#]+)`)
 
 // BenchmarkExplore times whole pages of a 200 MB log. An "unprepared" one must write the index first.
 func BenchmarkExplore(b *testing.B) {
 	s := newSite(b, 200e6)
-	b.Run("analysis", func(b *testing.B) {
-		for b.Loop() {
-			s.forget(b, "")
-			must(s.reader.Analyze(b.Context(), s.entries...))
-		}
+	runTimed(b, "analysis", func(b *testing.B) {
+		s.forget(b, "")
+		must(s.reader.Analyze(b.Context(), s.entries...))
 	})
 	for _, view := range []struct{ name, query string }{
 		{"all", ""}, {"rare", "q=7771"}, {"million", "q=info"}, {"minute", "from=04:00&to=04:01"},
 	} {
 		next := html.UnescapeString(string(nextLink.FindSubmatch(s.show(b, view.query))[1]))
-		b.Run(view.name+"/unprepared", func(b *testing.B) {
-			for b.Loop() {
-				s.forget(b, "index-")
-				s.show(b, view.query)
-			}
+		runTimed(b, view.name+"/unprepared", func(b *testing.B) {
+			s.forget(b, "index-")
+			s.show(b, view.query)
 		})
-		b.Run(view.name+"/first", func(b *testing.B) {
-			for b.Loop() {
-				s.overviews.Purge()
-				s.show(b, view.query)
-			}
+		runTimed(b, view.name+"/first", func(b *testing.B) {
+			s.overviews.Purge()
+			s.show(b, view.query)
 		})
-		b.Run(view.name+"/next", func(b *testing.B) {
-			for b.Loop() {
-				s.show(b, next)
-			}
+		runTimed(b, view.name+"/next", func(b *testing.B) {
+			s.show(b, next)
 		})
 	}
 }
