@@ -25,6 +25,7 @@ func TestJSONNestedPastTheLimitIsRefused(t *testing.T) {
 		"indented":     nested("[\n", "]\n", depth),
 		"never closed": strings.Repeat(`{"a":[`, 2_000_000),
 		"a late line":  strings.Repeat(shallowRecord+"\n", 5000) + nested(`{"a":`, "}", depth) + "\n" + shallowRecord,
+		"late arrays":  "[" + strings.Repeat(shallowRecord+",\n", 5000) + nested("[", "]", depth) + "]",
 		"a late item":  "[" + strings.Repeat(shallowRecord+",\n", 5000) + nested("{\"a\":\n", "}", depth) + "]",
 	} {
 		_, err := diagnose.Examine(t.Context(), []logs.Source{source("a.json", content)}, logs.Options{})

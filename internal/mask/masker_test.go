@@ -142,7 +142,7 @@ func TestAnyTextKeepsItsLinesAndCanBePutBack(t *testing.T) {
 }
 
 // repeated holds the pieces that would make a careless rule read a line again for each.
-var repeated = []string{"a", "token=a(", "cookie: a ", "a://b:", "Bearer:", "password=${", "Authorization:", "token=[", "1.", "eyJ"}
+var repeated = []string{"a", "token=a(", "cookie: a ", "a://b:", "Bearer:", "password=${", "Authorization:", "token=[", "1.", "eyJ", "[secret:1a2b3c4d],"}
 
 func TestTheEndOfALongLineIsReached(t *testing.T) {
 	lines := []string{strings.Repeat("filler ", 300_000)}

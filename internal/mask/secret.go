@@ -58,7 +58,10 @@ func nextSecret(line []byte, from int) (start, end int) {
 				return start, end
 			}
 		}
-		if start, end = announced(line, i, j); end > start && !isMasked(line, i-1) && !blank.Match(line[start:end]) {
+		if isLabel := isMasked(line, i-1); isLabel {
+			continue
+		}
+		if start, end = announced(line, i, j); end > start && !blank.Match(line[start:end]) {
 			return start, end
 		}
 	}

@@ -18,7 +18,7 @@ func TestANameMarksTheValueBesideIt(t *testing.T) {
 		"| Host | db |\n| Password for the VPN | ‹made up› |\n| Workers | 4 |",
 		"DB_PASSWORD,‹madeup›\nDB_HOST,db\nAPI_SECRET,‹other›", "prod,DB_PASSWORD,‹madeup›\nprod,DB_HOST,db",
 		"key,value\npassword,‹madeup›\nworkers,4", "workers,4\npassword,‹madeup›\nzone,eu",
-		"secret,‹m4de-up›\nworkers,4", "配置项,值\n数据库密码,‹madeup›\n线程数,4",
+		"password,[secret:1a2b3c4d]\nworkers,4", "secret,‹m4de-up›\nworkers,4", "配置项,值\n数据库密码,‹madeup›\n线程数,4",
 	)
 }
 

@@ -128,8 +128,10 @@ func (e *Export) take(p Piece, n int) Piece {
 	if p.Kind == total {
 		p.Kind, e.totalLine = Frame, p.Line
 	}
+	if p.Kind != Record {
+		e.window.file.LimitNesting(p.Text)
+	}
 	if p.Kind == Broken {
-		e.window.file.LimitNesting(p.record)
 		if e.broken.Count == 0 {
 			e.broken = note.Note{Code: note.BrokenRecords, Line: p.Line}
 		}

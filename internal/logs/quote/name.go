@@ -124,11 +124,15 @@ func secretInPhrase(mask Masker, text []byte) string {
 	return ""
 }
 
-// chineseSecretIn returns the start of a run of Chinese that ends in a secret's name: the 密码 of 密码用于登录.
+// chineseSecretIn returns the secret that a run of Chinese names before its end: the 密码 of 密码用于登录.
 func chineseSecretIn(mask Masker, run string) string {
+	const nameBytes = len("密码")
+	if utf8.RuneCountInString(run) == len(run) || chineseFact.MatchString(run) {
+		return ""
+	}
 	for end, r := range run {
-		if r >= utf8.RuneSelf && mask.NamesSecret(run[:end]) && !chineseFact.MatchString(run) {
-			return run[:end]
+		if name := run[max(end-nameBytes, 0):end]; r >= utf8.RuneSelf && mask.NamesSecret(name) {
+			return name
 		}
 	}
 	return ""

@@ -20,8 +20,8 @@ type legend struct {
 var (
 	valueWords = vocabularyOf(`value values val 值 取值 配置值 参数值`)
 	countWords = vocabularyOf(`count n total events sum avg 次数 数量`)
-	// mixed matches what hardly names a column: a digit before a letter, two after one, or a symbol.
-	mixed = regexp.MustCompile(`^\S*(?:\d[A-Za-z]|[A-Za-z]\d\d|[!@#$%^&*+=])\S*$`)
+	// mixed matches what hardly names a column: a digit before a letter, two after one, a symbol or a placeholder.
+	mixed = regexp.MustCompile(`^\S*(?:\d[A-Za-z]|[A-Za-z]\d\d|[!@#$%^&*+=]|\[\w+:)\S*$`)
 )
 
 // noteLegend looks only at short lines that can start a table.

@@ -32,7 +32,7 @@ func (f *File) limitNestingOfLines(lines []byte) {
 }
 
 func nestsTooDeep(text []byte) bool {
-	text = bytes.TrimSpace(text)
+	text = bytes.TrimLeft(text, ", \t\r\n")
 	if !ascii.HasPrefix(text, "{", "[") || bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= MaxJSONNesting {
 		return false
 	}
