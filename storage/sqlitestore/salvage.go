@@ -144,20 +144,23 @@ type entry struct {
 }
 
 // readable returns, by id, the rows that queries of (id, key, number) give before they meet damage.
-func readable[ID comparable](db *sql.DB, queries ...string) map[ID]entry {
+func readable[ID comparable](c *copier, queries ...string) map[ID]entry {
 	found := map[ID]entry{}
 	for _, query := range queries {
 		for _, direction := range []string{"ASC", "DESC"} {
-			scanInto(found, db, fmt.Sprintf(query, direction))
+			err := classify(scanInto(found, c.from, fmt.Sprintf(query, direction)))
+			if c.err == nil && !errors.Is(err, storage.ErrDamaged) {
+				c.err = err
+			}
 		}
 	}
 	return found
 }
 
-func scanInto[ID comparable](found map[ID]entry, db *sql.DB, query string) {
+func scanInto[ID comparable](found map[ID]entry, db *sql.DB, query string) error {
 	rows, err := db.Query(query)
 	if err != nil {
-		return
+		return err
 	}
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
@@ -167,12 +170,13 @@ func scanInto[ID comparable](found map[ID]entry, db *sql.DB, query string) {
 			found[id] = e
 		}
 	}
+	return rows.Err()
 }
 
 func (c *copier) keys() {
-	rows := readable[int64](c.from,
+	rows := readable[int64](c,
 		`SELECT rowid, key, 0 FROM keys NOT INDEXED ORDER BY rowid %s`, `SELECT rowid, key, 0 FROM keys ORDER BY key %s`)
-	expiries := readable[int64](c.from, `SELECT rowid, '', expires FROM keys WHERE expires IS NOT NULL ORDER BY expires %s`)
+	expiries := readable[int64](c, `SELECT rowid, '', expires FROM keys WHERE expires IS NOT NULL ORDER BY expires %s`)
 	for _, id := range slices.Sorted(maps.Keys(rows)) {
 		var version sql.NullString
 		var value []byte
@@ -187,7 +191,7 @@ func (c *copier) keys() {
 }
 
 func (c *copier) items() {
-	rows := readable[int64](c.from,
+	rows := readable[int64](c,
 		`SELECT rowid, key, seq FROM items NOT INDEXED ORDER BY rowid %s`, `SELECT rowid, key, seq FROM items ORDER BY key %[1]s, seq %[1]s`)
 	// A list's items were added in the order of their ids. Numbering them anew leaves no gaps.
 	for _, id := range slices.Sorted(maps.Keys(rows)) {
@@ -202,7 +206,7 @@ func (c *copier) items() {
 
 func (c *copier) dueTimes() {
 	const keyAndMember = `SELECT json_array(key, member), key, at FROM due `
-	rows := readable[string](c.from,
+	rows := readable[string](c,
 		keyAndMember+`NOT INDEXED ORDER BY key %[1]s, member %[1]s`, keyAndMember+`INDEXED BY due_by_time ORDER BY key %[1]s, at %[1]s`)
 	for id, row := range rows {
 		c.write(`INSERT INTO due VALUES (?1, ?2 ->> 1, ?3)`, row.key, id, row.number)
