@@ -90,7 +90,7 @@ func New(ctx context.Context, config Config) (*Bot, error) {
 		return nil, fmt.Errorf("reach Telegram: %w", err)
 	}
 	b := &Bot{config: config, records: config.Runner.Records, telegram: client, access: config.Allowed, username: me.Username}
-	config.Runner.Features = append([]runner.Feature{{Admit: channel{b}.admit}}, config.Runner.Features...)
+	config.Runner.Features = append([]runner.Feature{{Admit: channel{b}.admit, Changed: closeQueueNotice}}, config.Runner.Features...)
 	b.runner = runner.New(config.Runner, channel{b})
 	return b, nil
 }

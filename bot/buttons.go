@@ -148,6 +148,7 @@ func (t tapping) steer(run agent.Run) {
 	case run.Status == agent.StatusQueued && active != nil && !t.controls(*active):
 		t.toast(notices.NotYours)
 	case t.runner.Steer(t.tx, run):
+		outbox.Replaced(t.tx, run.ID)
 		t.becomes(notices.Steering.With(notices.Quote(run)))
 	default:
 		t.toast(notices.NotQueued, outbox.Entry{Edit: t.message})

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"crypto/rand"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,38 +27,20 @@ const (
 	offers storage.Expendable[agent.Input] = "offer"
 )
 
-// stopPattern is a stop phrase, then a break. A mark that joins words, as in
-// "stop.sh", "stop-words" or "stop:8080", is no break.
-var stopPattern = regexp.MustCompile(`(?i)^(\s*(?:` +
-	`(?:(?:please|ok|okay|no|wait)[,\s]+)?(?:stop|cancel|abort|halt)(?:\s+(?:it|that|this|now|please|stop))*` +
-	`|(?:请|先|快)*(?:停+|停止|停下来?|暂停|取消)(?:一下|下)?吧?` +
-	`))[\t\p{Zs}]*(?:$|[\r\n,;!?…，。；：！？、～—–\p{So}]|[.:~-]+(?:$|[^\w/.:-])|\.\.)`)
-
-var (
-	// afterBreak finds the first word.
-	afterBreak = regexp.MustCompile(`(?s)[\pL\pN].*`)
-	// wrongFilePattern is a remark that would make no sense as a question.
-	wrongFilePattern = regexp.MustCompile(`(?i)\b(?:wrong|incorrect) (?:file|log|one|upload|attachment)|[传发]错|文件错`)
-)
-
-// parseStop reports whether a text opens with a stop phrase, and returns the rest.
-func parseStop(text string) (rest string, ok bool) {
-	match := stopPattern.FindStringSubmatch(text)
-	if match == nil {
-		return "", false
-	}
-	return afterBreak.FindString(text[len(match[1]):]), true
-}
-
-// stopPhrase is /stop for a text that opens with a stop phrase, during a run or
-// just after one. It reports whether the text was that.
+// stopPhrase is /stop for a text that opens with a stop phrase, during a run or just
+// after one. "Wrong file" alone counts for as long as there is one to withdraw, since it
+// takes a while to read an answer. stopPhrase reports whether the text was a stop.
 func (in incoming) stopPhrase(text string) bool {
 	rest, ok := parseStop(text)
 	if !ok {
 		return false
 	}
 	if in.runner.Work(in.tx, in.session()).Active == nil {
-		if _, late := in.justEnded(); !late {
+		_, late := in.justEnded()
+		_, hasUpload := in.lastUpload(nil)
+		onlySaysWrongFile := rest != "" && questionIn(rest) == ""
+		disownsUpload := hasUpload && onlySaysWrongFile
+		if !late && !disownsUpload {
 			return false
 		}
 	}
@@ -96,21 +77,29 @@ func (in incoming) stop(rest string) {
 	}
 
 	var withdraw, ask []outbox.Button
-	recent := runner.Recent(in.tx, in.session(), wrongFileRuns+len(stopped))
-	if i := slices.IndexFunc(recent, func(run agent.Run) bool {
-		dropped := run.Over() && run.Started.IsZero() && (len(stopped) == 0 || run.ID != stopped[0].ID)
-		return fileNames(run) != "" && !dropped && in.controls(run) && time.Since(run.Submitted) < wrongFileAge
-	}); i >= 0 {
-		group, withdraw = group.Then(in.text(notices.WrongFile.With(fileNames(recent[i])))), row(in.button(notices.Withdraw, verbWithdraw, recent[i].ID))
+	if run, found := in.lastUpload(stopped); found {
+		group = group.Then(in.text(notices.WrongFile.With(fileNames(run))))
+		withdraw = row(in.button(notices.Withdraw, verbWithdraw, run.ID))
 	}
-	if rest != "" && !wrongFilePattern.MatchString(rest) {
+	if question := questionIn(rest); question != "" {
 		id, input := rand.Text(), in.input()
-		input.Text = rest
+		input.Text = question
 		offers.Put(in.tx, id, input, repeatLife)
 		in.runner.Tie(in.tx, in.session(), offers.Key(id))
 		ask = row(in.button(notices.AskRest.With(agent.Clip(runner.Title(input), 40)), verbAsk, id))
 	}
 	in.send(group.With(ask, withdraw))
+}
+
+// lastUpload returns the person's recent run whose files may be the wrong ones.
+func (in incoming) lastUpload(stopped []agent.Run) (agent.Run, bool) {
+	for _, run := range runner.Recent(in.tx, in.session(), wrongFileRuns+len(stopped)) {
+		dropped := run.Over() && run.Started.IsZero() && (len(stopped) == 0 || run.ID != stopped[0].ID)
+		if fileNames(run) != "" && !dropped && in.controls(run) && time.Since(run.Submitted) < wrongFileAge {
+			return run, true
+		}
+	}
+	return agent.Run{}, false
 }
 
 // fileNames lists the files that came with a run.

@@ -214,3 +214,10 @@ func (b *Bot) sayQueued(p place, run agent.Run, ahead runner.Work) {
 	}
 	p.reply(group)
 }
+
+// closeQueueNotice takes away the buttons of sayQueued once its run has started.
+func closeQueueNotice(tx *storage.Tx, run agent.Run) {
+	if run.Status == agent.StatusRunning {
+		outbox.Started(tx, run.ID)
+	}
+}

@@ -104,11 +104,14 @@ func Title(input agent.Input) string {
 }
 
 // Amend gives one of Work.Runs another input, unless it has ended or recorded a
-// step. One that has started starts again.
+// step. One that has started starts again, and finds the held question again.
 func (r *Runner) Amend(tx *storage.Tx, run agent.Run, input agent.Input) bool {
 	run, found := Load(tx, run.ID)
 	if !found || run.Over() || len(run.Steps) > 0 {
 		return false
+	}
+	if tookHeldQuestion := !run.Started.IsZero() && run.Input.Question != "" && input.Question == ""; tookHeldQuestion {
+		r.Hold(tx, run.SessionID, run.Input.Question)
 	}
 	run.Input, run.Status, run.Started, run.Attempts = input, agent.StatusQueued, time.Time{}, 0
 	r.putStatus(tx, run)

@@ -70,6 +70,8 @@ func (s *Sender) send(ctx context.Context, entry Entry) (err error) {
 		return s.sendDocument(ctx, entry)
 	case entry.Name != "":
 		return s.sendNamed(ctx, entry)
+	case entry.WhileQueued != "":
+		return s.sendQueueNotice(ctx, entry)
 	case entry.Tap != "":
 		ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 		defer cancel()
