@@ -30,7 +30,7 @@ const maxSchemaBytes = 600
 // size says how many suspects and other items are listed, and how many bytes of a line are quoted.
 type size struct{ suspects, items, width int }
 
-var sizes = []size{{10, 12, 220}, {10, 8, 220}, {10, 5, 200}, {8, 4, 180}, {8, 3, 160}, {6, 3, 140}, {5, 2, 120}, {3, 2, 100}, {2, 1, 100}, {1, 1, 80}}
+var sizes = []size{{10, 12, 220}, {10, 8, 220}, {10, 5, 200}, {8, 4, 180}, {8, 3, 160}, {8, 2, 160}, {8, 1, 160}, {6, 1, 140}, {5, 1, 120}, {3, 1, 100}, {2, 1, 100}, {1, 1, 80}}
 
 // Digest returns the findings as plain text of at most limit bytes, with pattern IDs and example
 // lines, and the lines that it quotes. What was not read comes first, and causes before symptoms.

@@ -11,7 +11,7 @@ import (
 	"nightjar/internal/logs/quote"
 )
 
-// suspects gives the likeliest the most room.
+// suspects gives the most room to the likeliest, and to what else its source said.
 func (w *writer) suspects() {
 	most := min(len(w.Suspects), w.size.suspects)
 	for i, s := range w.Suspects[:most] {
@@ -28,7 +28,7 @@ func (w *writer) suspects() {
 func (w *writer) suspect(rank int, s diagnose.Suspect) {
 	const leading = 3
 	width, isLeading := w.size.width, rank < leading
-	if isLeading {
+	if sharesSource := s.Source != "" && s.Source == w.Suspects[0].Source && len(w.Services) > 1; isLeading || sharesSource {
 		width *= 2
 	}
 	w.line("%d. %s", rank+1, w.cite(s.Example, w.extent(s), width))

@@ -34,6 +34,9 @@ func TestALineMarksTheCourseOfAJob(t *testing.T) {
 		name string
 	}{
 		{"$ make test", cue.Step, "make test"},
+		{"+ left-pad 1.3.0", cue.NoMark, ""},
+		{"+ requests==2.32.3", cue.NoMark, ""},
+		{"+ ./release.sh --tag 1.3.0", cue.Step, "./release.sh --tag 1.3.0"},
 		{"    + quoted in a diff", cue.NoMark, ""},
 		{`The command "make test" exited with 2.`, cue.StepFailed, "make test"},
 		{`The command "make test" exited with 0.`, cue.StepPassed, "make test"},

@@ -70,6 +70,8 @@ func starts(mark Mark, expression string, hints ...string) rule {
 var leading = []rule{
 	starts(ScriptShown, `.`, "##[endgroup]"),
 	starts(Bookkeeping, `.`, "travis_", "##[debug]", "::endgroup::", "section_start:", "section_end:", "[Pipeline] }", "[Pipeline] //"),
+	// A package manager lists what it added as a shell does its commands.
+	starts(NoMark, `\+ \S+(?: |@|==)\d+\.\d+\S*(?: \(.*\))?$`, "+ "),
 	starts(Step, `(?:\$|\+|##\[group\]Run|##\[section\]Starting:|Step \d+/\d+ :|#\d+ \[[\w -]*\d+/\d+\]|TASK) (\S.*)`, "$ ", "+ ", "##[", "Step ", "#", "TASK ["),
 	starts(Cleanup, `Post job cleanup|Cleaning up (?:orphan processes|project directory)|Running after_script|store build cache`, "store build", "Post job", "Cleaning up", "Running after"),
 	starts(StepPassed, `The command "(.*)" exited with 0\.`, "The command"),

@@ -86,6 +86,18 @@ func (p *plan) read(number int, line []byte) {
 	if mark, _ := cue.MarkOf(text); !mark.IsForRunner() && len(bytes.TrimSpace(text)) > 0 {
 		p.quoted[number] = quote.Cut(text, maxQuoted)
 	}
+	if isOtherHalf(p.quoted[number-1], p.quoted[number]) {
+		p.worth[number] = max(p.worth[number], p.worth[number-1])
+	}
+}
+
+// isOtherHalf reports whether a line has what a test got, below what it wanted. One is of little use alone.
+func isOtherHalf(above, line string) bool {
+	above, line = strings.ToLower(strings.TrimSpace(above)), strings.ToLower(strings.TrimSpace(line))
+	pairs := [...][2]string{{"- ", "+ "}, {"expected", "received"}, {"expected", "actual"}, {"expected", "got"}, {"left:", "right:"}}
+	return slices.ContainsFunc(pairs[:], func(pair [2]string) bool {
+		return strings.HasPrefix(above, pair[0]) && strings.HasPrefix(line, pair[1])
+	})
 }
 
 // fill gives the job its lines, and returns its suspects.

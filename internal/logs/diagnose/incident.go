@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"nightjar/internal/logs"
@@ -179,6 +180,7 @@ const fewestSuspects = 3
 // varied picks the best suspects, and lowers each that repeats a better one's source or message.
 func (in *incident) varied(all []Suspect, most int) []Suspect {
 	slices.SortStableFunc(all, byScore)
+	all = withoutCopies(all, most)
 	ofSource, ofKind := map[string]int{}, map[int]int{}
 	for i := range all {
 		s := &all[i]
@@ -201,4 +203,17 @@ func (in *incident) varied(all []Suspect, most int) []Suspect {
 		all = all[:len(all)-1]
 	}
 	return all
+}
+
+// withoutCopies drops the copy of a likelier line that a program wrote to its standard error too, with no header or a shorter one.
+func withoutCopies(ranked []Suspect, listed int) (kept []Suspect) {
+	for _, s := range ranked {
+		isOriginal := func(o Suspect) bool {
+			return o.File == s.File && max(o.Line-s.Line, s.Line-o.Line) == 1 && (strings.HasSuffix(o.Message, s.Message) || strings.HasSuffix(s.Message, o.Message))
+		}
+		if !slices.ContainsFunc(kept[:min(len(kept), listed)], isOriginal) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }

@@ -160,3 +160,12 @@ func TestATableOfDataIsNoFailedRun(t *testing.T) {
 func TestAnEmptyLogIsNotCalledHealthy(t *testing.T) {
 	inOrder(t, digest(examine(t, named("app.log"))), "Unclear: there is no event")
 }
+
+func TestWhatATestGotIsKeptAsLongAsWhatItWanted(t *testing.T) {
+	f := examine(t, verbatim("test.log", "FAIL scale.test.js", "  at work", "  - 9 kg", "  + 8 kg", "  at rest", "Tests: 1 failed"))
+	worth := map[string]int{}
+	for _, line := range f.Jobs[0].Excerpt {
+		worth[strings.TrimSpace(line.Text)] = line.Worth
+	}
+	equal(t, worth["+ 8 kg"] >= worth["- 9 kg"] && worth["- 9 kg"] > 0, true)
+}

@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -202,4 +203,11 @@ func TestAnErrorThatGrowsButStaysSeldomIsEveryday(t *testing.T) {
 	const text = "ERROR parcel %d was sent twice"
 	f := examine(t, busy("app.log").every(8*minute, "09:02:00", "09:30:00", text).every(25*second, "09:35:00", "10:00:00", text))
 	equal(t, f.Verdict, diagnose.NoFailure)
+}
+
+func TestALineThatWasAlsoWrittenToStandardErrorIsOneSuspect(t *testing.T) {
+	const why = "host not found in upstream \"scale\" in /etc/nginx/nginx.conf:41"
+	f := examine(t, busy("app.log"), verbatim("proxy.log", "2025/03/01 10:20:00 [emerg] 1#1: "+why, "nginx: [emerg] "+why))
+	copies := slices.DeleteFunc(f.Suspects, func(s diagnose.Suspect) bool { return !strings.Contains(s.Message, why) })
+	equal(t, len(copies), 1)
 }
