@@ -78,8 +78,10 @@ var (
 		`\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
 	label = regexp.MustCompile(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
-	ipv4  = regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
-	ipv6  = regexp.MustCompile(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
+	// sourceLine matches what leads up to a place in a program, which only a log can have told: "Shift.java, line 118".
+	sourceLine = regexp.MustCompile(`\.(?:go|java|kt|py|[jt]sx?|rb|rs|cs|c|cpp|php)\W{1,3}(?:(?:at )?line |的?第 ?)$`)
+	ipv4       = regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
+	ipv6       = regexp.MustCompile(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
 	// standard matches the words with many digits that are nobody's id.
 	standard = regexp.MustCompile(`(?i)^(?:(?:sha|aes|rsa|iso|rfc|cp|windows|int|uint|float|http|tls|tlsv|cve|p)-?[\d.-]+|ed25519|x\.?509|x86.64|[\d.]+x|\d+-\pL+)$`)
 )
@@ -183,7 +185,7 @@ func numeral(rest, before string) (f figure, found bool) {
 		return f, true
 	}
 	f, found = numberAt(rest)
-	if found && f.unit == plain && endsInLabel(before) {
+	if found && f.unit == plain && endsInLabel(before) && !sourceLine.MatchString(before) {
 		f.kind = noFigure
 	}
 	return f, found

@@ -77,7 +77,7 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 var (
 	blocking   = regexp.MustCompile(`(?i)(?:block|ban|deny|封禁|屏蔽|拉黑)\W*$`)
 	nameBefore = regexp.MustCompile(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
-	rateBefore = regexp.MustCompile(`(?i)(?:\bper|\bevery|每隔?) ?$`)
+	rateBefore = regexp.MustCompile(`(?i)(?:\bper|\bevery|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
 	listItem   = regexp.MustCompile(`^\s*\d+[.)、]`)
 	// factor matches what follows a multiple, and rate what follows a rate.
 	factor = regexp.MustCompile(`^\+? ?(?:倍|[×x] (?:high|low|more|slow|fast|the|as)|times (?:high|low|more|slow|fast|the|as|[/` + "`" + `])|-fold)`)

@@ -86,9 +86,10 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 	return on
 }
 
-// clauseBreak matches where a sentence turns to another event.
+// clauseBreak matches where a sentence turns to another event. A second verb does, as in "began at 02:15 and succeeded at 02:45".
 var clauseBreak = regexp.MustCompile(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|when|because|followed by|later|earlier|unlike|not|than)\b|` +
-	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中)`)
+	`\band (?:\w+ly )?(?:\w{2,}ed|was|were|got|left|ran|went|came|began|hit)\b|` +
+	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中|并|最终)|\p{Han}，[于在]? ?\d\d?:\d\d`)
 
 // inClauseOf keeps the figures that no such turn parts from a citation.
 func (c *figureCheck) inClauseOf(m mention, given []stated) []stated {

@@ -58,6 +58,7 @@ func TestRoundingUnitsZonesAndAdviceAreNoAlarm(t *testing.T) {
 		"At 9:32 AM, or 17:32 北京时间, 18:32:20 Tokyo time and 15:02 (UTC+5:30).", "From 09:32 to 11:04, so 1 h 32 min, of the window since 09:10.",
 		"Set a 30 s timeout, and alert above 250 errors.", "建议把超时设为 45 秒。", "**Next steps**\n- A pool of 80\n- Backups at 02:30",
 		"On 3 March 2026 (2026-03-03) p99 and the 5xx of HTTP/2 over TLS1.3 with sha256 were fine.", "```sh\ntail -n 500 ssh.log\n```", "Request 4f9c2b7 it is.",
+		"每分钟大约 31 条。", "事件数在 2800 出头。", "From 09:32 to 10:54, so 80 minutes or so.",
 	} {
 		if outcome, objection := b.answer(text); outcome.Answer != text || objection != "" {
 			t.Errorf("%s\n%s", text, objection)
@@ -84,6 +85,8 @@ func TestAFigureThatIsGivenAsALinesMustBeOnIt(t *testing.T) {
 		"192.0.2.14 and 198.51.100.253 came at 09:32 and 10:54 [ssh.log:1] [ssh.log:2].": "",
 		"Between 09:32 and 11:04 a password failed [ssh.log:2].":                         "",
 		"从 09:32 到 11:04 都有登录 [ssh.log:1]。":                                              "",
+		"It began at 09:32 and failed at 10:54 [ssh.log:2].":                             "",
+		"09:32 开始，10:54 登录失败 [ssh.log:2]。":                                               "",
 		"198.51.100.253 failed at 10:54, after 192.0.2.14 got in at 09:32 [ssh.log:1].":  "",
 		"[ssh.log:1] is from 192.0.2.14, but 198.51.100.253 came at 10:54.":              "",
 	} {
@@ -113,13 +116,14 @@ func TestASmallCountOfSomethingInAFileIsChecked(t *testing.T) {
 func TestAFigureIsNotTakenForAnotherThatIsNearIt(t *testing.T) {
 	b := newBench(t)
 	b.upload("ci.log", "2026-03-03T09:00:00Z INFO runner linux-14 has commit 7be41c9d, Java 21.0.3, price=31.07 took=44ms\n"+
-		"2026-03-03T09:04:00Z ERROR 192.0.2.65:6379 refused, exit code 1\n")
+		"2026-03-03T09:04:00Z ERROR 192.0.2.65:6379 refused, exit code 1 at Pool.java:118\n")
 	b.run.Input.Text = "was 6379 open?"
 	b.use("read_file", `{"path":"ci.log"}`)
 	b.expectMarks(
 		"It ran on linux-12^.", "The port is 6380^.", "31^ orders failed.", "44^ requests failed.", "It sent 44 MB^.", "请求失败了 77^ 次。",
 		"It exited with code 2^ [ci.log:2]^.", "Run `git show 7be4d19c`^.", "It might pass, but 77^ tests failed.",
 		"It ran on linux-14 with Java 21, in UTF-16.", "It exited with code 1 [ci.log:2].", "Run `git show 7be41c9d`.", "Exit code 137 would mean a kill.",
+		"See `Pool.java`, line 181^.", "在 Pool.java 第 181^ 行。", "See `Pool.java`, line 118.",
 	)
 }
 

@@ -34,8 +34,9 @@ func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	}
 	precision := s.value / (written.high - written.low)
 	return slices.ContainsFunc(near, func(other figure) bool {
+		isOperand := other.kind == number && (other.unit == plain || other.unit.dimension == duration) // as in "1,543 a day over 28 days"
 		switch {
-		case other.kind != number || other.unit != plain || s.unit.dimension == share:
+		case !isOperand || s.unit.dimension == share:
 			return false
 		case precision >= 1e4 && (written.plus(other.value).meets(shown) || written.negated().plus(other.value).meets(shown)):
 			return true

@@ -128,7 +128,7 @@ const (
 
 var hedges = [...]struct{ before, after *regexp.Regexp }{
 	about: {hedgeBefore(`about|around|roughly|approximately|approx\.|nearly|almost|close to|some|~|≈|约|近|大概|差不多`), regexp.MustCompile(`^\p{Han}? ?(?:左右|前后|上下|or so)`)},
-	over:  {hedgeBefore(`over|more than|at least|above|>|≥|超过|超|至少|逾`), regexp.MustCompile(`^(?:\+| ?[多余]|\p{Han}?以上)`)},
+	over:  {hedgeBefore(`over|more than|at least|above|>|≥|超过|超|至少|逾`), regexp.MustCompile(`^(?:\+|-odd|-plus| ?(?:[多余]|出头)|\p{Han}?以上)`)},
 	under: {hedgeBefore(`under|less than|fewer than|at most|below|within|up to|<|≤|不到|不足|低于`), regexp.MustCompile(`^\p{Han}?(?:以?内|以下)`)},
 }
 
@@ -160,6 +160,8 @@ func (f figure) roundedFrom(h hedge) interval {
 		return interval{f.value - half, f.value + max(min(round, f.value/4), f.step)}
 	case h == under:
 		return interval{f.value - max(min(round, f.value/4), f.step), f.value + half}
+	case h == about && f.unit.dimension == duration: // It is judged by eye, and as often cut as rounded.
+		half = max(half, f.value/10)
 	case h == about:
 		half = max(half, min(round/2, f.value/10), f.value/100)
 	case f.value >= 1000 && round >= 100*f.step || f.unit != plain && !f.isCompound():
