@@ -79,10 +79,10 @@ const lineRange = `L?(\d+)(?: ?(?:[-–—‑]|\.\.) ?L?(\d+))?`
 const speltRange = `(\d+(?:,\d{3})*)(?: ?(?:[-–—~至到]|to) ?(\d+(?:,\d{3})*))?`
 
 var (
-	ranges = regexp.MustCompile(lineRange)
+	ranges = lazyRegexp(lineRange)
 	// fileLike tells an invented file from the likes of [John 3:16] and [db.example.com:5432].
-	fileLike = regexp.MustCompile(`(?i)(?:\.[a-z][a-z0-9]{0,5}|log)(?:\.\d+)?$`)
-	hostLike = regexp.MustCompile(`(?i)\.(?:com|net|org|io|dev|app|cloud|local|svc|lan)$`)
+	fileLike = lazyRegexp(`(?i)(?:\.[a-z][a-z0-9]{0,5}|log)(?:\.\d+)?$`)
+	hostLike = lazyRegexp(`(?i)\.(?:com|net|org|io|dev|app|cloud|local|svc|lan)$`)
 )
 
 // scanner finds citations, however a model varies their form.
@@ -138,8 +138,8 @@ func (s scanner) unspell(text string) string {
 }
 
 var (
-	gluedBefore = regexp.MustCompile(`[\w./@-]$`)
-	gluedAfter  = regexp.MustCompile(`^(?:\w|[:.]\d)`)
+	gluedBefore = lazyRegexp(`[\w./@-]$`)
+	gluedAfter  = lazyRegexp(`^(?:\w|[:.]\d)`)
 )
 
 // find returns the citations in text. Quoted text has brackets and file names of its own,
@@ -181,7 +181,7 @@ func (m *mention) takeIn(text, opening, closing string) {
 // isGlued reports whether the mention is part of something longer, as in "/var/app.log:4:17".
 func (m *mention) isGlued(text string) bool {
 	before, after := text[max(0, m.start-1):m.start], text[m.end:min(m.end+2, len(text))]
-	return gluedBefore.MatchString(before) || gluedAfter.MatchString(after)
+	return gluedBefore().MatchString(before) || gluedAfter().MatchString(after)
 }
 
 // claims reads the inside of a citation. It returns nothing if that names no file.
@@ -190,10 +190,10 @@ func (s scanner) claims(list string, knownOnly bool) []*claim {
 	for item := s.item.FindStringSubmatch(list); item != nil; item = s.item.FindStringSubmatch(list) {
 		list = list[len(item[0]):]
 		name, known := s.resolve(item[1])
-		if !known && (knownOnly || !fileLike.MatchString(name) || hostLike.MatchString(name)) {
+		if !known && (knownOnly || !fileLike().MatchString(name) || hostLike().MatchString(name)) {
 			return nil
 		}
-		for _, numbers := range ranges.FindAllStringSubmatch(item[2], -1) {
+		for _, numbers := range ranges().FindAllStringSubmatch(item[2], -1) {
 			from, _ := strconv.Atoi(numbers[1]) // Too large a number becomes the largest.
 			to, _ := strconv.Atoi(cmp.Or(numbers[2], numbers[1]))
 			claims = append(claims, &claim{Span: agent.Span{File: name, From: from, To: to}})

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,18 +71,18 @@ const (
 
 var (
 	// inBrackets matches a citation, and placeholder what stands for a masked value.
-	inBrackets  = regexp.MustCompile(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
-	placeholder = regexp.MustCompile(`^\[(?:secret|ip|email):[0-9a-f]+]`)
-	date        = regexp.MustCompile(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
+	inBrackets  = lazyRegexp(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
+	placeholder = lazyRegexp(`^\[(?:secret|ip|email):[0-9a-f]+]`)
+	date        = lazyRegexp(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
 		`\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
-	label = regexp.MustCompile(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
+	label = lazyRegexp(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
 	// sourceLine matches what leads up to a place in a program, which only a log can have told: "Shift.java, line 118".
-	sourceLine = regexp.MustCompile(`\.(?:go|java|kt|py|[jt]sx?|rb|rs|cs|c|cpp|php)\W{1,3}(?:(?:at )?line |的?第 ?)$`)
-	ipv4       = regexp.MustCompile(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
-	ipv6       = regexp.MustCompile(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
+	sourceLine = lazyRegexp(`\.(?:go|java|kt|py|[jt]sx?|rb|rs|cs|c|cpp|php)\W{1,3}(?:(?:at )?line |的?第 ?)$`)
+	ipv4       = lazyRegexp(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
+	ipv6       = lazyRegexp(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
 	// standard matches the words with many digits that are nobody's id.
-	standard = regexp.MustCompile(`(?i)^(?:(?:sha|aes|rsa|iso|rfc|cp|windows|int|uint|float|http|tls|tlsv|cve|p)-?[\d.-]+|ed25519|x\.?509|x86.64|[\d.]+x|\d+-\pL+)$`)
+	standard = lazyRegexp(`(?i)^(?:(?:sha|aes|rsa|iso|rfc|cp|windows|int|uint|float|http|tls|tlsv|cve|p)-?[\d.-]+|ed25519|x\.?509|x86.64|[\d.]+x|\d+-\pL+)$`)
 )
 
 // figureAt reads what starts at a place. Whatever its kind, its text is what was read.
@@ -94,10 +93,10 @@ func figureAt(text string, at int) figure {
 		_, width := utf8.DecodeRuneInString(rest)
 		return speltNumber(rest[:width], before)
 	} else if rest[0] == '[' {
-		if masked := placeholder.FindString(rest); masked != "" {
+		if masked := placeholder().FindString(rest); masked != "" {
 			return figure{kind: identifier, text: masked}
 		}
-		return figure{text: inBrackets.FindString(rest)}
+		return figure{text: inBrackets().FindString(rest)}
 	}
 	whole := firstWord(rest)
 	if whole == "" {
@@ -105,7 +104,7 @@ func figureAt(text string, at int) figure {
 	}
 	const ipv6Colons = 3 // at least
 	if mayBeIPv6 := strings.HasPrefix(rest[len(whole):], ":") && strings.Count(rest[:min(len(rest), 20)], ":") >= ipv6Colons; mayBeIPv6 {
-		if found := ipv6.FindString(rest); found != "" {
+		if found := ipv6().FindString(rest); found != "" {
 			return figure{kind: address, text: found}
 		}
 	}
@@ -117,7 +116,7 @@ func figureAt(text string, at int) figure {
 			return f
 		}
 	}
-	if digits := len(whole) - len(strings.Map(withoutDigits, whole)); digits > 0 && !standard.MatchString(whole) {
+	if digits := len(whole) - len(strings.Map(withoutDigits, whole)); digits > 0 && !standard().MatchString(whole) {
 		if isNumbered := stemOf(whole) != ""; digits >= 3 || isNumbered {
 			return figure{kind: identifier, text: whole}
 		}
@@ -165,14 +164,14 @@ func withoutDigits(r rune) rune {
 func numeral(rest, before string) (f figure, found bool) {
 	mark, _ := utf8.DecodeRuneInString(strings.TrimPrefix(strings.TrimLeft(rest, "0123456789"), " "))
 	if mark == '.' {
-		if match := ipv4.FindString(rest); strings.Contains(match, "/") { // a range
+		if match := ipv4().FindString(rest); strings.Contains(match, "/") { // a range
 			return figure{text: match}, true
 		} else if match != "" {
 			return figure{kind: address, text: match}, true
 		}
 	}
 	if strings.ContainsRune("-–/年月日号snrtoJFMASOND", mark) {
-		if day := date.FindString(rest); day != "" {
+		if day := date().FindString(rest); day != "" {
 			return figure{text: day}, true
 		}
 	}
@@ -185,7 +184,7 @@ func numeral(rest, before string) (f figure, found bool) {
 		return f, true
 	}
 	f, found = numberAt(rest)
-	if found && f.unit == plain && endsInLabel(before) && !sourceLine.MatchString(before) {
+	if found && f.unit == plain && endsInLabel(before) && !sourceLine().MatchString(before) {
 		f.kind = noFigure
 	}
 	return f, found
@@ -199,14 +198,14 @@ func endsInLabel(before string) bool {
 		_, width := utf8.DecodeLastRuneInString(lead)
 		start -= width
 	}
-	return label.MatchString(before[start:])
+	return label().MatchString(before[start:])
 }
 
-var clockText = regexp.MustCompile(`^(\d\d?)(?:[:：](\d\d)(?::(\d\d)(?:[.,]\d+)?)?Z?| ?[点时] ?(\d\d?) ?分(?: ?(\d\d?) ?秒)?)(?: ?([apAP])\.?[mM]\b)?`)
+var clockText = lazyRegexp(`^(\d\d?)(?:[:：](\d\d)(?::(\d\d)(?:[.,]\d+)?)?Z?| ?[点时] ?(\d\d?) ?分(?: ?(\d\d?) ?秒)?)(?: ?([apAP])\.?[mM]\b)?`)
 
 // clockAt reads 14:05, 14:05:09.250, 2:05 pm and 14点05分.
 func clockAt(rest string) (_ figure, found bool) {
-	parts := clockText.FindStringSubmatch(rest)
+	parts := clockText().FindStringSubmatch(rest)
 	if parts == nil || len(rest) > len(parts[0]) && isDigit(rest[len(parts[0])]) {
 		return figure{}, false
 	}
@@ -229,13 +228,13 @@ func clockAt(rest string) (_ figure, found bool) {
 	return f, hour <= 24 && minute < 60
 }
 
-var numberText = regexp.MustCompile(`^(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?`)
+var numberText = lazyRegexp(`^(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?`)
 
 // numberAt reads 1,261, 3.4 s, 48k and 4.8 万.
 func numberAt(rest string) (_ figure, found bool) {
 	digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
 	if strings.HasPrefix(rest[len(digits):], ",") || strings.HasPrefix(rest[len(digits):], ".") {
-		digits = numberText.FindString(rest)
+		digits = numberText().FindString(rest)
 	}
 	whole, decimals, _ := strings.Cut(digits, ".")
 	f := figure{kind: number, step: math.Pow10(-len(decimals))}

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -43,8 +42,8 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 		}
 		s.sentence, s.hedge = sentences[0], hedgeOf(s.figure, text)
 		if s.kind == number && s.unit == plain {
-			s.named = nameBefore.MatchString(s.before(text))
-			s.counts = !s.named && s.hedge == exact && countOf.MatchString(s.after(text))
+			s.named = nameBefore().MatchString(s.before(text))
+			s.counts = !s.named && s.hedge == exact && countOf().MatchString(s.after(text))
 		}
 	}
 	isChecked := subjectOf(scope, text, mentions)
@@ -66,7 +65,7 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 		}
 		after := mentionFrom(mentions, f.start+1)
 		inCitation := after > 0 && f.start < mentions[after-1].end
-		isOthers := inQuote && (q.program || s.markAt == q.end && !logLine.MatchString(q.text) && (q.block || f.kind == number))
+		isOthers := inQuote && (q.program || s.markAt == q.end && !logLine().MatchString(q.text) && (q.block || f.kind == number))
 		if !inCitation && (!isOthers || q.program && f.isHash()) {
 			own = append(own, s)
 		}
@@ -75,29 +74,29 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 }
 
 var (
-	blocking   = regexp.MustCompile(`(?i)(?:block|ban|deny|封禁|屏蔽|拉黑)\W*$`)
-	nameBefore = regexp.MustCompile(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
-	rateBefore = regexp.MustCompile(`(?i)(?:\bper|\bevery|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
-	listItem   = regexp.MustCompile(`^\s*\d+[.)、]`)
+	blocking   = lazyRegexp(`(?i)(?:block|ban|deny|封禁|屏蔽|拉黑)\W*$`)
+	nameBefore = lazyRegexp(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
+	rateBefore = lazyRegexp(`(?i)(?:\bper|\bevery|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
+	listItem   = lazyRegexp(`^\s*\d+[.)、]`)
 	// factor matches what follows a multiple, and rate what follows a rate.
-	factor = regexp.MustCompile(`^\+? ?(?:倍|[×x] (?:high|low|more|slow|fast|the|as)|times (?:high|low|more|slow|fast|the|as|[/` + "`" + `])|-fold)`)
-	rate   = regexp.MustCompile(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
+	factor = lazyRegexp(`^\+? ?(?:倍|[×x] (?:high|low|more|slow|fast|the|as)|times (?:high|low|more|slow|fast|the|as|[/` + "`" + `])|-fold)`)
+	rate   = lazyRegexp(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
 )
 
 // isClaim leaves out advice, and the numbers that are judged by eye: multiples, rough rates, and small ones that count nothing in a file.
 // An address to block and a hash are checked even so.
 func (s stated) isClaim(text string) bool {
 	if s.start >= s.sentence.claimEnd {
-		return s.isHash() || s.kind == address && blocking.MatchString(s.before(text))
+		return s.isHash() || s.kind == address && blocking().MatchString(s.before(text))
 	} else if s.kind != number {
 		return true
 	}
 	after := s.after(text)
 	isTrivial := s.isSmall() && !s.named && !s.isTally(text) || s.value == 0 || s.unit.dimension == share && s.value == 100
-	isIndex := s.start-s.sentence.start < 4 && listItem.MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
+	isIndex := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
 	isRough := s.hedge != exact || s.value < 100*s.step
-	isRoughRate := isRough && (rate.MatchString(after) || rateBefore.MatchString(s.before(text)))
-	return !isTrivial && !isIndex && !factor.MatchString(after) && !isRoughRate
+	isRoughRate := isRough && (rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
+	return !isTrivial && !isIndex && !factor().MatchString(after) && !isRoughRate
 }
 
 func (c *figureCheck) isIn(k *facts, s stated) bool {
@@ -124,11 +123,11 @@ func (c *figureCheck) isCounted(s stated) bool {
 	}
 	const reach = 200
 	around := c.text[max(s.sentence.start, s.start-reach):min(s.sentence.end, s.start+reach)]
-	return c.isIn(&c.derived.facts, s) || c.isIn(&c.derived.subtotals, s) && addsRows.MatchString(around)
+	return c.isIn(&c.derived.facts, s) || c.isIn(&c.derived.subtotals, s) && addsRows().MatchString(around)
 }
 
 // addsRows matches the words, and the times, with which a sentence takes some rows together.
-var addsRows = regexp.MustCompile(`(?i)\b(?:top|first|last|other|rest|remaining|both|two|three|together|combined|total|before|after|since)\b|\d:\d\d|[前后余共总两]|合计|其他`)
+var addsRows = lazyRegexp(`(?i)\b(?:top|first|last|other|rest|remaining|both|two|three|together|combined|total|before|after|since)\b|\d:\d\d|[前后余共总两]|合计|其他`)
 
 // isOnALine allows a count no rounding, since lines are full of ports and ids that are near any.
 func (c *figureCheck) isOnALine(s stated) bool {

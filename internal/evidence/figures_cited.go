@@ -3,13 +3,12 @@ package evidence
 import (
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // example matches what makes a citation one of many lines, and no source of the figures before it.
-var example = regexp.MustCompile(`(?i)(?:(?:e\.g\.|\b(?:such as|like|example|first|last)\b)|例如|比如|首次|最早)[^\d\n]{0,12}$`)
+var example = lazyRegexp(`(?i)(?:(?:e\.g\.|\b(?:such as|like|example|first|last)\b)|例如|比如|首次|最早)[^\d\n]{0,12}$`)
 
 // learnCited takes the lines of the claims that stand as shown, since that may have been in an earlier run.
 func (c *figureCheck) learnCited(claims []*claim, lines cited) {
@@ -34,7 +33,7 @@ func (c *figureCheck) checkCited(mentions []mention, lines cited) {
 		var given []stated
 		given, figures = c.givenAs(group, mentions, figures)
 		hasFailed := slices.ContainsFunc(group.claims, func(cl *claim) bool { return cl.problem != "" })
-		if len(given) == 0 || hasFailed || example.MatchString(c.text[max(group.start-24, 0):group.start]) {
+		if len(given) == 0 || hasFailed || example().MatchString(c.text[max(group.start-24, 0):group.start]) {
 			continue
 		}
 		if absent, found := c.absentFrom(c.factsOn(group.claims, lines), given, c.inClauseOf(group, given)); found {
@@ -48,7 +47,7 @@ func (c *figureCheck) checkCited(mentions []mention, lines cited) {
 // joined makes one of the first mention and those that follow it directly.
 func (c *figureCheck) joined(mentions []mention) (group mention, rest []mention) {
 	group = mention{mentions[0].start, mentions[0].end, slices.Clone(mentions[0].claims)}
-	for rest = mentions[1:]; len(rest) > 0 && joiner.MatchString(c.text[min(group.end, rest[0].start):rest[0].start]); rest = rest[1:] {
+	for rest = mentions[1:]; len(rest) > 0 && joiner().MatchString(c.text[min(group.end, rest[0].start):rest[0].start]); rest = rest[1:] {
 		group.end, group.claims = rest[0].end, append(group.claims, rest[0].claims...)
 	}
 	return group, rest
@@ -87,7 +86,7 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 }
 
 // clauseBreak matches where a sentence turns to another event. A second verb does, as in "began at 02:15 and succeeded at 02:45".
-var clauseBreak = regexp.MustCompile(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|when|because|followed by|later|earlier|unlike|not|than)\b|` +
+var clauseBreak = lazyRegexp(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|when|because|followed by|later|earlier|unlike|not|than)\b|` +
 	`\band (?:\w+ly )?(?:\w{2,}ed|was|were|got|left|ran|went|came|began|hit)\b|` +
 	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中|并|最终)|\p{Han}，[于在]? ?\d\d?:\d\d`)
 
@@ -95,7 +94,7 @@ var clauseBreak = regexp.MustCompile(`(?i)[;；→]|, (?:and|so|with|which|from 
 func (c *figureCheck) inClauseOf(m mention, given []stated) []stated {
 	from, to := min(given[0].start, m.start), max(given[len(given)-1].end, m.end)
 	start, end := from, to
-	for _, at := range clauseBreak.FindAllStringIndex(c.text[from:to], -1) {
+	for _, at := range clauseBreak().FindAllStringIndex(c.text[from:to], -1) {
 		if turn := from + at[0]; turn < m.start {
 			start = turn
 		} else if turn >= m.end {
@@ -147,19 +146,19 @@ func (c *figureCheck) takenFromLines(on *facts, numbers []stated) []stated {
 
 // isNamedOn reports whether lines have the name of a number such as "port 22", and so must have the number.
 func (c *figureCheck) isNamedOn(on *facts, s stated) bool {
-	name := strings.Trim(nameBefore.FindString(s.before(c.text)), " *")
+	name := strings.Trim(nameBefore().FindString(s.before(c.text)), " *")
 	return strings.Contains(on.text, strings.ToLower(name))
 }
 
 // periodLink matches what parts the two ends of a period.
-var periodLink = regexp.MustCompile(`(?i)^[^\pL\d]*(?:UTC)?[^\pL\d]*[-–—~～→]|\b(?:to|until|till|through|last|end(?:ed|ing|s)|stop(?:ped|ping|s))\b|[至到]|最后`)
+var periodLink = lazyRegexp(`(?i)^[^\pL\d]*(?:UTC)?[^\pL\d]*[-–—~～→]|\b(?:to|until|till|through|last|end(?:ed|ing|s)|stop(?:ped|ping|s))\b|[至到]|最后`)
 
 // isInPeriod reports whether some clocks give a period, and lines fall in it.
 func (c *figureCheck) isInPeriod(on *facts, clocks []stated) bool {
 	for i := 1; i < len(clocks); i++ {
 		from, to := clocks[i-1], clocks[i]
 		lead := strings.ToLower(c.text[max(clocks[0].start-40, clocks[0].sentence.start):clocks[0].start])
-		if !strings.Contains(lead, "between") && !periodLink.MatchString(c.text[from.end:to.start]) {
+		if !strings.Contains(lead, "between") && !periodLink().MatchString(c.text[from.end:to.start]) {
 			continue
 		}
 		length := math.Mod(to.value-from.value+secondsADay, secondsADay)

@@ -3,7 +3,6 @@ package evidence
 import (
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -40,13 +39,13 @@ const (
 
 var (
 	// countOf matches what follows a count of something in a file: " of 12 failed logins", or " 个请求".
-	countOf = regexp.MustCompile(`(?i)^\**(?: of (?:the )?[\d,]+)?\** (?:[\w-]{3,} ){0,2}` + countedThings +
+	countOf = lazyRegexp(`(?i)^\**(?: of (?:the )?[\d,]+)?\** (?:[\w-]{3,} ){0,2}` + countedThings +
 		`|^\** ?(?:[次笔单]|[个条][。，：]|[条个名位台行] ?\p{Han}{0,3} ?(?:` + countedInChinese + `))`)
 	// countFor matches what precedes one: "Errors: ", or a table's first cell.
-	countFor = regexp.MustCompile(`(?i)(?:(?:` + countedThings + `|` + countedInChinese + `)\**[:：]|[^\n]\|)[ *]*$`)
+	countFor = lazyRegexp(`(?i)(?:(?:` + countedThings + `|` + countedInChinese + `)\**[:：]|[^\n]\|)[ *]*$`)
 	// reply matches the start of an answer that gives its count with no noun: "Yes, ".
-	reply    = regexp.MustCompile(`^(?:(?:Yes|Only|Just|There (?:are|were)|有|共|一共),? ?)?\**$`)
-	endOfRow = regexp.MustCompile(`^[ *]*(?:[|[\n，；。：]|[.,;:](?:\s|$)|in (?:all|total)|$)`)
+	reply    = lazyRegexp(`^(?:(?:Yes|Only|Just|There (?:are|were)|有|共|一共),? ?)?\**$`)
+	endOfRow = lazyRegexp(`^[ *]*(?:[|[\n，；。：]|[.,;:](?:\s|$)|in (?:all|total)|$)`)
 )
 
 // isTally reports whether a small number says exactly how many of something a file has.
@@ -56,8 +55,8 @@ func (s stated) isTally(text string) bool {
 	if s.hedge != exact || isRange {
 		return false
 	}
-	isReply := s.start == len(before) && reply.MatchString(before)
-	return s.counts || endOfRow.MatchString(s.after(text)) && (isReply || countFor.MatchString(before))
+	isReply := s.start == len(before) && reply().MatchString(before)
+	return s.counts || endOfRow().MatchString(s.after(text)) && (isReply || countFor().MatchString(before))
 }
 
 // tallies has the small numbers that were given as counts, or can be counted by eye.
@@ -122,8 +121,8 @@ func (c *figureCheck) isAddedUp(s stated, near []figure) bool {
 }
 
 var (
-	bullet    = regexp.MustCompile(`^(?:[-*•]|\d+[.)、]) ?`)
-	separator = regexp.MustCompile(`,? and |, |[、，和与及]`)
+	bullet    = lazyRegexp(`^(?:[-*•]|\d+[.)、]) ?`)
+	separator = lazyRegexp(`,? and |, |[、，和与及]`)
 )
 
 // itemsAfter counts what a count introduces: the list below its sentence, or the one after a colon or a bracket in it.
@@ -132,7 +131,7 @@ func itemsAfter(text string, s stated) (items int) {
 	end := min(s.end+reach, len(text))
 	_, below, _ := strings.Cut(text[s.end:end], "\n")
 	for line := range strings.Lines(strings.TrimLeft(below, "\n")) {
-		if bullet.MatchString(line) {
+		if bullet().MatchString(line) {
 			items++
 		} else if line[0] != ' ' {
 			break
@@ -142,11 +141,11 @@ func itemsAfter(text string, s stated) (items int) {
 	if strings.HasSuffix(rest, ":") || strings.HasSuffix(rest, "：") {
 		return items
 	}
-	if at := listOpening.FindStringIndex(rest); at != nil {
+	if at := listOpening().FindStringIndex(rest); at != nil {
 		list, _, _ := strings.Cut(strings.ReplaceAll(rest[at[1]:], "）", ")"), ")")
-		return len(separator.Split(list, -1))
+		return len(separator().Split(list, -1))
 	}
 	return 0
 }
 
-var listOpening = regexp.MustCompile(`: |[：(（]`)
+var listOpening = lazyRegexp(`: |[：(（]`)

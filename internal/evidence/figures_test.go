@@ -58,7 +58,7 @@ func TestRoundingUnitsZonesAndAdviceAreNoAlarm(t *testing.T) {
 		"At 9:32 AM, or 17:32 北京时间, 18:32:20 Tokyo time and 15:02 (UTC+5:30).", "From 09:32 to 11:04, so 1 h 32 min, of the window since 09:10.",
 		"Set a 30 s timeout, and alert above 250 errors.", "建议把超时设为 45 秒。", "**Next steps**\n- A pool of 80\n- Backups at 02:30",
 		"On 3 March 2026 (2026-03-03) p99 and the 5xx of HTTP/2 over TLS1.3 with sha256 were fine.", "```sh\ntail -n 500 ssh.log\n```", "Request 4f9c2b7 it is.",
-		"每分钟大约 31 条。", "事件数在 2800 出头。", "From 09:32 to 10:54, so 80 minutes or so.",
+		"每分钟大约 31 条。", "事件数在 2800 出头。", "From 09:10 to 11:04:45, so 114 minutes.",
 	} {
 		if outcome, objection := b.answer(text); outcome.Answer != text || objection != "" {
 			t.Errorf("%s\n%s", text, objection)

@@ -18,7 +18,7 @@ func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	written := s.roundedFrom(s.hedge)
 	result := written
 	isPlainCount := s.unit == plain && s.hedge == exact && s.step == 1 && s.value < 100
-	if isPlainCount && !rate.MatchString(s.after(c.text)) {
+	if isPlainCount && !rate().MatchString(s.after(c.text)) {
 		result = interval{s.value, s.value} // Some quotient is near any such number.
 	}
 	if s.followsFrom(result, near) || s.unit.dimension == share && c.isShareOfAll(written.times(s.unit.size), near) {

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"nightjar/agent"
@@ -29,7 +28,7 @@ func Hooks(reader *analysis.Reader) agent.Hooks {
 				return output
 			}
 			// A file's tables were masked as it was read.
-			output.Model = "<file_data>\n" + dataMarker.ReplaceAllString(reader.Mask.Text(output.Model), "&lt;$1") + "\n</file_data>"
+			output.Model = "<file_data>\n" + dataMarker().ReplaceAllString(reader.Mask.Text(output.Model), "&lt;$1") + "\n</file_data>"
 			if output.Seen.FirstRow > 0 {
 				output.Seen.FirstRow++
 			}
@@ -56,7 +55,7 @@ func Hooks(reader *analysis.Reader) agent.Hooks {
 }
 
 // dataMarker matches what would let a file's content pass for the end of it.
-var dataMarker = regexp.MustCompile(`(?i)<(\s*/?\s*file_data)`)
+var dataMarker = lazyRegexp(`(?i)<(\s*/?\s*file_data)`)
 
 // involved returns what a run's tools read, and the files that its answer may be taken to
 // speak for: those, the ones that came with the question or were fetched, and those of calls that were cut short.

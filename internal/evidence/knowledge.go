@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +76,7 @@ func quotedLine(line string) (text string, found bool) {
 }
 
 // countedRow matches one of count_log's, such as "ups: 660 (5 error or fatal)".
-var countedRow = regexp.MustCompile(`^(.+): (\d+)(?: \((\d+) error or fatal\))?$`)
+var countedRow = lazyRegexp(`^(.+): (\d+)(?: \((\d+) error or fatal\))?$`)
 
 // cellsOf is nil for a line that is no row of a table, nor its heading.
 func cellsOf(line string) []string {
@@ -91,15 +90,15 @@ func cellsOf(line string) []string {
 	case !mayEndInCount || strings.HasPrefix(line, "Matching events"):
 		return nil
 	}
-	if row := countedRow.FindStringSubmatch(line); row != nil {
+	if row := countedRow().FindStringSubmatch(line); row != nil {
 		return []string{row[1], row[2], cmp.Or(row[3], "0")}
 	}
 	return nil
 }
 
 // citation matches one as tools write it.
-var citation = regexp.MustCompile(`\[([^][\n]+):(\d+)(-\d+)?]`)
+var citation = lazyRegexp(`\[([^][\n]+):(\d+)(-\d+)?]`)
 
 func citationsIn(line string) [][]string {
-	return citation.FindAllStringSubmatch(line[:strings.LastIndexByte(line, ']')+1], -1)
+	return citation().FindAllStringSubmatch(line[:strings.LastIndexByte(line, ']')+1], -1)
 }

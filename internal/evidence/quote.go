@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +22,8 @@ func (q quotation) holds(m mention) bool { return q.start < m.start && m.end <= 
 
 var (
 	// bareName matches max_connections, left-pad and shop/refund, but no setting with its value.
-	bareName    = regexp.MustCompile(`^[\pL@./_-][^\s=]*$`)
-	failureName = regexp.MustCompile(`(?:Error|Exception|Killed|BackOff)$|^[A-Z]{5,}$`)
+	bareName    = lazyRegexp(`^[\pL@./_-][^\s=]*$`)
+	failureName = lazyRegexp(`(?:Error|Exception|Killed|BackOff)$|^[A-Z]{5,}$`)
 )
 
 // isName reports whether a code span names something, and quotes no line: it is one word, or
@@ -35,35 +34,35 @@ func (q quotation) isName(shown string) bool {
 	switch {
 	case q.block || name == q.text:
 		return false
-	case bareName.MatchString(name):
-		return !failureName.MatchString(name) || wasShown(name)
+	case bareName().MatchString(name):
+		return !failureName().MatchString(name) || wasShown(name)
 	}
 	return wasShown("$ "+name) || wasShown("run "+name)
 }
 
 var (
 	// quoting lets no mark open a quote within one of its own kind, or many that are never closed would each cost a whole line.
-	quoting = regexp.MustCompile("(?m)^[ \\t]*```([^`\\n]*)\\n((?s:.*?))(?:^[ \\t]*```|\\z)" +
+	quoting = lazyRegexp("(?m)^[ \\t]*```([^`\\n]*)\\n((?s:.*?))(?:^[ \\t]*```|\\z)" +
 		"|^[ \\t]*(>.*(?:\\n[ \\t]*>.*)*)" +
 		"|``[^\\n]+?``|`[^`\\n]+`" + `|\\"|"(?:[^"\\\n]|\\.)+"|\B'[^'\n]+'\B|“[^“”\n]+”|„[^„“\n]+“|«[^«»\n]+»|「[^「」\n]+」`)
-	logLanguage = regexp.MustCompile(`(?i)^\s*(?:|logs?|te?xt|plain(?:text)?|jsonl?|csv|\w*trace\w*)\s*$`)
-	logLine     = regexp.MustCompile(`^\W*(?:(?:INFO|WARN|WARNING|ERROR|FATAL)\]? |\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[\w.]+(?:Exception|Error): |Traceback \()`)
-	command     = regexp.MustCompile("^[\\s`]*(?:\\$|sudo|kubectl|helm|docker|systemctl|journalctl|git|grep|curl|psql|redis-cli|" +
+	logLanguage = lazyRegexp(`(?i)^\s*(?:|logs?|te?xt|plain(?:text)?|jsonl?|csv|\w*trace\w*)\s*$`)
+	logLine     = lazyRegexp(`^\W*(?:(?:INFO|WARN|WARNING|ERROR|FATAL)\]? |\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[\w.]+(?:Exception|Error): |Traceback \()`)
+	command     = lazyRegexp("^[\\s`]*(?:\\$|sudo|kubectl|helm|docker|systemctl|journalctl|git|grep|curl|psql|redis-cli|" +
 		"make|go|npm|npx|yarn|pnpm|pip|cargo|mvn|gradle|bundle|pytest|apt|terraform) [a-z-]")
-	advice = regexp.MustCompile(`(?i)\b(?:run|set|use|try|add|restore)\W*$`)
+	advice = lazyRegexp(`(?i)\b(?:run|set|use|try|add|restore)\W*$`)
 )
 
 func findQuotes(text string) []quotation {
 	var quotes []quotation
-	for _, m := range quoting.FindAllStringSubmatchIndex(text, -1) {
+	for _, m := range quoting().FindAllStringSubmatchIndex(text, -1) {
 		if text[m[0]:m[1]] == `\"` {
 			continue
 		}
 		q := quotation{start: m[0], end: m[1], text: text[m[0]:m[1]], block: m[4] >= 0 || m[6] >= 0, literal: m[6] < 0}
 		if m[4] >= 0 {
-			q.text, q.program = text[m[4]:m[5]], !logLanguage.MatchString(text[m[2]:m[3]])
+			q.text, q.program = text[m[4]:m[5]], !logLanguage().MatchString(text[m[2]:m[3]])
 		}
-		q.program = (q.program || command.MatchString(q.text) || advice.MatchString(text[max(q.start-12, 0):q.start])) && !logLine.MatchString(q.text)
+		q.program = (q.program || command().MatchString(q.text) || advice().MatchString(text[max(q.start-12, 0):q.start])) && !logLine().MatchString(q.text)
 		quotes = append(quotes, q)
 	}
 	return quotes
@@ -148,7 +147,7 @@ func beside(text string, quotes []quotation, first, last int, mentions []mention
 
 // listed reports whether two quotes of several words are parted only by a comma or an "and".
 func listed(text string, a, b quotation) bool {
-	return !a.block && !b.block && strings.Contains(a.text, " ") && strings.Contains(b.text, " ") && joiner.MatchString(text[a.end:b.start])
+	return !a.block && !b.block && strings.Contains(a.text, " ") && strings.Contains(b.text, " ") && joiner().MatchString(text[a.end:b.start])
 }
 
 // citedWithin handles a quote that holds the first of the mentions: each vouches for the rest of its line.
@@ -176,7 +175,7 @@ func neighbours(text string, mentions []mention, i, step int) []*claim {
 	claims := slices.Clone(mentions[i].claims)
 	for j := i + step; j >= 0 && j < len(mentions); j += step {
 		left, right := mentions[min(j, j-step)], mentions[max(j, j-step)]
-		if !joiner.MatchString(text[min(left.end, right.start):right.start]) {
+		if !joiner().MatchString(text[min(left.end, right.start):right.start]) {
 			break
 		}
 		claims = append(claims, mentions[j].claims...)
@@ -190,8 +189,8 @@ const (
 )
 
 var (
-	joiner      = regexp.MustCompile(`^[ ,;/–-]*(?:\pL{1,3} )?$`)
-	sentenceEnd = regexp.MustCompile(`[.!?]\**\s|[。！？]`)
+	joiner      = lazyRegexp(`^[ ,;/–-]*(?:\pL{1,3} )?$`)
+	sentenceEnd = lazyRegexp(`[.!?]\**\s|[。！？]`)
 )
 
 // distance rates the text between a quote and a citation, which may follow it: twice its
@@ -212,9 +211,9 @@ func (q quotation) distance(gap string, follows bool) int {
 // announcedBy reports whether the words after a citation lead up to the quote, as in
 // `[app.log:4] has the following warning: "pool full"`.
 func (q quotation) announcedBy(gap string, words int) bool {
-	isLogLine := logLine.MatchString(q.text)
+	isLogLine := logLine().MatchString(q.text)
 	lead := strings.TrimSpace(gap)
-	isOneClause := words <= 3*maxWords && !sentenceEnd.MatchString(gap) && !strings.Contains(lead, "\n")
+	isOneClause := words <= 3*maxWords && !sentenceEnd().MatchString(gap) && !strings.Contains(lead, "\n")
 	introduces := isOneClause && strings.HasSuffix(lead, ":") && (isLogLine || strings.HasPrefix(q.text, `"`))
 	isOnNextLine := gap == "\n" && isLogLine
 	return introduces || isOnNextLine
@@ -227,41 +226,41 @@ func (q quotation) partedBy(gap string, words int, follows bool) bool {
 	isName := !strings.Contains(q.text, " ") // such as that of a setting to change
 	belowBlock := follows && q.block
 	mustTouch := isName || belowBlock
-	endsSentence := sentenceEnd.MatchString(gap) && (words > 0 || !follows && !q.block)
+	endsSentence := sentenceEnd().MatchString(gap) && (words > 0 || !follows && !q.block)
 	endsLine := strings.Contains(gap, "\n") && !q.block && (follows || !strings.HasPrefix(gap, ":"))
 	startsNextItem := belowBlock && strings.ContainsAny(gap, "-*#0123456789")
 	return isLong || mustTouch && words > 0 || endsSentence || endsLine || startsNextItem
 }
 
 var (
-	omission = regexp.MustCompile(`…(?: \[[\d,]+ bytes cut\])?|\.\.\.|<[*\w]+>|\*|\{\w*\}|→|\b[NX]+(?:m?s)?\b|(?i:\[(?:redacted|masked)\])`)
+	omission = lazyRegexp(`…(?: \[[\d,]+ bytes cut\])?|\.\.\.|<[*\w]+>|\*|\{\w*\}|→|\b[NX]+(?:m?s)?\b|(?i:\[(?:redacted|masked)\])`)
 	// moment matches a time, whose date, decimals and zone a quote may leave out or respell.
-	moment = regexp.MustCompile(`(?:T|\b)(\d\d:\d\d:\d\d(?:[.,]\d+)?)(?:Z| UTC)?`)
+	moment = lazyRegexp(`(?:T|\b)(\d\d:\d\d:\d\d(?:[.,]\d+)?)(?:Z| UTC)?`)
 	// remark matches a note that a model adds to a quoted line.
-	remark     = regexp.MustCompile(`\s(?:<-+|←|\s#|\s//) .*`)
-	lineNumber = regexp.MustCompile(`^[\s>"` + "`" + `]*\d+(?:[:-] | ?\|)`)
-	escape     = regexp.MustCompile(`\\(?:[nrt]|u[[:xdigit:]]{4})`)
-	foldable   = regexp.MustCompile(`\pN+|[\pL\pM]+`)
+	remark     = lazyRegexp(`\s(?:<-+|←|\s#|\s//) .*`)
+	lineNumber = lazyRegexp(`^[\s>"` + "`" + `]*\d+(?:[:-] | ?\|)`)
+	escape     = lazyRegexp(`\\(?:[nrt]|u[[:xdigit:]]{4})`)
+	foldable   = lazyRegexp(`\pN+|[\pL\pM]+`)
 )
 
 // fold keeps only the words of text, in lower case, since models change spacing, escapes and marks.
 func fold(text string) string {
-	text = escape.ReplaceAllStringFunc(text, func(escaped string) string {
+	text = escape().ReplaceAllStringFunc(text, func(escaped string) string {
 		r, _, _, _ := strconv.UnquoteChar(escaped, 0) // Half of a surrogate pair gives no letter.
 		return string(r)
 	})
-	return strings.Join(foldable.FindAllString(strings.ToLower(text), -1), " ")
+	return strings.Join(foldable().FindAllString(strings.ToLower(text), -1), " ")
 }
 
 // excerpt is a quote's folded parts, between which it leaves something out.
 type excerpt []string
 
 func excerptOf(quoted string) excerpt {
-	quoted = remark.ReplaceAllString(lineNumber.ReplaceAllString(quoted, ""), "")
+	quoted = remark().ReplaceAllString(lineNumber().ReplaceAllString(quoted, ""), "")
 	if strings.Contains(quoted, "→") { // As in "size: 50 → 5".
 		quoted = strings.ReplaceAll(quoted, ": ", "…")
 	}
-	parts := omission.Split(moment.ReplaceAllString(quoted, "…$1…"), -1)
+	parts := omission().Split(moment().ReplaceAllString(quoted, "…$1…"), -1)
 	for i, part := range parts {
 		parts[i] = fold(part)
 	}

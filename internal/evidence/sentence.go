@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -12,18 +11,18 @@ const imperatives = `set|raise|lower|increase|decrease|reduce|bump|add|alert|use
 	`retry|wait|watch|monitor|take|pull|fetch|look|upgrade|pin|scale|move|switch|enable|disable|configure|give|make|aim|allow|rotate|restart|schedule|change|put|send`
 
 var (
-	sentenceBreak = regexp.MustCompile(`[.!?]\**\s|[。！？\n]`)
+	sentenceBreak = lazyRegexp(`[.!?]\**\s|[。！？\n]`)
 	// supposing matches where a sentence stops saying what happened.
-	supposing = regexp.MustCompile(`(?i)(?:^[\s*_>\d.)-]*|[:,;—]\**\s+|\b(?:and|then|also|so|please|just|to) )(?:` + imperatives + `) |` +
+	supposing = lazyRegexp(`(?i)(?:^[\s*_>\d.)-]*|[:,;—]\**\s+|\b(?:and|then|also|so|please|just|to) )(?:` + imperatives + `) |` +
 		`\b(?:should|would|could|might|will|i['’]d|recommend\w*|suggest|typical\w*|usually|expects|defaults?|e\.g|for example|if|unless|(?:rais|lower|increas|reduc|sett|add)ing|next steps?)\b|` +
 		`建议|可以[^看]|可将|可把|(?:^|[^申邀])请[^求]|应该|应当|最好|不妨|考虑|如果|若[^干]|假如|预计|通常|一般|默认|例如|比如|下一步|^[\s*\d.、-]*(?:把|将|设置|增加|添加|调大|调整|检查|使用)`)
 	// adviceHeading matches a line above a list of things to do.
-	adviceHeading = regexp.MustCompile(`(?i)^[\s#*]*(?:next(?: steps?)?|what to \w+(?: next)?|recommend\w*|suggest\w*|action\w*(?: items)?|follow-ups?|fix(?:es)?|to ?do|` +
+	adviceHeading = lazyRegexp(`(?i)^[\s#*]*(?:next(?: steps?)?|what to \w+(?: next)?|recommend\w*|suggest\w*|action\w*(?: items)?|follow-ups?|fix(?:es)?|to ?do|` +
 		`prevention|remediation|[\p{Han}]{0,4}(?:建议|措施|下一步)[\p{Han}]{0,4})[\s*:：]*$`)
 	// reason matches where advice goes back to what happened.
-	reason      = regexp.MustCompile(`\bbecause |, but |因为|，但`)
-	clauseStart = regexp.MustCompile(`^|[,;:] | (?:and|so|which|that) `)
-	heading     = regexp.MustCompile(`^\s*(?:#|\*\*[^*]+\*\*[:：]?\s*$)`)
+	reason      = lazyRegexp(`\bbecause |, but |因为|，但`)
+	clauseStart = lazyRegexp(`^|[,;:] | (?:and|so|which|that) `)
+	heading     = lazyRegexp(`^\s*(?:#|\*\*[^*]+\*\*[:：]?\s*$)`)
 )
 
 // suppositionStart takes in the subject of a "would", as in "Exit code 137 would confirm it".
@@ -31,28 +30,28 @@ func suppositionStart(sentence string, at int) int {
 	if !strings.HasPrefix(sentence[at:], "would") {
 		return at
 	}
-	clauses := clauseStart.FindAllStringIndex(sentence[:at], -1)
+	clauses := clauseStart().FindAllStringIndex(sentence[:at], -1)
 	return clauses[len(clauses)-1][0]
 }
 
 func findSentences(text string) (all []sentence) {
 	start, inAdvice := 0, false
 	for line := range strings.Lines(text) {
-		if isAdvice := adviceHeading.MatchString(line); isAdvice || heading.MatchString(line) {
+		if isAdvice := adviceHeading().MatchString(line); isAdvice || heading().MatchString(line) {
 			inAdvice = isAdvice
 		}
 		from := 0
-		for _, stop := range append(sentenceBreak.FindAllStringIndex(line, -1), []int{len(line), len(line)}) {
+		for _, stop := range append(sentenceBreak().FindAllStringIndex(line, -1), []int{len(line), len(line)}) {
 			if isAbbreviation := strings.HasSuffix(line[:stop[0]], "e.g"); isAbbreviation || stop[1] == from {
 				continue
 			}
 			s := sentence{start + from, start + stop[1], start + stop[1]}
 			if inAdvice {
 				s.claimEnd = s.start
-			} else if at := supposing.FindStringIndex(line[from:stop[1]]); at != nil {
+			} else if at := supposing().FindStringIndex(line[from:stop[1]]); at != nil {
 				s.claimEnd = s.start + suppositionStart(line[from:stop[1]], at[0])
 			}
-			if at := reason.FindStringIndex(text[s.claimEnd:s.end]); at != nil {
+			if at := reason().FindStringIndex(text[s.claimEnd:s.end]); at != nil {
 				all = append(all, sentence{s.start, s.claimEnd, s.claimEnd + at[0]})
 				s = sentence{s.claimEnd + at[0], s.end, s.end}
 			}

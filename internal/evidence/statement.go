@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,10 +15,10 @@ type exchange struct {
 }
 
 // sqlToken matches a text, a quoted name, a comment, a number, a word or a sign.
-var sqlToken = regexp.MustCompile(`'(?:[^']|'')*'|"[^"]*"|--.*|\d+(?:\.\d+)?|\w+|\S`)
+var sqlToken = lazyRegexp(`'(?:[^']|'')*'|"[^"]*"|--.*|\d+(?:\.\d+)?|\w+|\S`)
 
 func newExchange(statement, result string) exchange {
-	tokens := sqlToken.FindAllString(statement, -1)
+	tokens := sqlToken().FindAllString(statement, -1)
 	constants := selectedConstants(tokens)
 	e := exchange{statement: without(statement, constants), result: without(result, constants)}
 	e.isCalculation = !slices.ContainsFunc(tokens, func(token string) bool { return strings.EqualFold(token, "from") })

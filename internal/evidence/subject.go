@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,10 +9,10 @@ import (
 
 var (
 	// logTalk matches what follows a count of something in a log.
-	logTalk = regexp.MustCompile(`(?i)^\W*(?:\w+ ){0,2}(?:errors?|warnings?|requests?|events?|lines?|failures?|failed|timeouts?|logins?|exceptions?)\b|^ ?[次条个笔行]\p{Han}{0,4}(?:错误|失败|请求|日志|超时|告警)`)
+	logTalk = lazyRegexp(`(?i)^\W*(?:\w+ ){0,2}(?:errors?|warnings?|requests?|events?|lines?|failures?|failed|timeouts?|logins?|exceptions?)\b|^ ?[次条个笔行]\p{Han}{0,4}(?:错误|失败|请求|日志|超时|告警)`)
 	// ofLog and ofPicture match the words with which a sentence says where its figures are from.
-	ofLog     = regexp.MustCompile(`(?i)\bthe (?:logs?|files?)\b|日志|文件`)
-	ofPicture = regexp.MustCompile(`(?i)\b(?:picture|photo|image|screenshot|graph|chart|dashboard|panel)s?\b|图|照片|面板`)
+	ofLog     = lazyRegexp(`(?i)\bthe (?:logs?|files?)\b|日志|文件`)
+	ofPicture = lazyRegexp(`(?i)\b(?:picture|photo|image|screenshot|graph|chart|dashboard|panel)s?\b|图|照片|面板`)
 )
 
 // subjectOf says which figures are about files. In a run that neither has one nor names one,
@@ -30,7 +29,7 @@ func subjectOf(scope agent.Scope, text string, mentions []mention) func(stated) 
 	}
 	isAboutFiles := readsFiles || len(mentions) > 0 || namesAFile(scope.Session, text)
 	return func(s stated) bool {
-		return isAboutFiles || len(scope.Session.Seen) > 0 && s.kind == number && logTalk.MatchString(s.after(text))
+		return isAboutFiles || len(scope.Session.Seen) > 0 && s.kind == number && logTalk().MatchString(s.after(text))
 	}
 }
 
@@ -42,8 +41,8 @@ func besidePicture(session agent.Session, text string, mentions []mention, reads
 		if _, isJudged := verdicts[s.sentence]; !isJudged {
 			words := text[s.sentence.start:s.sentence.end]
 			cites := mentionFrom(mentions, s.sentence.start) < mentionFrom(mentions, s.sentence.end)
-			isOfFiles := cites || namesAFile(session, words) || readsFiles && ofLog.MatchString(words)
-			verdicts[s.sentence] = isOfFiles && !ofPicture.MatchString(words)
+			isOfFiles := cites || namesAFile(session, words) || readsFiles && ofLog().MatchString(words)
+			verdicts[s.sentence] = isOfFiles && !ofPicture().MatchString(words)
 		}
 		return verdicts[s.sentence]
 	}

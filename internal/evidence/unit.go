@@ -126,20 +126,20 @@ const (
 	under
 )
 
-var hedges = [...]struct{ before, after *regexp.Regexp }{
-	about: {hedgeBefore(`about|around|roughly|approximately|approx\.|nearly|almost|close to|some|~|≈|约|近|大概|差不多`), regexp.MustCompile(`^\p{Han}? ?(?:左右|前后|上下|or so)`)},
-	over:  {hedgeBefore(`over|more than|at least|above|>|≥|超过|超|至少|逾`), regexp.MustCompile(`^(?:\+|-odd|-plus| ?(?:[多余]|出头)|\p{Han}?以上)`)},
-	under: {hedgeBefore(`under|less than|fewer than|at most|below|within|up to|<|≤|不到|不足|低于`), regexp.MustCompile(`^\p{Han}?(?:以?内|以下)`)},
+var hedges = [...]struct{ before, after func() *regexp.Regexp }{
+	about: {hedgeBefore(`about|around|roughly|approximately|approx\.|nearly|almost|close to|some|~|≈|约|近|大概|差不多`), lazyRegexp(`^\p{Han}? ?(?:左右|前后|上下|or so)`)},
+	over:  {hedgeBefore(`over|more than|at least|above|>|≥|超过|超|至少|逾`), lazyRegexp(`^(?:\+|-odd|-plus| ?(?:[多余]|出头)|\p{Han}?以上)`)},
+	under: {hedgeBefore(`under|less than|fewer than|at most|below|within|up to|<|≤|不到|不足|低于`), lazyRegexp(`^\p{Han}?(?:以?内|以下)`)},
 }
 
-func hedgeBefore(words string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:` + words + `)[为有是了占\s*$€£¥]*$`)
+func hedgeBefore(words string) func() *regexp.Regexp {
+	return lazyRegexp(`(?i)(?:` + words + `)[为有是了占\s*$€£¥]*$`)
 }
 
 func hedgeOf(f figure, text string) hedge {
 	before, after := f.before(text), f.after(text)
 	for h := about; h <= under; h++ {
-		if hedges[h].before.MatchString(before) || hedges[h].after.MatchString(after) {
+		if hedges[h].before().MatchString(before) || hedges[h].after().MatchString(after) {
 			return h
 		}
 	}
@@ -160,12 +160,14 @@ func (f figure) roundedFrom(h hedge) interval {
 		return interval{f.value - half, f.value + max(min(round, f.value/4), f.step)}
 	case h == under:
 		return interval{f.value - max(min(round, f.value/4), f.step), f.value + half}
-	case h == about && f.unit.dimension == duration: // It is judged by eye, and as often cut as rounded.
-		half = max(half, f.value/10)
 	case h == about:
-		half = max(half, min(round/2, f.value/10), f.value/100)
+		half = max(half, min(round/2, f.value/10), f.value/40)
 	case f.value >= 1000 && round >= 100*f.step || f.unit != plain && !f.isCompound():
 		half = max(half, min(round/2, f.value/20))
 	}
-	return interval{f.value - half - slack, f.value + half + slack}
+	above := half
+	if mayBeCut := f.unit == units["min"]; mayBeCut { // 17 min 40 s is also called 17 minutes.
+		above = max(half, f.step-2*slack)
+	}
+	return interval{f.value - half - slack, f.value + above + slack}
 }

@@ -19,9 +19,9 @@ var zoneHours = map[string][]float64{
 }
 
 var (
-	zoneName   = regexp.MustCompile(anyOf(maps.Keys(zoneHours)))
-	zoneOffset = regexp.MustCompile(`(?:UTC|GMT) ?([-+−])(\d\d?)(?::(\d\d))?`)
-	zoneCity   = regexp.MustCompile(`\b[A-Z][a-z]+/([A-Z][A-Za-z_]+)|\b((?:[A-Z][a-z]+ )?[A-Z][a-z]+) time\b`)
+	zoneName   = lazyRegexp(anyOf(maps.Keys(zoneHours)))
+	zoneOffset = lazyRegexp(`(?:UTC|GMT) ?([-+−])(\d\d?)(?::(\d\d))?`)
+	zoneCity   = lazyRegexp(`\b[A-Z][a-z]+/([A-Z][A-Za-z_]+)|\b((?:[A-Z][a-z]+ )?[A-Z][a-z]+) time\b`)
 )
 
 // anyOf is an expression for the longest of some words.
@@ -42,12 +42,12 @@ func anyOf(words iter.Seq[string]) string {
 func offsetsFor(text string, user *time.Location) []float64 {
 	const maxNames = 4
 	zones := append(offsetsOf(user), 0)
-	for _, name := range zoneName.FindAllString(text, maxNames) {
+	for _, name := range zoneName().FindAllString(text, maxNames) {
 		for _, hours := range zoneHours[name] {
 			zones = append(zones, hours*3600)
 		}
 	}
-	for _, parts := range zoneOffset.FindAllStringSubmatch(text, maxNames) {
+	for _, parts := range zoneOffset().FindAllStringSubmatch(text, maxNames) {
 		hours, _ := strconv.Atoi(parts[2])
 		minutes, _ := strconv.Atoi(parts[3])
 		offset := float64(hours*3600 + minutes*60)
@@ -56,7 +56,7 @@ func offsetsFor(text string, user *time.Location) []float64 {
 		}
 		zones = append(zones, offset)
 	}
-	for _, parts := range zoneCity.FindAllStringSubmatch(text, maxNames) {
+	for _, parts := range zoneCity().FindAllStringSubmatch(text, maxNames) {
 		zones = append(zones, offsetsOfCity(parts[1]+parts[2])...)
 	}
 	var offsets []float64
