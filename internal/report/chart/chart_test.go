@@ -187,3 +187,13 @@ func TestATimelineNamesItsLevelsAndDaysInItsReadersLanguage(t *testing.T) {
 		t.Errorf("the first day is %q", ticks[0].label)
 	}
 }
+
+func TestAnAxisKeepsToOneUnit(t *testing.T) {
+	var labels []string
+	for _, tick := range mustChart(t, Line, result("bytes,n", "0,1", "15000,2")).axisTicks(0, 15000, 1) {
+		labels = append(labels, tick.label)
+	}
+	if got := strings.Join(labels, " "); got != "0 5k 10k 15k" {
+		t.Error(got)
+	}
+}

@@ -14,13 +14,14 @@ func (d *drawing) plot() {
 	ticks := roundTicks(low, high, 5, whole)
 	left, right := 0.0, width-margin
 	for _, v := range ticks {
-		left = max(left, margin+d.width(tickText(v), textSize)+gap)
+		left = max(left, margin+d.width(tickText(v, ticks), textSize)+gap)
 	}
 	bottom := d.top + margin + plotHeight
 	y := between(ticks[0], ticks[len(ticks)-1], bottom, bottom-plotHeight)
 	for _, v := range ticks {
 		d.box(xy{left, y(v) - 1}, xy{right, y(v) + 1}, rule)
-		d.write(tickText(v), xy{left - gap - d.width(tickText(v), textSize), y(v)}, textSize, faint)
+		text := tickText(v, ticks)
+		d.write(text, xy{left - gap - d.width(text, textSize), y(v)}, textSize, faint)
 	}
 
 	step, isRegular := d.step()
@@ -96,9 +97,10 @@ func (c *Chart) axisTicks(first, last, step float64) (ticks []point) {
 	case c.scale == times:
 		return timeTicks(first, last, step, c.Language)
 	}
-	for _, v := range roundTicks(first, last, 6, step >= 1) {
+	round := roundTicks(first, last, 6, step >= 1)
+	for _, v := range round {
 		if first <= v && v <= last {
-			ticks = append(ticks, point{tickText(v), v})
+			ticks = append(ticks, point{tickText(v, round), v})
 		}
 	}
 	return ticks

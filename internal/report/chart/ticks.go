@@ -32,11 +32,11 @@ func roundTicks(low, high float64, about int, whole bool) (ticks []float64) {
 	return ticks
 }
 
-// tickText writes 1500000 as 1.5M.
-func tickText(v float64) string {
+// tickText writes 1500000 as 1.5M. All of an axis's ticks have the unit of its largest, so that no 5000 stands under a 10k.
+func tickText(v float64, ticks []float64) string {
 	plain := func(v float64) string { return strconv.FormatFloat(v, 'g', 8, 64) }
-	switch size := math.Abs(v); {
-	case size >= 1e15 || size < 1e4:
+	switch size := max(-ticks[0], ticks[len(ticks)-1]); {
+	case v == 0 || size >= 1e15 || size < 1e4:
 		return plain(v)
 	case size >= 1e12:
 		return plain(v/1e12) + "T"
@@ -66,7 +66,7 @@ func timeTicks(low, high, dataStep float64, language i18n.Language) (ticks []poi
 	const minute, hour, day, most = 60, 3600, 86400, 6
 	least := max((high-low)/most, min(dataStep, day))
 	for _, step := range []float64{1, 2, 5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute,
-		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 7 * day, 14 * day} {
+		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 3 * day, 7 * day, 14 * day} {
 		if step < least {
 			continue
 		}
