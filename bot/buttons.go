@@ -28,35 +28,38 @@ const (
 	verbRevokeOutdated, verbRevokeStranded         = "outdated", "stranded"
 	verbRemove, verbModel                          = "remove", "model"
 	verbUnlearn, verbUnschedule                    = "unlearn", "unschedule"
+	verbRestoreFact, verbRestoreSchedule           = "relearn", "reschedule"
 	verbMute, verbUnhook                           = "mute", "unhook"
 )
 
 var verbs = map[string]func(t tapping, argument string){
-	verbSteer:          onOwnRun(tapping.steer),
-	verbCancel:         onOwnRun(tapping.cancel),
-	verbRetry:          onOwnRun(tapping.retry),
-	verbWithdraw:       onOwnRun(tapping.withdraw),
-	verbEvidence:       onRun(tapping.showEvidence),
-	verbExplore:        onRun(tapping.explore),
-	verbReadAs:         tapping.readAs,
-	verbAsk:            tapping.askRest,
-	verbAllow:          decide(runner.Allow),
-	verbGrant:          decide(runner.AllowForSession),
-	verbDeny:           decide(runner.Deny),
-	verbSwitch:         tapping.switchSession,
-	verbForget:         managing(func(t tapping, id string) { t.forget(id, false) }),
-	verbErase:          managing(func(t tapping, id string) { t.forget(id, true) }),
-	verbKeep:           managing(func(t tapping, _ string) { t.becomes(notices.Kept) }),
-	verbFile:           tapping.resend,
-	verbRevoke:         managing(tapping.revoke),
-	verbRevokeOutdated: managing(tapping.revokeOutdated),
-	verbRevokeStranded: tapping.revokeStranded,
-	verbRemove:         tapping.removeMember,
-	verbModel:          managing(tapping.chooseModel),
-	verbUnlearn:        tapping.unlearn,
-	verbUnschedule:     tapping.unschedule,
-	verbMute:           managing(tapping.mute),
-	verbUnhook:         tapping.unhook,
+	verbSteer:           onOwnRun(tapping.steer),
+	verbCancel:          onOwnRun(tapping.cancel),
+	verbRetry:           onOwnRun(tapping.retry),
+	verbWithdraw:        onOwnRun(tapping.withdraw),
+	verbEvidence:        onRun(tapping.showEvidence),
+	verbExplore:         onRun(tapping.explore),
+	verbReadAs:          tapping.readAs,
+	verbAsk:             tapping.askRest,
+	verbAllow:           decide(runner.Allow),
+	verbGrant:           decide(runner.AllowForSession),
+	verbDeny:            decide(runner.Deny),
+	verbSwitch:          tapping.switchSession,
+	verbForget:          managing(func(t tapping, id string) { t.forget(id, false) }),
+	verbErase:           managing(func(t tapping, id string) { t.forget(id, true) }),
+	verbKeep:            managing(func(t tapping, _ string) { t.becomes(notices.Kept) }),
+	verbFile:            tapping.resend,
+	verbRevoke:          managing(tapping.revoke),
+	verbRevokeOutdated:  managing(tapping.revokeOutdated),
+	verbRevokeStranded:  tapping.revokeStranded,
+	verbRemove:          tapping.removeMember,
+	verbModel:           managing(tapping.chooseModel),
+	verbUnlearn:         tapping.unlearn,
+	verbUnschedule:      tapping.unschedule,
+	verbRestoreFact:     tapping.restoreFact,
+	verbRestoreSchedule: tapping.restoreSchedule,
+	verbMute:            managing(tapping.mute),
+	verbUnhook:          tapping.unhook,
 }
 
 // tapping is a tap on a button. Each handler answers it once, through toast.

@@ -10,6 +10,7 @@ import (
 	"nightjar/agent/runner"
 	"nightjar/bot/internal/notices"
 	"nightjar/bot/internal/outbox"
+	"nightjar/internal/feature/schedule"
 	"nightjar/internal/files"
 	"nightjar/internal/i18n"
 	"nightjar/storage"
@@ -36,16 +37,24 @@ func (in incoming) stopPhrase(text string) bool {
 		return false
 	}
 	if in.runner.Work(in.tx, in.session()).Active == nil {
-		_, late := in.justEnded()
+		last, late := in.justEnded()
+		stopsLast := late && !in.mayMeanSchedule(text, last)
 		_, hasUpload := in.lastUpload(nil)
 		onlySaysWrongFile := rest != "" && questionIn(rest) == ""
 		disownsUpload := hasUpload && onlySaysWrongFile
-		if !late && !disownsUpload {
+		if !stopsLast && !disownsUpload {
 			return false
 		}
 	}
 	in.stop(rest)
 	return true
+}
+
+// mayMeanSchedule reports whether a stop phrase that comes after a run is likelier to be about
+// a schedule, and so for the model: "cancel it" once one is set, or "stop it" once one has fired.
+func (in incoming) mayMeanSchedule(text string, last agent.Run) bool {
+	fits := cancelPattern.MatchString(text) || last.Input.Task == agent.TaskScheduled
+	return fits && fileNames(last) == "" && len(schedule.Entries(in.tx, in.home)) > 0
 }
 
 // justEnded returns the last run that was worked on, if it has only just ended.

@@ -27,6 +27,8 @@ var (
 		blanks + `(?:` + breakMarks + `)`)
 	// aboutWrongFile finds a remark that would make no sense as a question.
 	aboutWrongFile = regexp.MustCompile(`(?i)\b(?:wrong|incorrect) (?:file|log|one|upload|attachment)|[传发]错|文件错`)
+	// cancelPattern tells the stop phrases that people also use of a reminder.
+	cancelPattern = regexp.MustCompile(`(?i)cancel|取消`)
 	// afterBreak finds the first word.
 	afterBreak = regexp.MustCompile(`(?s)[\pL\pN].*`)
 )

@@ -17,6 +17,7 @@ import (
 	"nightjar/internal/evidence"
 	"nightjar/internal/feature/memory"
 	"nightjar/internal/feature/runbook"
+	"nightjar/internal/feature/schedule"
 	"nightjar/internal/feature/usage"
 	"nightjar/internal/observe/trace"
 )
@@ -87,7 +88,7 @@ func (a *App) RunnerConfig() runner.Config {
 			}
 			return a.secrets.Text(text)
 		},
-		Features:    []runner.Feature{a.traces().Feature(), memory.Feature(), a.meter().Feature()},
+		Features:    []runner.Feature{a.traces().Feature(), memory.Feature(), schedule.Feature(), a.meter().Feature()},
 		MaxMessages: c.MaxMessages, MaxQueued: c.MaxQueued, MaxConcurrent: c.MaxConcurrentRuns,
 		Retention: c.SessionRetention, Lease: c.Lease, Grace: c.ShutdownGrace, Approval: c.ApprovalTimeout,
 	}

@@ -65,7 +65,7 @@ func (a *App) Serve(ctx context.Context, version string, pair func(link string))
 		return err
 	}
 	defer stopObserving()
-	runs, stopAgent, err := a.StartAgent(ctx, bot.Live(a.Records), bot.Tools()...)
+	runs, stopAgent, err := a.StartAgent(ctx, bot.Live(a.Records), bot.ToolsFor(a.Config.Allowed)...)
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,14 @@
 package feature
 
 import (
+	"time"
+
 	"nightjar/agent"
 	"nightjar/storage"
 )
+
+// UndoLife is how long a change to a fact or a schedule can be taken back.
+const UndoLife = 24 * time.Hour
 
 // Chats is how a feature starts a run where people will see its answer. An input
 // names its chat by the Origin that the channel gave an earlier one.

@@ -15,6 +15,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/agent/runner"
+	"nightjar/internal/feature"
 	"nightjar/storage"
 )
 
@@ -26,58 +27,123 @@ const (
 )
 
 type input struct {
-	Text  string `json:"text" jsonschema:"What you will be asked then, such as: Remind me to check the error rate."`
-	In    string `json:"in,omitempty" jsonschema:"Once, after this long: 20m, 1h30m."`
-	At    string `json:"at,omitempty" jsonschema:"Once, at this time: 2006-01-02 15:04."`
-	Cron  string `json:"cron,omitempty" jsonschema:"Recurring, as five cron fields: 0 9 * * 1-5."`
-	Zone  string `json:"zone,omitempty" jsonschema:"An IANA zone, only if the user names one that is not their own."`
-	Quiet bool   `json:"quiet,omitempty" jsonschema:"A check that tells the user only if something is new."`
+	Text   string `json:"text,omitempty" jsonschema:"What you will be asked then: Remind me to call Kim."`
+	In     string `json:"in,omitempty" jsonschema:"Once, after 20m or 1h30m."`
+	At     string `json:"at,omitempty" jsonschema:"Once, at 2006-01-02 15:04."`
+	Cron   string `json:"cron,omitempty" jsonschema:"Recurring: 0 9 * * 1-5."`
+	Zone   string `json:"zone,omitempty" jsonschema:"IANA, only if not the user's own."`
+	Quiet  *bool  `json:"quiet,omitempty" jsonschema:"Tell the user only if something is new."`
+	ID     string `json:"id,omitempty"`
+	Cancel bool   `json:"cancel,omitempty"`
 }
 
-// Tool returns the schedule tool. It keeps what origin gives of the asker's, and
-// hands announce the commit that saves an entry.
-func Tool(origin func(agent.Input) json.RawMessage, announce func(*storage.Tx, Entry)) agent.Tool {
+// Chat is what the tool needs of the place where it is asked.
+type Chat struct {
+	// Origin returns what an entry keeps of its creator's.
+	Origin func(asker agent.Input) json.RawMessage
+	// Owns reports whether the asker may change what a user did.
+	Owns func(tx *storage.Tx, asker agent.Input, user string) bool
+	// Announce shows a change, in the commit that makes it.
+	Announce func(tx *storage.Tx, asker agent.Input, change Change)
+}
+
+// Tool returns the schedule tool.
+func Tool(chat Chat) agent.Tool {
 	return agent.NewTool("schedule",
-		"Set a reminder or a recurring task that the user asks for. Give one of in, at and cron.",
+		"Set a reminder or recurring task that the user asks for: give text and one of in, at and cron. "+
+			"To change or cancel a remembered schedule, give its id and only what changes.",
 		func(ctx context.Context, scope agent.Scope, in input) (agent.Output, error) {
-			scope.Input.Origin = origin(scope.Input)
-			entry, err := in.entry(scope.Input, time.Now())
-			if err != nil {
+			asker := scope.Input
+			asker.Origin = chat.Origin(asker)
+			var change Change
+			var refusal error
+			err := runner.Commit(ctx, func(tx *storage.Tx) { change, refusal = chat.carryOut(tx, asker, in) })
+			if err := errors.Join(refusal, err); err != nil {
 				return agent.Output{}, err
 			}
-			var refusal error
-			err = runner.Commit(ctx, func(tx *storage.Tx) {
-				entries := Entries(tx, entry.Input.Chat)
-				if len(entries) >= maxEntries {
-					refusal = fmt.Errorf("%d schedules are set already; the user can cancel some with /schedules", maxEntries)
-					return
-				}
-				put(tx, entry.Input.Chat, append(entries, entry))
-				announce(tx, entry)
-			})
-			when := "set for " + entry.Next.Format(wallClock) + " " + entry.Input.Location().String()
-			return agent.Output{Model: "It is " + when + ", and shown to the user.", User: when}, errors.Join(refusal, err)
+			if change.New == nil {
+				return agent.Output{Model: "It is cancelled, and shown to the user.", User: "cancelled " + change.Old.handle()}, nil
+			}
+			when := fmt.Sprintf("set for %s, with the id %s", change.New.when(), change.New.handle())
+			return agent.Output{Model: "It is " + when + ", and shown to the user.", User: when}, nil
 		})
 }
 
-func (in input) entry(asker agent.Input, now time.Time) (Entry, error) {
-	entry := Entry{ID: rand.Text(), Cron: strings.TrimSpace(in.Cron), Input: agent.Input{
-		Text: strings.TrimSpace(in.Text), Task: agent.TaskScheduled, Zone: cmp.Or(in.Zone, asker.Zone),
-		User: asker.User, Chat: asker.Chat, Speaker: asker.Speaker, Origin: asker.Origin,
-	}}
-	if in.Quiet {
-		entry.Input.Watch = &agent.Watch{Since: now}
+// carryOut makes the change that a call asks for, and announces it.
+func (c Chat) carryOut(tx *storage.Tx, asker agent.Input, in input) (Change, error) {
+	if err := in.check(asker); err != nil {
+		return Change{}, err
 	}
+	change := Change{ID: rand.Text()}
+	entry := Entry{Input: agent.Input{
+		Task: agent.TaskScheduled, User: asker.User, Chat: asker.Chat, Speaker: asker.Speaker, Origin: asker.Origin,
+	}}
+	if in.ID != "" {
+		old, err := find(Entries(tx, asker.Chat), in.ID)
+		if err != nil {
+			return Change{}, err
+		}
+		if !c.Owns(tx, asker, old.Input.User) {
+			return Change{}, errors.New("someone else set that, so only they or the bot's owner can change it")
+		}
+		change.Old, entry = &old, old
+	}
+	if !in.Cancel {
+		revised, err := in.revise(entry, asker.Zone, time.Now())
+		if err != nil {
+			return Change{}, err
+		}
+		change.New = &revised
+	}
+	if err := change.apply(tx, asker.Chat); err != nil {
+		return Change{}, err
+	}
+	if change.Old != nil {
+		changes.Put(tx, asker.Chat+":"+change.ID, change, feature.UndoLife)
+	}
+	c.Announce(tx, asker, change)
+	return change, nil
+}
+
+func (in input) check(asker agent.Input) error {
+	switch {
+	case asker.Task == agent.TaskScheduled:
+		return errors.New("this is the scheduled task itself: do it now, and set or change no other")
+	case asker.Task == agent.TaskAlert:
+		return errors.New("only the user can ask for that, and an alert cannot")
+	case in.Cancel && in.ID == "":
+		return errors.New("give the id of the schedule to cancel")
+	}
+	return nil
+}
+
+// revise returns an entry, which may be blank, with all that the call gives. It has a new
+// id, so that no button which showed it as it was can act on it.
+func (in input) revise(entry Entry, askersZone string, now time.Time) (Entry, error) {
+	entry.ID = rand.Text()
+	entry.Input.Text = cmp.Or(strings.TrimSpace(in.Text), entry.Input.Text)
+	if entry.Input.Text == "" || len(entry.Input.Text) > maxText {
+		return entry, fmt.Errorf("text takes 1 to %d bytes", maxText)
+	}
+	if in.Quiet != nil && *in.Quiet {
+		entry.Input.Watch = cmp.Or(entry.Input.Watch, &agent.Watch{Since: now})
+	} else if in.Quiet != nil {
+		entry.Input.Watch = nil
+	}
+	if keepsItsTime := !entry.Next.IsZero() && in.In+in.At+in.Cron+in.Zone == ""; keepsItsTime {
+		return entry, nil
+	}
+	entry.Input.Zone = cmp.Or(in.Zone, askersZone)
+	return in.timed(entry, now)
+}
+
+// timed returns the entry with the call's time, read in the entry's zone.
+func (in input) timed(entry Entry, now time.Time) (Entry, error) {
+	entry.Cron = strings.TrimSpace(in.Cron)
 	zone, err := time.LoadLocation(entry.Input.Zone)
 	switch given := slices.DeleteFunc([]string{in.In, in.At, entry.Cron}, func(s string) bool { return s == "" }); {
-	case asker.Task == agent.TaskScheduled:
-		return entry, errors.New("this is the scheduled task itself: do it now, and set no other")
-	case asker.Task == agent.TaskAlert:
-		return entry, errors.New("only the user can ask for that, and an alert cannot")
 	case err != nil || zone == time.Local:
 		return entry, fmt.Errorf("%q is not a time zone; write one like Europe/Berlin", in.Zone)
-	case entry.Input.Text == "" || len(entry.Input.Text) > maxText:
-		return entry, fmt.Errorf("text takes 1 to %d bytes", maxText)
 	case len(given) != 1:
 		return entry, errors.New("give exactly one of in, at and cron")
 	case in.In != "":

@@ -39,11 +39,28 @@ func TestWhatCannotBeScheduledIsRefused(t *testing.T) {
 		{Text: "x", Cron: "* * * * *"}: "once in 5m", {Text: "x", Cron: "@every 1s"}: "five fields", {Text: "x", Cron: "0 9 30 2 *"}: "never comes",
 		{Text: "x", In: "1h", Zone: "Local"}: "not a time zone",
 	} {
-		if _, err := in.entry(agent.Input{}, now); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := in.revise(Entry{}, "", now); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gave %v, want %q", in, err, want)
 		}
 	}
-	if _, err := (input{Text: "x", In: "1h"}).entry(agent.Input{Task: agent.TaskScheduled}, now); err == nil {
+	if err := (input{Text: "x", In: "1h"}).check(agent.Input{Task: agent.TaskScheduled}); err == nil {
 		t.Error("a scheduled run could schedule another")
+	}
+}
+
+func TestAChangeKeepsWhatItDoesNotName(t *testing.T) {
+	now := time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)
+	watch, _ := input{Text: "errors?", Cron: "0 9 * * *", Zone: "Asia/Tokyo", Quiet: new(true)}.revise(Entry{}, "", now)
+
+	reworded, err := input{Text: "new errors?"}.revise(watch, "Europe/Berlin", now)
+	if err != nil || reworded.when() != watch.when() || reworded.Input.Watch == nil {
+		t.Errorf("a new text gave %+v, %v", reworded, err)
+	}
+	moved, err := input{At: "2026-03-04 10:00"}.revise(watch, "Europe/Berlin", now)
+	if err != nil || moved.when() != "2026-03-04 10:00 Europe/Berlin" || moved.Input.Text != "errors?" || moved.Input.Watch == nil {
+		t.Errorf("a new time gave %+v, %v", moved, err)
+	}
+	if loud, _ := (input{Quiet: new(false)}).revise(watch, "", now); loud.Input.Watch != nil {
+		t.Error("it stayed quiet")
 	}
 }
