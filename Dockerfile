@@ -3,10 +3,11 @@ FROM golang:1.26-alpine AS build
 ENV CGO_ENABLED=0 GOTOOLCHAIN=auto
 WORKDIR /src
 COPY go.mod go.sum ./
-RUN go mod download
+RUN --mount=type=cache,target=/go/pkg/mod go mod download
 COPY . .
 ARG VERSION
-RUN go build -trimpath -ldflags="-s -w -X main.release=$VERSION" -o /nightjar ./cmd/nightjar
+RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
+    go build -trimpath -pgo=cmd/nightjar/release.pgo -ldflags="-s -w -X main.release=$VERSION" -o /nightjar ./cmd/nightjar
 
 FROM alpine:3.23
 RUN apk add --no-cache ca-certificates tzdata \

@@ -12,7 +12,7 @@ import (
 	tg "nightjar/internal/testkit/telegramtest"
 )
 
-// TestANightOnCall plays one incident from the first message to the handover.
+// TestANightOnCall plays one incident from the alert to the handover.
 // Run it with -v to read the chats as their user would.
 func TestANightOnCall(t *testing.T) {
 	w := embedded(t)
@@ -21,6 +21,7 @@ func TestANightOnCall(t *testing.T) {
 	w.env["NIGHTJAR_TRANSCRIBE_MODEL"], w.env["NIGHTJAR_LEASE"] = w.model.Model, "1s"
 	w.model.Transcribe(func(modeltest.Recording) string { return "the second one is after the deploy" })
 	w.telegram.Introduce(tg.User{ID: owner, Name: "Owner"})
+	w.useLoki("")
 	process := w.serve()
 	text, tool, chat := modeltest.Text, modeltest.Tool, w.chat
 	defer func() {
@@ -30,6 +31,12 @@ func TestANightOnCall(t *testing.T) {
 			}
 		}
 	}()
+
+	hook, _ := w.hook(chat)
+	w.model.Script(tool("pull_logs", pullCall), tool("analyze_log", analyzeCall), text("Orders fail since the pool was lowered [api.log:40]."))
+	w.post(hook, webhook("firing", "OrdersFailing", "api-1"))
+	chat.Await("🔴 OrdersFailing")
+	w.lacks(chat.Await("Orders fail since").Text, "unverified")
 
 	w.model.Script(modeltest.Fail(402, "{}", 0), text("Yes. What's up?"))
 	chat.Say("you up?")
@@ -138,6 +145,6 @@ func TestANightOnCall(t *testing.T) {
 	w.converse("handover report", "Pool lowered at 03:00, raised at 04:00.")
 	page := w.page(chat.Await("Report:"))
 	w.has(page, "postgres://app:[secret:")
-	w.has(w.converse("what was last night about?", "The pool.").Body, "Both charts", "logs (3).zip")
+	w.has(w.converse("what was last night about?", "The pool.").Body, "OrdersFailing", "Both charts", "logs (3).zip")
 	w.lacks(page+fmt.Sprint(w.model.Requests()), "made-up-password")
 }

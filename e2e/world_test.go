@@ -29,6 +29,8 @@ const owner = 1001
 
 var buildDir string
 
+var built = flag.String("binary", "", "the absolute path of a nightjar to test, such as a release's, in place of building one")
+
 func TestMain(m *testing.M) {
 	var err error
 	if buildDir, err = os.MkdirTemp("", "nightjar-e2e"); err != nil {
@@ -42,12 +44,15 @@ func TestMain(m *testing.M) {
 
 // binary builds nightjar once, with the race detector if the tests have it.
 var binary = sync.OnceValues(func() (string, error) {
+	if *built != "" {
+		return *built, nil
+	}
 	// Listing the sources makes go test's cache notice when they change.
 	for _, dir := range []string{"agent", "bot", "cmd", "internal", "storage"} {
 		_ = filepath.WalkDir(filepath.Join("..", dir), func(string, fs.DirEntry, error) error { return nil })
 	}
 	path := filepath.Join(buildDir, "nightjar")
-	if output, err := exec.Command("go", "build", "-pgo=off", fmt.Sprint("-race=", hasRaceDetector()), "-o", path, "../cmd/nightjar").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", fmt.Sprint("-race=", hasRaceDetector()), "-o", path, "../cmd/nightjar").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
 	return path, nil

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Bench times "nightjar analyze" or "nightjar query" beside lnav and ripgrep on a generated log.
+// Logbench times "nightjar analyze" or "nightjar query" beside lnav and ripgrep on a generated log.
 // The programs take turns, so that other load on the machine slows all alike.
 package main
 
@@ -34,27 +34,31 @@ func main() {
 	runs := flag.Int("runs", 5, "how many times to run each program")
 	alone := flag.Bool("alone", false, "leave out lnav and ripgrep")
 	sql := flag.Bool("query", false, "time a query that groups by level, in place of the analysis")
+	binary := flag.String("binary", "", "a nightjar to time, such as a release's, in place of building one")
 	flag.Parse()
 	if *runs < 1 || !slices.Contains(logtest.Kinds, *kind) {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(*kind, *megabytes, *runs, *alone, *sql); err != nil {
+	if err := run(*binary, *kind, *megabytes, *runs, *alone, *sql); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(kind string, megabytes int64, runs int, alone, sql bool) error {
+func run(binary, kind string, megabytes int64, runs int, alone, sql bool) error {
 	folder, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	binary, log := filepath.Join(folder, "nightjar"), filepath.Join(folder, "generated.log")
-	if output, err := exec.Command("go", "build", "-o", binary, "nightjar/cmd/nightjar").CombinedOutput(); err != nil {
-		return fmt.Errorf("build, which must start in the repository: %w\n%s", err, output)
+	if binary == "" {
+		binary = filepath.Join(folder, "nightjar")
+		if output, err := exec.Command("go", "build", "-o", binary, "nightjar/cmd/nightjar").CombinedOutput(); err != nil {
+			return fmt.Errorf("build, which must start in the repository: %w\n%s", err, output)
+		}
 	}
+	log := filepath.Join(folder, "generated.log")
 	file, err := os.Create(log)
 	if err != nil {
 		return err
