@@ -3,7 +3,6 @@ package evidence_test
 import (
 	"encoding/json"
 	"os"
-	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -48,7 +47,7 @@ type score struct{ answers, alarms, caught int }
 
 func scoreOf(t *testing.T, set string) (s score) {
 	var recordings map[string]recording
-	if err := json.Unmarshal(readTestdata(t, path.Dir(set)+"/shown.json"), &recordings); err != nil {
+	if err := json.Unmarshal(readTestdata(t, set+"/shown.json"), &recordings); err != nil {
 		t.Fatal(err)
 	}
 	runs := map[string]*bench{}
@@ -56,7 +55,7 @@ func scoreOf(t *testing.T, set string) (s score) {
 		runs[name] = r.replay(t, name)
 	}
 	choice := regexp.MustCompile(`\{([^{|}]+)\|([^{|}]+)}`)
-	for _, entry := range strings.Split(string(readTestdata(t, set)), "\n== ")[1:] {
+	for _, entry := range strings.Split(string(readTestdata(t, set+"/answers.txt")), "\n== ")[1:] {
 		head, answer, _ := strings.Cut(entry, "\n")
 		about := strings.Split(head, " | ")
 		b := runs[about[0]]
@@ -80,7 +79,7 @@ func scoreOf(t *testing.T, set string) (s score) {
 func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
 	// The targets are 3% and 90%. No rule was made to fit the last set, which misses both and is held to what it reached.
 	for set, limit := range map[string]struct{ alarms, caught int }{
-		"first/answers.txt": {3, 90}, "second/answers.txt": {3, 90}, "second/held-back.txt": {4, 89},
+		"first": {3, 90}, "second": {3, 90}, "third": {9, 76},
 	} {
 		t.Run(set, func(t *testing.T) {
 			t.Parallel()
