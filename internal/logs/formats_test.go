@@ -180,3 +180,36 @@ func TestAWrappersTimeDoesNotPartAMessageOfSeveralLines(t *testing.T) {
 		equal(t, analyze(t, wrapped(joined("2025-03-01 10:00:05 WARN the reply was", "not JSON"), wrap)).Findings.Events, 1)
 	}
 }
+
+func TestLevelsAreReadInChinese(t *testing.T) {
+	log := analyze(t, `01-Mar-2025 10:00:05.123 信息 [main] Catalina.start 服务器启动
+01-Mar-2025 10:00:06.123 严重 [main] Context.start 启动失败
+2025-03-01 10:00:07 [错误] 连接失败
+2025-03-01 10:00:08 【警告】 磁盘不足
+2025-03-01 10:00:09 调试: 已连接
+2025-03-01 10:00:10 信息 已保存
+`)
+	var levels []logs.Level
+	for _, e := range eventsOf(t, log) {
+		levels = append(levels, e.Level)
+	}
+	equal(t, levels, []logs.Level{logs.Info, logs.Error, logs.Error, logs.Warn, logs.Debug, logs.Unknown})
+}
+
+func TestAHeaderIsReadAlikeWhateverCameBefore(t *testing.T) {
+	lines := []string{
+		"Mar  1 10:00:05 web-1 sshd[411]: Accepted key for ann",
+		"Mar  1 10:00:06 web-2 sshd[977]: ERROR: no such user",
+		"Mar  1 10:00:07 gate 123: plain words",
+		"Mar  1 10:00:08 gate 124: %LINK-3-UPDOWN: Gi0/1 is down",
+		"Mar  1 10:00:09 web-1 148 INFO dfs.Node: - block kept",
+		"Mar  1 10:00:10 web-1 222 INFO dfs.Node: [x] block lost",
+	}
+	read := outline(t, analyze(t, strings.Repeat(strings.Join(lines, "\n")+"\n", 2)))
+	for i := range lines {
+		_, first, _ := strings.Cut(read[i], " ")
+		_, again, _ := strings.Cut(read[i+len(lines)], " ")
+		equal(t, again, first)
+	}
+	equal(t, strings.Contains(read[3], "error %LINK"), true)
+}

@@ -55,7 +55,7 @@ func (p *Parser) header(text []byte, l *Line) {
 		case h.level == Unknown && p.takeLevel(&h, start):
 		case h.level == Unknown && h.timed && p.isSyslogTag(&h, field):
 			if recallFrom > 0 {
-				p.recall.keep(text[recallFrom:], end-recallFrom, recalled{tag: start - recallFrom, end: end - recallFrom})
+				p.recall.keep(text[recallFrom:], end-recallFrom, recalled{tag: uint16(start - recallFrom), end: uint16(end - recallFrom)})
 			}
 			p.unwrapSyslog(field, text[end:], l)
 			return
@@ -71,7 +71,7 @@ func (p *Parser) header(text []byte, l *Line) {
 	case h.level == Unknown && len(l.Message) > 0: // A time and then a record, as from a log shipper.
 		p.nestedRecord(l)
 	case h.level != Unknown && h.finished && recallFrom > 0:
-		p.recall.keep(text[recallFrom:], h.at-recallFrom, recalled{level: h.level, end: h.end - recallFrom, reachesMessage: h.words > 0})
+		p.recall.keep(text[recallFrom:], h.at-recallFrom, recalled{level: h.level, end: uint16(h.end - recallFrom), reachesMessage: h.words > 0})
 	}
 }
 

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"nightjar/internal/logs/ascii"
 )
@@ -66,6 +67,10 @@ func letterLevelIn(field, name []byte) (_ levelField, ok bool) {
 func levelNameIn(field []byte) (name []byte, length int, marked bool) {
 	if c := field[0]; c == '[' || c == '(' || c == '<' { // [warn], [core:error], [main/INFO]
 		return bracketedLevel(unbracket(field)), len(field), true
+	}
+	if field[0] >= utf8.RuneSelf { // 错误, 错误:, 【错误】
+		name = bytes.Trim(field, ":：【】")
+		return name, len(field), len(name) < len(field)
 	}
 	end := 0
 	for end < len(field) && ascii.IsAlphanumeric(field[end]) {

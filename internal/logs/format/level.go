@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Level is an event's severity. Levels compare in order of severity.
@@ -41,6 +42,9 @@ func levelNamed(word []byte) Level {
 	if len(word) < 3 || len(word) > len(lower) {
 		return Unknown
 	}
+	if word[0] >= utf8.RuneSelf {
+		return levelInChinese(word)
+	}
 	for i, c := range word {
 		lower[i] = c | 0x20
 	}
@@ -57,6 +61,23 @@ func levelNamed(word []byte) Level {
 	case "error", "err", "erro", "eror", "severe", "fail":
 		return Error
 	case "fatal", "ftl", "fata", "crit", "critical", "alert", "emerg", "emergency", "panic", "dpanic":
+		return Fatal
+	}
+	return Unknown
+}
+
+// levelInChinese reads the names that Java, Windows and others give in that language. 严重 is Java's SEVERE.
+func levelInChinese(word []byte) Level {
+	switch string(word) {
+	case "调试":
+		return Debug
+	case "信息":
+		return Info
+	case "警告":
+		return Warn
+	case "错误", "严重":
+		return Error
+	case "致命":
 		return Fatal
 	}
 	return Unknown

@@ -22,7 +22,7 @@ type recall struct {
 type recalled struct {
 	level Level
 	// tag is where a syslog tag starts, if one ends the header.
-	tag, end int
+	tag, end uint16
 	// reachesMessage says that the key goes on into the message. No format took such a line, so none is asked again.
 	reachesMessage bool
 }
@@ -52,7 +52,7 @@ func (p *Parser) recalls(text []byte, l *Line) bool {
 	if known.tag > 0 {
 		p.unwrapSyslog(rest[known.tag:known.end], rest[known.end:], l)
 	} else {
-		l.setPlain(known.level, rest[skipSeparators(rest, known.end):])
+		l.setPlain(known.level, rest[skipSeparators(rest, int(known.end)):])
 	}
 	return true
 }

@@ -16,6 +16,8 @@ const maxOutlines = 4000
 type Signer struct {
 	splitter Splitter
 	known    memo.Table[outline]
+	// hits counts the uses of those, and resting the messages that are yet to go without them.
+	hits, resting int
 	// numbers are those of the last message. An id or an address is one too.
 	numbers [maxMessage/2 + 1]span
 }
@@ -36,10 +38,16 @@ type gauge struct {
 
 // Sign returns a message's signature, and the status and duration that it states.
 func (s *Signer) Sign(message []byte) (uint64, Measures) {
+	if s.resting > 0 {
+		s.resting--
+		signature := s.splitter.Signature(message)
+		return signature, s.splitter.Measures
+	}
 	s.splitter.text.fill(message)
 	hash, count := s.hashOutline()
 	if known := s.known.Find(hash); known != nil {
 		if measures := s.read(known.gauges); !measures.isFailure() {
+			s.hits++
 			return known.signature, measures
 		}
 	}
@@ -92,7 +100,11 @@ func (s *Signer) gaugesAmong(numbers []span) (gauges []gauge, ok bool) {
 
 func (s *Signer) remember(hash uint64, o outline) {
 	if s.known.Len() == maxOutlines {
+		if isSeldomRepeated := s.hits < maxOutlines; isSeldomRepeated {
+			s.resting = 20 * maxOutlines
+		}
 		s.known.Clear()
+		s.hits = 0
 	}
 	s.known.Set(hash, o)
 }
