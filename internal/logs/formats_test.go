@@ -211,5 +211,5 @@ func TestAHeaderIsReadAlikeWhateverCameBefore(t *testing.T) {
 		_, again, _ := strings.Cut(read[i+len(lines)], " ")
 		equal(t, again, first)
 	}
-	equal(t, strings.Contains(read[3], "error %LINK"), true)
+	equal(t, strings.Fields(read[3])[2], "error")
 }
