@@ -150,6 +150,7 @@ func (l *Loop) newResult(call ToolCall, output Output, err error) ToolResult {
 		output = l.Hooks.AfterTool(output)
 	}
 	result.Artifacts, result.Attachments, result.Seen = output.Artifacts, output.Attachments, output.Seen
+	result.Pages = output.Pages
 	// Providers refuse an empty result.
 	result.Model, result.User = cmp.Or(output.Model, "Done."), Clip(cmp.Or(output.User, "done"), MaxToolOutput)
 	if len(result.Model) > MaxToolOutput {

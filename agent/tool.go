@@ -57,6 +57,8 @@ type Output struct {
 	Artifacts   []Artifact
 	Attachments []Attachment
 	Seen        Seen
+	// Pages are those that a search found, the best first.
+	Pages []WebPage
 }
 
 // ToolCall is what the model intends. It is recorded before it runs.
@@ -105,6 +107,7 @@ type ToolResult struct {
 	Artifacts   []Artifact   `json:"artifacts,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Seen        Seen         `json:"seen,omitzero"`
+	Pages       []WebPage    `json:"pages,omitempty"`
 	// Abandoned names the files that a call had set out to read when it timed out or crashed.
 	Abandoned []string `json:"abandoned,omitempty"`
 	// Target is what the call acted on, if its tool names that, and Orients is its tool's.
@@ -127,11 +130,7 @@ func NewTool[In any](name, description string, run func(context.Context, Scope, 
 	if schema.Properties == nil {
 		schema.Properties = map[string]*jsonschema.Schema{} // OpenAI refuses an object without them.
 	}
-	for _, property := range schema.Properties {
-		if len(property.Types) == 2 { // ["null", T], which some providers refuse.
-			property.Type, property.Types = property.Types[1], nil
-		}
-	}
+	dropNulls(schema)
 	encoded, err := json.Marshal(schema)
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))
@@ -143,6 +142,16 @@ func NewTool[In any](name, description string, run func(context.Context, Scope, 
 		}
 		return run(ctx, scope, in)
 	})
+}
+
+// dropNulls turns each type ["null", T], which some providers refuse, into T.
+func dropNulls(schema *jsonschema.Schema) {
+	for _, property := range schema.Properties {
+		if len(property.Types) == 2 {
+			property.Type, property.Types = property.Types[1], nil
+		}
+		dropNulls(property)
+	}
 }
 
 // NewRawTool makes a tool whose schema is known only at run time. It gets its

@@ -147,7 +147,7 @@ func (c channel) answer(p place, group outbox.Group, run agent.Run) outbox.Group
 	} else if run.Reason == agent.ReasonMaxSteps {
 		group = group.Then(p.text(notices.StepLimit))
 	}
-	group = group.Then(p.text(i18n.Extent(run.Extent)))
+	group = group.Then(p.foundPages(run)).Then(p.text(i18n.Extent(run.Extent)))
 	var buttons [][]outbox.Button
 	if len(run.Evidence) > 0 {
 		buttons = append(buttons, row(p.button(notices.Evidence, verbEvidence, run.ID)))
@@ -157,4 +157,17 @@ func (c channel) answer(p place, group outbox.Group, run agent.Run) outbox.Group
 		buttons = append(buttons, encodingButtons(p, run)...)
 	}
 	return append(group.With(buttons...), file...)
+}
+
+// foundPages links what the run's searches found, if its answer does not.
+func (p place) foundPages(run agent.Run) outbox.Group {
+	pages := run.UnlinkedPages()
+	if len(pages) == 0 {
+		return nil
+	}
+	lines := []string{notices.FoundPages.In(p.language)}
+	for _, page := range pages {
+		lines = append(lines, "• "+page.Markdown())
+	}
+	return outbox.Markdown(strings.Join(lines, "\n"))
 }

@@ -21,7 +21,7 @@ type countLogInput struct {
 	By      string `json:"by,omitempty" jsonschema:"level (the default), pattern, file, time, source, or a field such as status or client."`
 	Bucket  string `json:"bucket,omitempty" jsonschema:"The step of a count by time, such as 30s, 5m or 1h."`
 	Measure string `json:"measure,omitempty" jsonschema:"A numeric field to give percentiles of. The default is latency in ms."`
-	Offset  int    `json:"offset,omitempty" jsonschema:"How many rows to skip."`
+	Offset  int    `json:"offset,omitempty" jsonschema:"Rows to skip."`
 }
 
 func countLog(reader *analysis.Reader) agent.Tool {

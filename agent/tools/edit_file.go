@@ -22,10 +22,10 @@ import (
 const maxEditBytes = 20_000_000
 
 type editFileInput struct {
-	Path       string `json:"path" jsonschema:"The file's name."`
+	Path       string `json:"path"`
 	OldString  string `json:"old_string" jsonschema:"The exact text to replace, without line numbers. It must occur once, unless replace_all is set."`
-	NewString  string `json:"new_string" jsonschema:"The text to put in its place."`
-	ReplaceAll bool   `json:"replace_all,omitempty" jsonschema:"Replace every occurrence."`
+	NewString  string `json:"new_string"`
+	ReplaceAll bool   `json:"replace_all,omitempty"`
 }
 
 func editFile(reader *analysis.Reader) agent.Tool {

@@ -14,7 +14,7 @@ import (
 )
 
 type fetchURLInput struct {
-	URL string `json:"url" jsonschema:"The whole address, starting with https:// or http://."`
+	URL string `json:"url" jsonschema:"With https:// or http://."`
 }
 
 // FetchURL returns the fetch_url tool. It is not read-only, since a link may work once or set something off.
@@ -22,7 +22,7 @@ func FetchURL(reader *analysis.Reader, allowPrivate bool) agent.Tool {
 	client := fetch.New(allowPrivate)
 	tool := agent.NewTool("fetch_url",
 		fmt.Sprintf("Fetch a URL. A web page (up to %d MB) comes back as Markdown; scripts are not run. "+
-			"A log or any other file (up to %d MB) is saved to the session's files, for the other tools to read.", fetch.MaxPageMB, fetch.MaxFileMB),
+			"A log or any other file (up to %d MB) is saved for the other tools to read.", fetch.MaxPageMB, fetch.MaxFileMB),
 		func(ctx context.Context, scope agent.Scope, in fetchURLInput) (agent.Output, error) {
 			document, err := client.Get(ctx, in.URL)
 			if moved, ok := errors.AsType[*fetch.Moved](err); ok {

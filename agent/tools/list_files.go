@@ -11,7 +11,7 @@ import (
 )
 
 type listFilesInput struct {
-	Skip int `json:"skip,omitempty" jsonschema:"How many files to leave out, to continue a long list."`
+	Skip int `json:"skip,omitempty" jsonschema:"To continue a long list."`
 }
 
 func listFiles() agent.Tool {

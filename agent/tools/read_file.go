@@ -21,10 +21,10 @@ import (
 const maxLineBytes = 3000
 
 type readFileInput struct {
-	Path      string `json:"path" jsonschema:"The file's name. For a file in an archive: archive.zip/name."`
-	StartLine int    `json:"start_line,omitempty" jsonschema:"The first line to show, from 1."`
-	EndLine   int    `json:"end_line,omitempty" jsonschema:"The last line to show."`
-	SkipBytes int    `json:"skip_bytes,omitempty" jsonschema:"Where to start within the first line, to continue a very long one."`
+	Path      string `json:"path" jsonschema:"A file, or archive.zip/name."`
+	StartLine int    `json:"start_line,omitempty" jsonschema:"From 1."`
+	EndLine   int    `json:"end_line,omitempty" jsonschema:"Included."`
+	SkipBytes int    `json:"skip_bytes,omitempty" jsonschema:"To continue within a very long first line."`
 	Encoding  string `json:"encoding,omitempty" jsonschema:"Only if it is not UTF-8, such as gbk. It is remembered."`
 }
 

@@ -24,9 +24,9 @@ const (
 type searchLogInput struct {
 	logInput
 	filterInput
-	Context int `json:"context,omitempty" jsonschema:"How many events to show before and after each match."`
-	Offset  int `json:"offset,omitempty" jsonschema:"How many matches to skip."`
-	Limit   int `json:"limit,omitempty" jsonschema:"How many matches to show."`
+	Context int `json:"context,omitempty" jsonschema:"Events before and after each match."`
+	Offset  int `json:"offset,omitempty" jsonschema:"Matches to skip."`
+	Limit   int `json:"limit,omitempty" jsonschema:"Matches to show."`
 }
 
 func searchLog(reader *analysis.Reader) agent.Tool {

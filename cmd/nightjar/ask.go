@@ -222,6 +222,9 @@ func conclude(ctx context.Context, a *app.App, run agent.Run) error {
 	if answer := cmp.Or(run.Answer, run.Findings()); answer != "" {
 		fmt.Printf("\n%s\n\n", quote.Printable(answer))
 	}
+	for _, page := range run.UnlinkedPages() {
+		field("found", quote.Printable(page.Title+" "+page.URL))
+	}
 	field("read", run.Coverage)
 	for _, failure := range run.LostUploads() {
 		field("unread", failure.Cause)

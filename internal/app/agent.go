@@ -14,6 +14,7 @@ import (
 	"nightjar/bot"
 	"nightjar/internal/config"
 	"nightjar/internal/connect/mcp"
+	"nightjar/internal/connect/search"
 	"nightjar/internal/evidence"
 	"nightjar/internal/feature/memory"
 	"nightjar/internal/feature/runbook"
@@ -100,7 +101,7 @@ func (a *App) traces() trace.Store {
 
 // tools returns those that every channel has.
 func (a *App) tools() []agent.Tool {
-	return slices.Concat(tools.All(a.reader, memory.Recognize), []agent.Tool{tools.FetchURL(a.reader, a.Config.FetchPrivate)}, a.onCallTools())
+	return slices.Concat(tools.All(a.reader, memory.Recognize), []agent.Tool{tools.FetchURL(a.reader, a.Config.FetchPrivate)}, a.searchTools(), a.onCallTools())
 }
 
 func (a *App) meter() usage.Meter {
@@ -109,7 +110,7 @@ func (a *App) meter() usage.Meter {
 
 // checkPolicy refuses a rule for a built-in tool that does not exist.
 func (a *App) checkPolicy() error {
-	builtIn := slices.Concat(a.tools(), bot.Tools(), tools.Sources{}.Tools(), []agent.Tool{runbook.Tool("")})
+	builtIn := slices.Concat(a.tools(), bot.Tools(), tools.Sources{}.Tools(), []agent.Tool{runbook.Tool(""), tools.WebSearch(nil, search.Service{})})
 	for name := range a.Config.Policy {
 		mayBeAServers := strings.Contains(name, "__") || strings.Contains(name, "*")
 		if !mayBeAServers && !slices.ContainsFunc(builtIn, func(t agent.Tool) bool { return t.Name == name }) {

@@ -72,6 +72,9 @@ func (a *App) Checks(ctx context.Context) iter.Seq[Check] {
 	for _, s := range a.sources() {
 		parts = append(parts, part{"source", checkTimeout, func(ctx context.Context) (string, error) { return checkSource(ctx, s) }})
 	}
+	if _, isSetUp := a.searchService(); isSetUp {
+		parts = append(parts, part{"search", checkTimeout, a.checkSearch})
+	}
 	if c.RunbookDir != "" {
 		parts = append(parts, part{"runbooks", checkTimeout, a.checkRunbooks})
 	}

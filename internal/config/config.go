@@ -41,6 +41,7 @@ type Config struct {
 	Policy          Policy
 	MCP             MCP
 	Sources         Sources
+	Search          Search
 	RunbookDir      string
 	FetchPrivate    bool
 	ApprovalTimeout time.Duration
@@ -104,6 +105,7 @@ func (s *source) config() Config {
 		Drafts: s.flagOr("NIGHTJAR_DRAFTS", true),
 
 		Policy:          s.policy("NIGHTJAR_TOOL_POLICY"),
+		Search:          s.search(),
 		FetchPrivate:    s.flag("NIGHTJAR_FETCH_PRIVATE"),
 		ApprovalTimeout: s.duration("NIGHTJAR_APPROVAL_TIMEOUT", 15*time.Minute),
 
@@ -252,8 +254,8 @@ func (c *Config) passProxies(s *source) {
 // Secrets returns every credential among the settings.
 func (c Config) Secrets() []string {
 	_, tokenSecret, _ := strings.Cut(c.TelegramToken, ":")
-	secrets := slices.Concat([]string{tokenSecret, c.WebhookSecret, c.RedisPassword, c.MinIOSecretKey}, c.MCP.Secrets, c.Sources.Secrets)
-	urls := []*url.URL{c.TelegramAPIURL}
+	secrets := slices.Concat([]string{tokenSecret, c.WebhookSecret, c.RedisPassword, c.MinIOSecretKey, c.Search.BraveKey}, c.MCP.Secrets, c.Sources.Secrets)
+	urls := []*url.URL{c.TelegramAPIURL, c.Search.SearXNG, c.Search.BraveURL}
 	for _, p := range []Provider{c.Main, c.Fallback, c.Vision, c.Transcriber} {
 		secrets, urls = append(secrets, p.Key), append(urls, p.URL)
 	}

@@ -105,6 +105,7 @@ var (
 	Heard        = i18n.New("I heard: “%s”", "语音内容：“%s”")
 	StepLimit    = i18n.New("This answer is partial: I ran out of steps. Ask me to go on if you need more.", "回答不完整：步数已用完。需要的话可以让我继续。")
 	Truncated    = i18n.New("This answer was cut short by the model's output limit. Ask me to go on for the rest.", "回答因模型的输出上限被截断。可以让我继续。")
+	FoundPages   = i18n.New("The search found:", "搜索到的网页：")
 	LongAnswer   = i18n.New("That is only the start. The whole answer is in the file.", "以上只是开头，完整回答见文件。")
 	failed       = i18n.New("I couldn't finish: %s.", "没能完成：%s。")
 	Unverified   = i18n.New(" (unverified)", "（未经核实）")
