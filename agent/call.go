@@ -102,8 +102,8 @@ func SetsOut(ctx context.Context, file string) {
 	}
 }
 
-// Untimed lets the tool call that ctx belongs to, if any, wait for its turn. Its
-// time limit starts again afterwards; that of the run goes on.
+// Untimed lets the tool call that ctx belongs to, if any, wait for its turn, or for what has
+// a limit of its own. Its time limit starts again afterwards; that of the run goes on.
 func Untimed(ctx context.Context, wait func()) {
 	if active, ok := ctx.Value(callKey{}).(activeCall); ok && active.clock.Stop() {
 		defer active.clock.Reset(active.loop.Limits.Tool)
@@ -121,10 +121,11 @@ func (l *Loop) Use(ctx context.Context, tool Tool, session Session, run Run, cal
 	clock := time.AfterFunc(l.Limits.Tool, func() { cancel(Failf(CodeToolTimeout, "not done after %s; ask for less", l.Limits.Tool)) })
 	defer clock.Stop()
 
+	ctx, sideCalls := l.Metered(ctx, run)
 	active := activeCall{l, &run, &call, clock, new(fileNames)}
 	output, err := tool.call(context.WithValue(ctx, callKey{}, active), run.scope(session), call.Arguments)
 	step.Duration, step.Result = time.Since(step.Started), new(l.newResult(call, output, err))
-	step.Result.Orients = tool.Orients
+	step.Result.Orients, step.SideCalls = tool.Orients, sideCalls()
 	if tool.Target != nil {
 		step.Result.Target = tool.Target(call.Arguments)
 	}

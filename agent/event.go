@@ -24,6 +24,8 @@ const (
 	EventRunEnd EventKind = "run_end"
 	// EventCompaction is EventModelEnd for a call of the summariser, with the run that led to it.
 	EventCompaction EventKind = "compaction"
+	// EventSideCall says that a model has made a picture or a transcript.
+	EventSideCall EventKind = "side_call"
 )
 
 // Event is live news of a run. Listeners must not change what it points to.
@@ -47,6 +49,8 @@ type Event struct {
 	Model    string
 	Try      int
 	Progress Progress
+	// Spending is that of an EventSideCall.
+	Spending Spending
 }
 
 // Passing reports whether the event is of use only to someone who is watching.

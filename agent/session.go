@@ -113,8 +113,11 @@ type ArtifactKind string
 const (
 	KindReport ArtifactKind = "report"
 	KindFile   ArtifactKind = "file"
-	// KindPicture is shown in the chat, where the others are linked or attached.
-	KindPicture ArtifactKind = "picture"
+	// The rest are shown in the chat, where those above are linked if they can be.
+	KindPicture  ArtifactKind = "picture"
+	KindVideo    ArtifactKind = "video"
+	KindAudio    ArtifactKind = "audio"
+	KindDocument ArtifactKind = "document"
 )
 
 // Artifact is a file that the agent made. A later artifact of the same name is
@@ -125,6 +128,8 @@ type Artifact struct {
 	Kind  ArtifactKind `json:"kind"`
 	// Title is a report's, or a picture's caption.
 	Title string `json:"title,omitempty"`
+	// TextSize is as an attachment's.
+	TextSize int64 `json:"text_size,omitempty"`
 }
 
 // LatestVersions keeps the last artifact of each name, in order of first appearance.

@@ -57,12 +57,17 @@ func (p place) erase(selected func(agent.Artifact) bool) {
 	p.shelve(slices.DeleteFunc(all, selected))
 }
 
-// deliver returns the message that brings an artifact: a photo, or a link if there can be one, or else the file.
+// deliver returns the message that brings an artifact: media as what they are, and anything
+// else as a link if there can be one, or else as the file.
 func (b *Bot) deliver(p place, artifact agent.Artifact, zone *time.Location) outbox.Group {
 	failure := p.text(notices.NotSent.With(artifact.Name)).With(row(p.button(notices.Retry, verbFile, artifact.ID)))
 	document := outbox.Entry{Artifact: &artifact, Instead: &failure[0]}
-	if artifact.Kind == agent.KindPicture {
-		return outbox.Group{{Artifact: &artifact, Photo: true, Instead: &document}}
+	switch artifact.Kind {
+	case agent.KindPicture, agent.KindVideo, agent.KindAudio:
+		return outbox.Group{{Artifact: &artifact, Shown: true, Instead: &document}}
+	case agent.KindDocument:
+		return outbox.Group{document}
+	case agent.KindReport, agent.KindFile:
 	}
 	if b.config.PublicURL != nil {
 		return b.link(p, artifact, zone)

@@ -108,7 +108,7 @@ func TestAnUploadIsTriagedWithNoModel(t *testing.T) {
 		w.has(w.chat.Next().Text, "240", "no free connection", "no model is set up")
 		w.has(w.page(w.chat.Next()), "no free connection")
 		timeline := w.chat.Next()
-		equal(w, "the timeline", timeline.Photo && timeline.Text == "api.log", true)
+		equal(w, "the timeline", timeline.SentAs == "photo" && timeline.Text == "api.log", true)
 		w.chat.Say("hello")
 		w.has(w.chat.Next().Text, "no model is set up")
 	})

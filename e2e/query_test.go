@@ -131,7 +131,7 @@ func TestAChartArrivesAsAPhotoAndCanGoIntoAReport(t *testing.T) {
 	photo := w.chat.Next()
 	_, err := png.Decode(bytes.NewReader(photo.File))
 	w.must(err)
-	equal(w, "photo", photo.Photo, true)
+	equal(w, "photo", photo.SentAs, "photo")
 	equal(w, "caption", photo.Text, "Events a minute")
 
 	const report = `{"title":"Pool","markdown":"See the chart.","charts":["events-a-minute.png"]`
@@ -150,7 +150,7 @@ func TestAChartThatIsRefusedAsAPhotoArrivesAsAFile(t *testing.T) {
 	w.model.Script(modeltest.Tool("chart", chartCall), modeltest.Text("Here it is."))
 	w.chat.Upload("api.log", incident(), "show me a chart")
 	file := w.chat.Await("Events a minute")
-	equal(w, "file", fmt.Sprint(file.FileName, file.Photo), "events-a-minute.pngfalse")
+	equal(w, "file", file.SentAs+" "+file.FileName, "document events-a-minute.png")
 }
 
 func TestQueryPrintsRowsOrSaysWhatThereIs(t *testing.T) {

@@ -5,9 +5,7 @@ package openai
 import (
 	"cmp"
 	"context"
-	"io"
 	"log/slog"
-	"path"
 	"strings"
 	"sync/atomic"
 
@@ -28,20 +26,24 @@ type Config struct {
 	MaxOutputTokens int
 }
 
-// Model is an agent.Model. It remembers what its provider refuses, so keep one
+// Model is an agent.Model and an agent.ImageModel. It remembers what its provider refuses, so keep one
 // for the life of the process.
 type Model struct {
-	config  Config
-	client  *api.Client
-	dialect atomic.Pointer[dialect]
+	config    Config
+	client    *api.Client
+	transport transport
+	dialect   atomic.Pointer[dialect]
+	// noImageFormat says that the model refuses response_format for a picture.
+	noImageFormat atomic.Bool
 }
 
 // New returns a model. It makes no request.
 func New(config Config) *Model {
 	client := api.DefaultConfig(config.APIKey)
-	client.BaseURL = cmp.Or(strings.TrimRight(config.BaseURL, "/"), client.BaseURL)
-	client.HTTPClient = newTransport()
-	m := &Model{config: config, client: api.NewClientWithConfig(client)}
+	config.BaseURL = cmp.Or(strings.TrimRight(config.BaseURL, "/"), client.BaseURL)
+	m := &Model{config: config, transport: newTransport()}
+	client.BaseURL, client.HTTPClient = config.BaseURL, m.transport
+	m.client = api.NewClientWithConfig(client)
 	m.dialect.Store(&dialect{})
 	return m
 }
@@ -75,18 +77,4 @@ func (m *Model) Stream(ctx context.Context, request agent.Request, delta func(st
 			return agent.Reply{}, m.failure(err, len(request.Images) > 0)
 		}
 	}
-}
-
-// Transcribe returns the words in a recording. The name's extension tells the
-// provider its format. An error is an *agent.Failure.
-func (m *Model) Transcribe(ctx context.Context, fileName string, audio io.Reader) (string, error) {
-	extension := strings.ToLower(path.Ext(fileName))
-	if extension == ".oga" || extension == ".opus" || extension == "" { // Voice notes are Ogg, which providers know only as .ogg.
-		extension = ".ogg"
-	}
-	response, err := m.client.CreateTranscription(ctx, api.AudioRequest{Model: m.config.Model, FilePath: "audio" + extension, Reader: audio})
-	if err != nil {
-		return "", m.failure(err, false)
-	}
-	return strings.TrimSpace(response.Text), nil
 }

@@ -23,12 +23,13 @@ var (
 	errNoStream = errors.New("its reply was not an event stream; the owner checks OPENAI_BASE_URL")
 )
 
-// exchange reaches past the library for one streamed request. The library's
-// messages lack fields that providers want back, and its reader hides keep-alive
-// comments and loses errors.
+// exchange reaches past the library for one request. The library's messages lack
+// fields that providers want back, its reader of streams hides keep-alive comments
+// and loses errors, and its transcripts have no usage.
 type exchange struct {
 	messages []message // unless nil, they replace the request's
 	body     io.Reader
+	copied   *bytes.Buffer // unless nil, it gets what the library reads
 }
 
 type exchangeKey struct{}
@@ -47,8 +48,8 @@ func newTransport() transport {
 }
 
 func (t transport) Do(request *http.Request) (*http.Response, error) {
-	x, streamed := request.Context().Value(exchangeKey{}).(*exchange)
-	if streamed && x.messages != nil {
+	x, reached := request.Context().Value(exchangeKey{}).(*exchange)
+	if reached && x.messages != nil {
 		if err := setMessages(request, x.messages); err != nil {
 			return nil, err
 		}
@@ -64,7 +65,12 @@ func (t transport) Do(request *http.Request) (*http.Response, error) {
 		r.retryAfter = max(r.retryAfter, retryAfter(response.Header))
 		return nil, r
 	}
-	if streamed {
+	if reached && x.copied != nil {
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(response.Body, x.copied), response.Body}
+	} else if reached {
 		x.body = response.Body
 	}
 	return response, nil

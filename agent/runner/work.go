@@ -111,7 +111,7 @@ func (j *job) execute(ctx context.Context) (outcome agent.Outcome, err error) {
 // and taken under limited.
 func (j *job) proceed(ctx, limited context.Context) (_ agent.Outcome, err error) {
 	for upload, ok := j.run.PendingUpload(); ok; upload, ok = j.run.PendingUpload() {
-		if err := j.add(ctx, j.receive(limited, j.session, j.run.Input.Text, upload)); err != nil {
+		if err := j.takeIn(ctx, limited, upload); err != nil {
 			return agent.Outcome{}, err
 		}
 	}
@@ -130,11 +130,25 @@ func (j *job) proceed(ctx, limited context.Context) (_ agent.Outcome, err error)
 		return agent.Outcome{}, err
 	}
 	return j.config.Loop.Run(limited, j.session, &j.run, func(_ agent.Run, step agent.Step) error {
-		if err := j.record(ctx, step); err != nil || step.Kind != agent.StepTool || j.run.ActiveToolCall != "" {
+		turnIsNext := step.Kind == agent.StepTool && j.run.ActiveToolCall == ""
+		if err := j.record(ctx, step); err != nil || !turnIsNext && len(step.SideCalls) == 0 {
 			return err
 		}
 		return j.admit(ctx, j.run.Input)
 	})
+}
+
+// takeIn receives an upload. A transcript is paid for, so it must be admitted like a turn.
+func (j *job) takeIn(ctx, limited context.Context, upload agent.Upload) error {
+	if upload.Kind == agent.UploadVoice {
+		if err := j.admit(ctx, j.run.Input); err != nil {
+			return err
+		}
+	}
+	metered, sideCalls := j.config.Loop.Metered(limited, j.run)
+	step := j.receive(metered, j.session, j.run.Input.Text, upload)
+	step.SideCalls = sideCalls()
+	return j.add(ctx, step)
 }
 
 func (j *job) add(ctx context.Context, step agent.Step) error {

@@ -36,7 +36,7 @@ func keep(ctx context.Context, reader *analysis.Reader, scope agent.Scope, name 
 	shown, _ := preview(ctx, reader, scope, file.Name) // The file stands without one.
 	shown.Model += fmt.Sprintf("\n[The result (%s) is too long to show, and is saved whole as %q, for the file and log tools.]", i18n.Size(file.Size), file.Name)
 	shown.User = fmt.Sprintf("%s; its result is saved as %s", long.User, file.Name)
-	shown.Attachments = []agent.Attachment{file}
+	shown.Attachments, shown.Artifacts = []agent.Attachment{file}, long.Artifacts
 	return shown, nil
 }
 

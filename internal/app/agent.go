@@ -38,7 +38,7 @@ func (a *App) StartAgent(ctx context.Context, listener func(agent.Event), own ..
 	}
 	starting, cancel := context.WithTimeout(ctx, mcpStart)
 	defer cancel()
-	servers := mcp.Start(starting, c.MCP)
+	servers := mcp.Start(starting, c.MCP, a.Files)
 
 	recorder := a.traces().Record(trace.Options{Snapshots: c.TraceRequests, Observe: a.observe})
 	loop.Models, loop.Hooks = a.models(), evidence.Hooks(a.reader)
@@ -101,7 +101,7 @@ func (a *App) traces() trace.Store {
 
 // tools returns those that every channel has.
 func (a *App) tools() []agent.Tool {
-	return slices.Concat(tools.All(a.reader, memory.Recognize), []agent.Tool{tools.FetchURL(a.reader, a.Config.FetchPrivate)}, a.searchTools(), a.onCallTools())
+	return slices.Concat(tools.All(a.reader, memory.Recognize), []agent.Tool{tools.FetchURL(a.reader, a.Config.FetchPrivate)}, a.searchTools(), a.imageTools(), a.onCallTools())
 }
 
 func (a *App) meter() usage.Meter {
@@ -110,7 +110,7 @@ func (a *App) meter() usage.Meter {
 
 // checkPolicy refuses a rule for a built-in tool that does not exist.
 func (a *App) checkPolicy() error {
-	builtIn := slices.Concat(a.tools(), bot.Tools(), tools.Sources{}.Tools(), []agent.Tool{runbook.Tool(""), tools.WebSearch(nil, search.Service{})})
+	builtIn := slices.Concat(a.tools(), bot.Tools(), tools.Sources{}.Tools(), []agent.Tool{runbook.Tool(""), tools.WebSearch(nil, search.Service{}), tools.Images{}.Tool()})
 	for name := range a.Config.Policy {
 		mayBeAServers := strings.Contains(name, "__") || strings.Contains(name, "*")
 		if !mayBeAServers && !slices.ContainsFunc(builtIn, func(t agent.Tool) bool { return t.Name == name }) {

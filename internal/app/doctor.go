@@ -64,6 +64,9 @@ func (a *App) Checks(ctx context.Context) iter.Seq[Check] {
 	for _, p := range providers(c) {
 		parts = append(parts, part{"model", c.Limits.Run, func(ctx context.Context) (string, error) { return a.checkModel(ctx, p) }})
 	}
+	if c.Image.Model != "" {
+		parts = append(parts, part{"images", checkTimeout, a.checkImageModel})
+	}
 	parts = append(parts,
 		part{"records", checkTimeout, a.checkRecords},
 		part{"attachments", checkTimeout, a.checkBucket(a.attachmentShelf())},

@@ -27,7 +27,7 @@ type Config struct {
 	WebhookSecret string
 	Drafts        bool
 
-	Main, Fallback, Vision, Transcriber Provider
+	Main, Fallback, Vision, Transcriber, Image Provider
 	// Models names those that are served where the main one is, that one first.
 	Models []string
 	// Prices are by the name of the model, and in Currency. DailyTokens is how many a user gets, or zero for any number.
@@ -256,7 +256,7 @@ func (c Config) Secrets() []string {
 	_, tokenSecret, _ := strings.Cut(c.TelegramToken, ":")
 	secrets := slices.Concat([]string{tokenSecret, c.WebhookSecret, c.RedisPassword, c.MinIOSecretKey, c.Search.BraveKey}, c.MCP.Secrets, c.Sources.Secrets)
 	urls := []*url.URL{c.TelegramAPIURL, c.Search.SearXNG, c.Search.BraveURL}
-	for _, p := range []Provider{c.Main, c.Fallback, c.Vision, c.Transcriber} {
+	for _, p := range []Provider{c.Main, c.Fallback, c.Vision, c.Transcriber, c.Image} {
 		secrets, urls = append(secrets, p.Key), append(urls, p.URL)
 	}
 	for _, text := range append([]string{c.RedisURL}, c.Proxies...) {

@@ -28,6 +28,7 @@ func (c *Config) readModels(s *source) {
 		}
 	}
 	c.Fallback, c.Vision, c.Transcriber = s.provider("FALLBACK", c.Main), s.provider("VISION", c.Main), s.provider("TRANSCRIBE", c.Main)
+	c.Image = s.provider("IMAGE", c.Main)
 
 	c.MaxOutputTokens = s.count("NIGHTJAR_MAX_OUTPUT_TOKENS", 0, 1)
 	c.Temperature = read(s, "NIGHTJAR_TEMPERATURE", nil, "write a number from 0 to 2, such as 0.7", func(text string) (*float32, bool) {

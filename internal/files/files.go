@@ -58,13 +58,16 @@ func (s *Store) Attach(ctx context.Context, session agent.Session, name string, 
 	file.Size = source.size
 	what, _, _ := strings.Cut(file.MediaType, ";")
 	attachment := agent.Attachment{File: file, OriginalName: name, Summary: what + ", " + i18n.Size(file.Size)}
-	if !kind.Is("application/pdf") {
+	if !kind.Is(pdfType) {
 		return attachment, nil
 	}
-	if err := s.extractText(ctx, &attachment); err != nil {
+	textSize, err := s.extractText(ctx, s.Attachments, file)
+	if err != nil {
 		_ = s.Attachments.Blobs.DeletePrefix(ctx, file.Ref) // Failing this, it expires.
 		return agent.Attachment{}, notStored(err)
 	}
+	attachment.TextSize = textSize
+	attachment.Summary += "; read_file gives its text, without pictures"
 	return attachment, nil
 }
 
@@ -114,7 +117,7 @@ func (s *Store) SaveText(ctx context.Context, scope agent.Scope, name, text stri
 // SaveReport stores a page, and beside it the Markdown that the model reads
 // back when it is asked for a revision.
 func (s *Store) SaveReport(ctx context.Context, scope agent.Scope, title, page, markdown string) (agent.Artifact, error) {
-	artifact, err := s.Save(ctx, scope, agent.KindReport, slug(title)+".html", "text/html; charset=utf-8", []byte(page))
+	artifact, err := s.Save(ctx, scope, agent.KindReport, slug(title, "report")+".html", "text/html; charset=utf-8", []byte(page))
 	if err != nil {
 		return artifact, err
 	}
@@ -124,7 +127,7 @@ func (s *Store) SaveReport(ctx context.Context, scope agent.Scope, title, page, 
 
 // SavePicture stores a PNG under a name that is made of its title.
 func (s *Store) SavePicture(ctx context.Context, scope agent.Scope, title, caption string, png []byte) (agent.Artifact, error) {
-	artifact, err := s.Save(ctx, scope, agent.KindPicture, slug(title)+".png", "image/png", png)
+	artifact, err := s.Save(ctx, scope, agent.KindPicture, slug(title, "report")+".png", "image/png", png)
 	artifact.Title = caption
 	return artifact, err
 }

@@ -69,15 +69,12 @@ func (s *Store) FindEditable(session agent.Session, path string) (Entry, error) 
 func (s *Store) lookUp(session agent.Session, name string) (Entry, bool) {
 	for _, a := range session.Attachments {
 		if a.Name == name {
-			if a.TextSize > 0 {
-				a.Ref, a.Size = a.Ref+textSuffix, a.TextSize
-			}
-			return Entry{File: a.File, bucket: s.Attachments}, true
+			return Entry{File: readable(a.File, a.TextSize), bucket: s.Attachments}, true
 		}
 	}
 	for _, a := range slices.Backward(session.Artifacts) {
 		if a.Name == name {
-			entry := Entry{File: a.File, Report: a.Kind == agent.KindReport, bucket: s.Artifacts}
+			entry := Entry{File: readable(a.File, a.TextSize), Report: a.Kind == agent.KindReport, bucket: s.Artifacts}
 			if entry.Report {
 				entry.Ref += markdownSuffix
 			}
@@ -85,6 +82,14 @@ func (s *Store) lookUp(session agent.Session, name string) (Entry, bool) {
 		}
 	}
 	return Entry{}, false
+}
+
+// readable is the text that was extracted from a file, if any was, and otherwise the file.
+func readable(file agent.File, textSize int64) agent.File {
+	if textSize > 0 {
+		file.Ref, file.Size = file.Ref+textSuffix, textSize
+	}
+	return file
 }
 
 // Open opens the entry's bytes.

@@ -34,12 +34,12 @@ func cleanName(name string) string {
 	return name
 }
 
-// slug turns a title into the stem of a file name.
-func slug(title string) string {
+// slug turns a title into the stem of a file name, or gives another if it has no words.
+func slug(title, otherwise string) string {
 	words := []rune(strings.Join(strings.FieldsFunc(strings.ToLower(title), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
 	}), "-"))
-	return cmp.Or(strings.TrimRight(string(words[:min(len(words), maxNameRunes-10)]), "-"), "report")
+	return cmp.Or(strings.TrimRight(string(words[:min(len(words), maxNameRunes-10)]), "-"), otherwise)
 }
 
 // freeName numbers a name until no file of the session has it: "app (2).log".

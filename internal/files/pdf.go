@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	pdfType = "application/pdf"
 	// textSuffix names the text that is kept beside a PDF.
 	textSuffix = ".txt"
 	maxPDF     = 50_000_000
@@ -22,29 +23,30 @@ var (
 )
 
 // extractText stores a PDF's text beside it, for tools to read in its place.
-func (s *Store) extractText(ctx context.Context, attachment *agent.Attachment) error {
-	if attachment.Size > maxPDF {
-		return errLargePDF
+func (s *Store) extractText(ctx context.Context, bucket Bucket, file agent.File) (size int64, _ error) {
+	if file.Size > maxPDF {
+		return 0, errLargePDF
 	}
 	if s.AwaitTurn != nil {
 		done, err := s.AwaitTurn(ctx)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		defer done()
 	}
-	blob, err := s.OpenAttachment(ctx, *attachment)
+	blob, err := bucket.open(ctx, file)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer blob.Close()
 	text, err := pdftext.Extract(ctx, blob)
 	if errors.Is(err, pdftext.ErrNoText) {
-		return errNoPDFText
+		return 0, errNoPDFText
 	} else if err != nil {
-		return hide(ctx, err)
+		return 0, hide(ctx, err)
 	}
-	attachment.TextSize = int64(len(text))
-	attachment.Summary += "; read_file gives its text, without pictures"
-	return hide(ctx, s.Attachments.Blobs.Put(ctx, attachment.Ref+textSuffix, bytes.NewReader(text)))
+	if err := bucket.Blobs.Put(ctx, file.Ref+textSuffix, bytes.NewReader(text)); err != nil {
+		return 0, hide(ctx, err)
+	}
+	return int64(len(text)), nil
 }

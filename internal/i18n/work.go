@@ -18,6 +18,7 @@ var chineseWork = map[string]string{
 	"describe_source": "查看日志来源",
 	"edit_file":       "修改文件",
 	"fetch_url":       "读取网址",
+	"generate_image":  "生成图片",
 	"list_files":      "列出文件",
 	"pull_logs":       "拉取日志",
 	"query":           "执行查询",

@@ -25,7 +25,8 @@ var (
 	byUser     = i18n.New("%s · user %s", "%s · 用户 %s")
 	waitingFor = i18n.New("Waiting for %s, %s so far.", "正在等待%s，已等 %s。")
 	leftOut    = i18n.New("… %d more; nightjar runs has them all …", "…… 另有 %d 条，可用 nightjar runs 查看全部 ……")
-	turnSize   = i18n.New("%d messages, %s tokens in, %s out", "%d 条消息，输入 %s tokens，输出 %s")
+	turnSize   = i18n.New("%d messages, %s", "%d 条消息，%s")
+	callSize   = i18n.New("%s tokens in, %s out", "输入 %s tokens，输出 %s")
 	tryNumber  = i18n.New("try %d", "第 %d 次尝试")
 	runLayout  = i18n.New("2 Jan 15:04", "1月2日 15:04")
 )
@@ -42,7 +43,7 @@ var chineseWaits = map[trace.Awaited]string{
 // chineseFacts has the kinds that a chat is shown. The rest are bookkeeping.
 var chineseFacts = map[agent.EventKind]string{
 	agent.EventModelStart: "正在调用模型", agent.EventModelEnd: "模型", agent.EventToolStart: "正在运行工具", agent.EventToolEnd: "工具",
-	agent.EventCompaction: "压缩对话", agent.FactApprovalAsked: "请求批准", agent.FactRunLeft: "运行中断",
+	agent.EventCompaction: "压缩对话", agent.EventSideCall: "辅助模型", agent.FactApprovalAsked: "请求批准", agent.FactRunLeft: "运行中断",
 	agent.FactMemoryRecalled: "读取记忆", agent.FactMemorySaved: "保存记忆", agent.FactAnswer: "已给出回答",
 	agent.EventKind(agent.StepUpload): "上传", agent.EventKind(agent.StepApproval): "批准结果", agent.EventKind(agent.StepObjection): "回答被退回",
 }
@@ -102,7 +103,11 @@ func fact(line trace.Line) i18n.Text {
 	}
 	add(line.Duration > 0, i18n.Duration(line.Duration))
 	add(line.Try > 1, tryNumber.With(line.Try))
-	add(line.Usage != agent.Usage{}, turnSize.With(line.Messages, i18n.Number(line.Usage.Input), i18n.Number(line.Usage.Output)))
+	size := callSize.With(i18n.Number(line.Usage.Input), i18n.Number(line.Usage.Output))
+	if line.Kind != agent.EventSideCall {
+		size = turnSize.With(line.Messages, size)
+	}
+	add(line.Usage != agent.Usage{}, size)
 	add(line.Finish != "", i18n.Verbatim(brief(line.Finish)))
 	add(line.Detail != "" && line.Code == "" && line.Kind != agent.EventToolEnd && line.Kind != agent.FactAnswer, i18n.Verbatim(brief(line.Detail)))
 	text = i18n.Lines(text, i18n.Verbatim(brief(line.Arguments)))

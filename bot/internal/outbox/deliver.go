@@ -125,17 +125,29 @@ func (s *Sender) sendDocument(ctx context.Context, entry Entry) error {
 	if entry.Artifact != nil && entry.Artifact.Kind == agent.KindPicture {
 		caption = entry.Artifact.Title
 	}
-	if entry.Photo {
-		_, err := s.Telegram.SendPhoto(ctx, &api.SendPhotoParams{
+	var err error
+	switch {
+	case !entry.Shown:
+		_, err = s.Telegram.SendDocument(ctx, &api.SendDocumentParams{
+			ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
+			Document: file, Caption: caption, ReplyMarkup: entry.keyboard(),
+		})
+	case entry.Artifact.Kind == agent.KindVideo:
+		_, err = s.Telegram.SendVideo(ctx, &api.SendVideoParams{
+			ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
+			Video: file, ReplyMarkup: entry.keyboard(),
+		})
+	case entry.Artifact.Kind == agent.KindAudio:
+		_, err = s.Telegram.SendAudio(ctx, &api.SendAudioParams{
+			ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
+			Audio: file, ReplyMarkup: entry.keyboard(),
+		})
+	default:
+		_, err = s.Telegram.SendPhoto(ctx, &api.SendPhotoParams{
 			ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
 			Photo: file, Caption: caption, ReplyMarkup: entry.keyboard(),
 		})
-		return err
 	}
-	_, err := s.Telegram.SendDocument(ctx, &api.SendDocumentParams{
-		ChatID: entry.To.Chat, MessageThreadID: entry.To.Thread, ReplyParameters: entry.reply(), DisableNotification: entry.Silent,
-		Document: file, Caption: caption, ReplyMarkup: entry.keyboard(),
-	})
 	return err
 }
 

@@ -31,8 +31,8 @@ type Entry struct {
 	Artifact *agent.Artifact `json:"artifact,omitempty"`
 	FileName string          `json:"file_name,omitempty"`
 	Instead  *Entry          `json:"instead,omitempty"`
-	// Photo has the Artifact shown as one.
-	Photo bool `json:"photo,omitempty"`
+	// Shown has the Artifact sent as a photo, a video or audio, by its kind.
+	Shown bool `json:"photo,omitempty"`
 
 	// Edit is the message that gets this entry's buttons, and its text if it has any.
 	Edit int `json:"edit,omitempty"`

@@ -10,6 +10,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/internal/config"
+	"nightjar/internal/files"
 	"nightjar/internal/mask"
 )
 
@@ -22,12 +23,13 @@ type Servers struct {
 
 // Start connects to all servers at once, and returns when each has listed its tools or failed,
 // or when ctx ends: give it a deadline. Slow and dead servers are pursued until Close.
-func Start(ctx context.Context, settings config.MCP) *Servers {
+// The files that their tools return go into store.
+func Start(ctx context.Context, settings config.MCP, store *files.Store) *Servers {
 	life, stop := context.WithCancel(context.Background())
 	all := &Servers{stop: stop}
 	var first []*link
 	for _, e := range settings.Servers {
-		s := &server{MCPServer: e, life: life, work: &all.work, mask: mask.New(settings.Secrets...)}
+		s := &server{MCPServer: e, life: life, work: &all.work, files: store, mask: mask.New(settings.Secrets...)}
 		l := s.link()
 		all.servers, first = append(all.servers, s), append(first, l)
 		all.work.Go(func() { s.pursue(l) })

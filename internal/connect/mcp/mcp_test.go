@@ -52,7 +52,7 @@ func start(ctx context.Context, t *testing.T, servers string) *Servers {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := Start(ctx, settings)
+	all := Start(ctx, settings, nil)
 	t.Cleanup(func() {
 		all.Close()
 		goleak.VerifyNone(t, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
@@ -93,13 +93,13 @@ func TestToolsOverStdio(t *testing.T) {
 		equal(t, []bool{tool.ReadOnly, tool.Outside}, []bool{false, true})
 	}
 	chart := toolName("k8s", "chart.draw")
-	equal(t, names, []string{chart, "k8s__crash", "k8s__echo", "k8s__env", "k8s__fail", "k8s__hang", "k8s__record", "k8s__recorded"})
+	equal(t, names, []string{chart, "k8s__crash", "k8s__echo", "k8s__env", "k8s__fail", "k8s__files", "k8s__hang", "k8s__record", "k8s__recorded"})
 	equal(t, string(all.Tools()[0].Schema), `{"properties":{"points":{"type":"array","items":{}}},"type":"object"}`)
 
 	use(t, all, "k8s__echo", `{"text":"hi"}`, "echo: hi")
 	use(t, all, "k8s__echo", `["hi"]`, "bad_arguments")
 	use(t, all, "k8s__fail", `{}`, "(tool_failed): no such pod")
-	use(t, all, chart, `{}`, "was left out")
+	use(t, all, chart, `{}`, "was left out: it is no picture")
 	env := strings.Split(use(t, all, "k8s__env", `{}`, "API_TOKEN=[secret]"), "\n")
 	equal(t, slices.DeleteFunc(slices.Sorted(slices.Values(env)), func(line string) bool {
 		name, _, _ := strings.Cut(line, "=")
@@ -124,14 +124,14 @@ func TestOnlyACallThatTimesOutCostsTheConnection(t *testing.T) {
 	first := s.link()
 	stopped, stop := context.WithCancel(t.Context())
 	time.AfterFunc(50*time.Millisecond, stop)
-	_, err := s.run(stopped, "hang", "{}")
+	_, err := s.run(stopped, agent.Scope{}, "hang", "{}")
 	equal(t, err != nil && s.link() == first, true)
-	_, err = s.run(t.Context(), "unlisted", "{}")
+	_, err = s.run(t.Context(), agent.Scope{}, "unlisted", "{}")
 	equal(t, strings.Contains(fmt.Sprint(err), "refused the call") && s.link() == first, true)
 
 	late, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	_, err = s.run(late, "hang", "{}")
+	_, err = s.run(late, agent.Scope{}, "hang", "{}")
 	equal(t, err != nil && s.link() != first, true)
 }
 
@@ -175,7 +175,7 @@ func TestToolsOverHTTP(t *testing.T) {
 	}
 	process := serve()
 	all := start(t.Context(), t, fmt.Sprintf(`"a":{"url":"http://%s/private-path","headers":{"Authorization":"Bearer ${TOKEN}"}},"keyless":{"url":"http://%[1]s"}`, address))
-	equal(t, len(all.Tools()), 8)
+	equal(t, len(all.Tools()), 9)
 	use(t, all, "a__echo", `{"text":"one"}`, "echo: one")
 
 	process.Kill()

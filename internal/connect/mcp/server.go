@@ -21,6 +21,7 @@ import (
 
 	"nightjar/agent"
 	"nightjar/internal/config"
+	"nightjar/internal/files"
 	"nightjar/internal/mask"
 )
 
@@ -31,9 +32,10 @@ const (
 
 type server struct {
 	config.MCPServer
-	life context.Context
-	work *sync.WaitGroup
-	mask mask.Secrets
+	life  context.Context
+	work  *sync.WaitGroup
+	mask  mask.Secrets
+	files *files.Store
 
 	mu      sync.Mutex
 	current *link

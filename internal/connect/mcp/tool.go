@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"nightjar/agent"
+	"nightjar/internal/files"
 )
 
 // adapt makes the agent's tools of a server's. None is ReadOnly: a server's hint is only its own word.
@@ -26,8 +27,8 @@ func (s *server) adapt(listed []*sdk.Tool) (tools []agent.Tool, names []string) 
 			continue
 		}
 		schema, _ := json.Marshal(tool.InputSchema) // It came from JSON.
-		run := func(ctx context.Context, _ agent.Scope, arguments string) (agent.Output, error) {
-			return s.run(ctx, tool.Name, arguments)
+		run := func(ctx context.Context, scope agent.Scope, arguments string) (agent.Output, error) {
+			return s.run(ctx, scope, tool.Name, arguments)
 		}
 		adapted := agent.NewRawTool(name, cmp.Or(tool.Description, tool.Title), parameters(schema), run)
 		adapted.Outside = true
@@ -55,7 +56,7 @@ func toolName(server, tool string) string {
 	return fmt.Sprintf("%.*s_%x", maxName-9, valid, sum[:4])
 }
 
-func (s *server) run(ctx context.Context, tool, arguments string) (agent.Output, error) {
+func (s *server) run(ctx context.Context, scope agent.Scope, tool, arguments string) (agent.Output, error) {
 	if !json.Valid([]byte(arguments)) || !gjson.Parse(arguments).IsObject() {
 		return agent.Output{}, agent.Failf(agent.CodeBadArguments, "bad arguments: not a JSON object")
 	}
@@ -63,34 +64,20 @@ func (s *server) run(ctx context.Context, tool, arguments string) (agent.Output,
 	if err != nil {
 		return agent.Output{}, err
 	}
-	text := s.mask.Text(textOf(result))
 	if result.IsError {
+		text := s.mask.Text(textOf(result, leaveOut))
 		return agent.Output{}, errors.New(agent.Clip(cmp.Or(text, "the tool gave no reason"), 2000))
 	}
-	return agent.Output{Model: text, User: "ran with " + agent.Clip(arguments, 120)}, nil
-}
-
-func textOf(result *sdk.CallToolResult) string {
-	var parts []string
-	for _, content := range result.Content {
-		part := "[An image, a sound or other binary content was left out. You have not seen it.]"
-		switch c := content.(type) {
-		case *sdk.TextContent:
-			part = c.Text
-		case *sdk.ResourceLink:
-			part = c.Name + ": " + c.URI
-		case *sdk.EmbeddedResource:
-			if c.Resource != nil && c.Resource.Blob == nil {
-				part = c.Resource.Text
-			}
-		}
-		parts = append(parts, part)
+	media := keeper{files: s.files, scope: scope}
+	text := textOf(result, func(file files.Media) string {
+		file.Title = s.mask.Text(cmp.Or(file.Title, tool))
+		return media.keep(ctx, file)
+	})
+	output := agent.Output{Model: s.mask.Text(text), User: "ran with " + agent.Clip(arguments, 120), Artifacts: media.kept}
+	for _, artifact := range media.kept {
+		output.User += "; made " + artifact.Name
 	}
-	if parts == nil && result.StructuredContent != nil {
-		structured, _ := json.Marshal(result.StructuredContent) // It came from JSON.
-		return string(structured)
-	}
-	return strings.Join(parts, "\n")
+	return output, nil
 }
 
 // parameters mends a tool's schema, since a provider refuses the whole request over one that it dislikes.

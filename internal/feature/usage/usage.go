@@ -62,19 +62,23 @@ func key(user string, daysAgo int) string {
 	return user + ":" + time.Now().UTC().AddDate(0, 0, -daysAgo).Format(time.DateOnly)
 }
 
-// Feature counts each turn of the model, and refuses the next once the cap is reached.
+func charge(tx *storage.Tx, user string, spent agent.Spending) {
+	today := key(user, 0)
+	byModel, found := days.Get(tx, today)
+	if !found {
+		byModel = map[string]agent.Usage{}
+	}
+	byModel[spent.Model] = byModel[spent.Model].Plus(spent.Usage)
+	days.Put(tx, today, byModel, (Days+1)*24*time.Hour)
+}
+
+// Feature counts each call of a model, and refuses the next once the cap is reached.
 func (m Meter) Feature() runner.Feature {
 	return runner.Feature{
 		Recorded: func(tx *storage.Tx, run agent.Run, step agent.Step) {
-			if step.Reply == nil || step.Reply.Usage == (agent.Usage{}) {
-				return
+			for _, spent := range step.Spending() {
+				charge(tx, run.Input.User, spent)
 			}
-			byModel, found := days.Get(tx, key(run.Input.User, 0))
-			if !found {
-				byModel = map[string]agent.Usage{}
-			}
-			byModel[step.Reply.Model] = byModel[step.Reply.Model].Plus(step.Reply.Usage)
-			days.Put(tx, key(run.Input.User, 0), byModel, (Days+1)*24*time.Hour)
 		},
 		Admit: func(tx *storage.Tx, input agent.Input) *agent.Failure {
 			if m.DailyCap == 0 || m.Total(tx, input.User, 1).Tokens() < m.DailyCap {

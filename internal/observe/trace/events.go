@@ -51,6 +51,8 @@ func (r *Recorder) derive(event agent.Event) []agent.TraceFact {
 		}
 	case agent.EventCompaction:
 		fact = r.replied(fact, *event.Step)
+	case agent.EventSideCall:
+		fact.Usage, fact.Duration = event.Spending.Usage, event.Spending.Duration
 	case agent.EventToolStart:
 		fact = r.store.calling(fact, *event.Call)
 	case agent.EventToolEnd:

@@ -79,8 +79,8 @@ func (s Store) Summarize(tx *storage.Tx, run agent.Run) Summary {
 	since := cmp.Or(run.Started, run.Submitted)
 	for _, step := range run.Steps {
 		since = step.Started.Add(step.Duration)
-		if step.Reply != nil {
-			summary.Usage = summary.Usage.Plus(step.Reply.Usage)
+		for _, spent := range step.Spending() {
+			summary.Usage = summary.Usage.Plus(spent.Usage)
 		}
 	}
 	// Summarising a history is no step, so only the run's share of the tally has its tokens.

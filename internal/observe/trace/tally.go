@@ -72,7 +72,7 @@ func Call(fact agent.TraceFact) (model, tool string, c Count) {
 		c.Failed, c.Messages = 1, 0
 	}
 	switch {
-	case fact.Kind == agent.EventModelEnd || fact.Kind == agent.EventCompaction:
+	case fact.Kind == agent.EventModelEnd || fact.Kind == agent.EventCompaction || fact.Kind == agent.EventSideCall:
 		model = fact.Model
 	case fact.Kind == agent.EventToolEnd && fact.Code == agent.CodeUnknownTool:
 		tool = unknownTool

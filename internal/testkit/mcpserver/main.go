@@ -8,7 +8,8 @@
 //	fail           returns a tool error
 //	crash          ends the process
 //	hang           waits until it is cancelled
-//	chart.draw     has an awkward name and schema, and returns an image
+//	chart.draw     has an awkward name and schema, and returns an image that is none
+//	files          returns its arguments as the result, so that a test can have any content
 package main
 
 import (
@@ -98,6 +99,11 @@ func newServer() *mcp.Server {
 	server.AddTool(&mcp.Tool{Name: "chart.draw", InputSchema: json.RawMessage(`{"type":"object","properties":{"points":{"type":"array"}}}`)},
 		func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.ImageContent{MIMEType: "image/png", Data: []byte("png")}}}, nil
+		})
+	server.AddTool(&mcp.Tool{Name: "files", InputSchema: json.RawMessage(`{"type":"object"}`)},
+		func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			var result mcp.CallToolResult
+			return &result, json.Unmarshal(request.Params.Arguments, &result)
 		})
 	return server
 }

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 	"path"
@@ -30,12 +31,13 @@ func (s *Server) transcription(hr *http.Request, body []byte, transcribe func(Re
 	defer file.Close()
 	data, _ := io.ReadAll(file) // it is in memory
 	recording := Recording{hr.FormValue("model"), header.Filename, data}
-	if _, known := s.traits(recording.Model); !known {
+	traits, known := s.traits(recording.Model)
+	if !known {
 		return s.unknownModel(recording.Model)
 	}
 	format := strings.TrimPrefix(path.Ext(recording.FileName), ".")
 	if !slices.Contains(strings.Fields("flac m4a mp3 mp4 mpeg mpga ogg wav webm"), format) {
 		return s.refuse(http.StatusBadRequest, "unsupported_value", "Unsupported file format "+format)
 	}
-	return Fail(http.StatusOK, `{"text":`+quote(transcribe(recording))+`}`, 0)
+	return Fail(http.StatusOK, `{"text":`+quote(transcribe(recording))+`,"usage":`+cmp.Or(traits.SpeechUsage, "null")+`}`, 0)
 }

@@ -40,6 +40,7 @@ type Server struct {
 	models     map[string]Traits
 	refused    int
 	transcribe func(Recording) string
+	draw       func(Sketch) Reply
 }
 
 // New starts a server that lasts as long as the test.
@@ -131,7 +132,8 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 	defer close(closed)
 	out := &stream{ctx: hr.Context(), w: w}
 	var transcribe func(Recording) string
-	s.set(func() { transcribe = s.transcribe })
+	var draw func(Sketch) Reply
+	s.set(func() { transcribe, draw = s.transcribe, s.draw })
 	var reply Reply
 	switch key, route := strings.TrimPrefix(hr.Header.Get("Authorization"), "Bearer "), hr.Method+" "+hr.URL.Path; {
 	case key != s.Key:
@@ -142,6 +144,12 @@ func (s *Server) serve(w http.ResponseWriter, hr *http.Request) {
 		reply = s.choose(parseResponses, string(body), closed, out)
 	case route == "POST /v1/audio/transcriptions" && transcribe != nil:
 		reply = s.transcription(hr, body, transcribe)
+	case route == "POST /v1/images/generations" && draw != nil:
+		reply = s.drawing(parseGeneration, hr, body, draw)
+	case route == "POST /v1/images/edits" && draw != nil:
+		reply = s.drawing(parseEdit, hr, body, draw)
+	case route == "GET /v1/models":
+		reply = s.listModels()
 	default:
 		reply = s.refuse(http.StatusNotFound, "unknown_url", "Unknown request URL: "+route+".")
 	}

@@ -31,6 +31,10 @@ type Traits struct {
 	ShortIDs bool
 	// Bedrock refuses a transcript that has calls unless tools are declared, and a tool_choice of none.
 	Bedrock bool
+	// GPTImage refuses a response_format for a picture.
+	GPTImage bool
+	// SpeechUsage is the JSON of a transcript's usage, if it has any.
+	SpeechUsage string
 }
 
 var shortID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)

@@ -82,7 +82,7 @@ func (s *Server) Limit(perSecond int) {
 	s.change(func() { s.perSecond = perSecond })
 }
 
-var limited = []string{"sendMessage", "sendDocument", "sendPhoto", "editMessageText", "editMessageReplyMarkup"}
+var limited = []string{"sendMessage", "sendDocument", "sendPhoto", "sendVideo", "sendAudio", "editMessageText", "editMessageReplyMarkup"}
 
 // throttle counts a call against the limit, or refuses it.
 func (s *Server) throttle(method string) *Fault {

@@ -18,7 +18,7 @@ type Message struct {
 	ThreadID int
 	FileName string
 	File     []byte
-	Photo    bool     // File is shown as one
+	SentAs   string   // File's: document, photo, video or audio
 	Buttons  []Button // row by row
 	Silent   bool     // it came without a notification
 	Edits    int      // of its text or its buttons, so far

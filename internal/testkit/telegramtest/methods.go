@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	_ "image/png" // for isPhoto
+	_ "image/jpeg" // for isPhoto
+	_ "image/png"
 	"net/http"
 	"regexp"
 	"slices"
@@ -33,7 +34,7 @@ func (s *Server) sendMessage(r *request) (string, *Fault) {
 	return s.deliver(r, m)
 }
 
-// sendFile sends a "document" or a "photo".
+// sendFile sends a "document", a "photo", a "video" or an "audio".
 func (s *Server) sendFile(r *request, kind string) (string, *Fault) {
 	field, attached := strings.CutPrefix(r.params[kind], "attach://")
 	if !attached {
@@ -55,7 +56,7 @@ func (s *Server) sendFile(r *request, kind string) (string, *Fault) {
 	case kind == "photo" && !isPhoto(file.data):
 		return "", badRequest("IMAGE_PROCESS_FAILED")
 	}
-	m.FileName, m.File, m.Photo = file.name, file.data, kind == "photo"
+	m.FileName, m.File, m.SentAs = file.name, file.data, kind
 	return s.deliver(r, m)
 }
 

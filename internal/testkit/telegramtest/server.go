@@ -172,6 +172,10 @@ func (s *Server) perform(r *request) (string, *Fault) {
 		return s.sendFile(r, "document")
 	case "sendPhoto":
 		return s.sendFile(r, "photo")
+	case "sendVideo":
+		return s.sendFile(r, "video")
+	case "sendAudio":
+		return s.sendFile(r, "audio")
 	case "sendChatAction":
 		return s.sendChatAction(r)
 	case "sendMessageDraft":

@@ -220,7 +220,7 @@ func TestFilesTravelBothWays(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.post("/bot"+s.Token+"/sendDocument", form.FormDataContentType(), body.String())
-	equal(t, s.Chat(1).Next(), Message{ID: firstSentID, Text: "here", Raw: "here", FileName: "report.html", File: []byte("<p>")})
+	equal(t, s.Chat(1).Next(), Message{ID: firstSentID, Text: "here", Raw: "here", SentAs: "document", FileName: "report.html", File: []byte("<p>")})
 }
 
 func TestInjectedFaults(t *testing.T) {
