@@ -2,7 +2,7 @@
 //
 // Models quote logs, paths and code without escaping them, so it is GitHub's Markdown less all that
 // would swallow such text. HTML, character references, underscores, link definitions and links to
-// anywhere but the web stay as written, and an image is only a link.
+// anywhere but the web stay as written, and an image is only a link. LaTeX becomes plain text.
 package markdown
 
 import (
@@ -38,13 +38,15 @@ var dialect = parser.NewParser(
 		util.Prioritized(parser.NewATXHeadingParser(), 6),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
 		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 8),
-		util.Prioritized(parser.NewParagraphParser(), 9),
+		util.Prioritized(displays{}, 9),
+		util.Prioritized(parser.NewParagraphParser(), 10),
 	),
 	parser.WithInlineParsers(
 		util.Prioritized(parser.NewCodeSpanParser(), 1),
 		util.Prioritized(links{}, 2),
 		util.Prioritized(stars{parser.NewEmphasisParser()}, 3),
 		util.Prioritized(tildes{extension.NewStrikethroughParser()}, 4),
+		util.Prioritized(formulas{}, 5),
 	),
 	parser.WithParagraphTransformers(util.Prioritized(tables{extension.NewTableParagraphTransformer()}, 1)),
 	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 1)),
@@ -55,9 +57,9 @@ func Parse(source []byte) ast.Node {
 	return dialect.Parse(text.NewReader(source))
 }
 
-var escape = regexp.MustCompile("\\\\([][*_`#|~<>])")
+var escape = regexp.MustCompile("\\\\([][*_`#|~<>]|\\$\\d)")
 
-// Unescape drops the backslash before a character of markup. Others stay, as in \\host\share or \d+\.log.
+// Unescape drops the backslash before a character of markup, or a price. Others stay, as in \\host\share or \d+\.log.
 func Unescape(s []byte) []byte {
 	return escape.ReplaceAll(s, []byte("$1"))
 }
