@@ -1,4 +1,7 @@
 // Package chart draws a query's result, or a log's timeline, as a picture that reads on a phone.
+//
+// It draws on golang.org/x/image. go-analyze/charts reads only TrueType fonts, which Noto's
+// Chinese ones are not, and gonum.org/v1/plot makes the binary 6 MB larger.
 package chart
 
 import (
