@@ -82,6 +82,22 @@ func TestTalkOfSecretsMarksNothing(t *testing.T) {
 	)
 }
 
+func TestATraceOrATestRunThatPassesThroughASecretsCodeStaysWhole(t *testing.T) {
+	expectHidden(t, masker,
+		"java.lang.IllegalStateException: boom\n\tat shop.Auth.checkPassword(Auth.java:12)\n\tat shop.Auth.login(Auth.java:40)\n\tat shop.Web.post(Web.java:7)",
+		"\tat shop.Jwt.parseToken(Unknown Source)\n\tat shop.Web.post(Web.java:7)",
+		"    conn = connect(host, user, password, db)\n  File \"b.py\", line 9, in connect\n    return Connection(a, b, c, d)",
+		"    token, secret, n = triple\n  File \"b.py\", line 9, in check_password\n    return a, b, c\n  File \"c.py\", line 2, in run",
+		"   at Shop.Login(String user, String password, Boolean keep)\n   at Shop.Post(Request request, Context context, Int32 n)",
+		"#1 /a.php(12): login('a', 'password', 'c')\n#2 /b.php(3): run('x', 'y', 'z')",
+		"a.c:4:5: error: 'x' undeclared\n    4 |     return checkPassword(x);\n      |     ^\n    9 |     int z = y;",
+		"user,password,\"Role(a, b)\"\nann,‹madeup›,a", "INSERT INTO users(name, password, role) VALUES\n(1, ‹madeup›, 2)",
+		"Variables to keep:\n\tPATH\n\tXAUTHORIZATION\n\tXAUTHORITY\n\tHOSTNAME",
+		"ok  \tshop/token\t0.01s\nFAIL\tshop/cart\t0.2s", "?   \texample.com/shop/password\t[no test files]\nFAIL\texample.com/shop/cart\t0.2s",
+		"\tuser\tpassword\n0\tann\t‹madeup›", "\tpassword\n\t‹madeup›", "host,user/password\ndb,‹ann/madeup›", "prod/db/password,‹madeup›",
+	)
+}
+
 func FuzzATextIsMadeWholeFromItsMaskedFormAndWhatWasHidden(f *testing.F) {
 	f.Add("name,value\nDB_PASSWORD,madeup\n\npassword\n---\n madeup\r\nuser,\"Password for the VPN\",Until 10:00:05\nann,\"made\nup\",3")
 	f.Add("| 密码用于登录 | count |\n| token | 12 |\n#Fields: time password\n10:00:05 madeup")

@@ -24,7 +24,7 @@ func (t *tables) namesIn(line []byte, hasClock bool) (heading *table, beside []S
 		return nil, nil
 	}
 	for _, separator := range separators {
-		if !bytes.Contains(whole, separator) {
+		if isParted := bytes.Contains(bytes.TrimLeft(whole, "\t"), separator); !isParted { // A tab may only indent it.
 			continue
 		}
 		r := rowOf(whole, separator)
@@ -79,7 +79,7 @@ func (t *tables) mayHead(r row, named []column, hasClock bool) bool {
 	above := t.rowAbove(r)
 	isNumbered := ascii.IsDigits(r.text(0))
 	switch {
-	case t.current != nil && t.current.inQuote, isLineOfCode(r):
+	case t.current != nil && t.current.inQuote, isLineOfCode(r), len(named) == 1 && isPath(r.text(named[0].index)):
 		return false
 	case isNumbered && len(rowOf(t.above.text, r.separator).cells) == len(r.cells):
 		return false
@@ -90,12 +90,6 @@ func (t *tables) mayHead(r row, named []column, hasClock bool) bool {
 		return !isMessage && !readsAsSentence(r, named[0])
 	}
 	return true
-}
-
-// isLineOfCode is true of "char *password;", and of an indented "api_key,".
-func isLineOfCode(r row) bool {
-	isAlone := len(r.filled()) == 1 && len(r.text(0)) > 0
-	return isAlone && (r.line[0] == ' ' || r.line[0] == '\t' || string(r.separator) == ";" && !isOneWord(r.text(0)))
 }
 
 // readsAsSentence tells "Starting, reading the password from a file" from "User, Password for the VPN".

@@ -53,7 +53,7 @@ func (r row) isLike(other row) bool {
 
 // secretsOf returns those of a cell, under a name.
 func (c cell) secretsOf(mask Masker, line []byte, name string) []Secret {
-	value := bytes.TrimLeft(line[c.start:c.end], `" `)
+	value := bytes.TrimLeft(line[c.start:c.end], "\" \t")
 	return appendAt(nil, c.end-len(value), mask.FieldSecrets(name, bytes.TrimRight(value, `" `)))
 }
 
