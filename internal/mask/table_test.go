@@ -82,6 +82,18 @@ func TestTalkOfSecretsMarksNothing(t *testing.T) {
 	)
 }
 
+func TestATableAsATerminalShowsItIsMasked(t *testing.T) {
+	expectHidden(t, masker,
+		"┌────┬──────────┐\n│ id │ password │\n├────┼──────────┤\n│ 1  │ ‹madeup›   │\n├────┼──────────┤\n│ 2  │ ‹other›    │\n└────┴──────────┘",
+		"│ user     │ ann    │\n│ password │ ‹madeup› │",
+		"Key         Value\n---         -----\nlease_id    db/creds\npassword    ‹madeup›\nusername    ann",
+		"DB_PASSWORD    ‹madeup›\nDB_HOST        db",
+		"USER    PASSWORD    ROLE\nann     ‹made up›     admin\n        ‹other›       guest\nbob                 guest\n$ ls\na.txt   b.txt   c.txt",
+		"id  name  password\n--  ----  --------\n1   ann   ‹madeup›\n\nx   y     z",
+		"INFO  Loading secret\nINFO  Listening", "    password   string\n    port       int", "PASS    shop/cart", "token     12",
+	)
+}
+
 func TestATraceOrATestRunThatPassesThroughASecretsCodeStaysWhole(t *testing.T) {
 	expectHidden(t, masker,
 		"java.lang.IllegalStateException: boom\n\tat shop.Auth.checkPassword(Auth.java:12)\n\tat shop.Auth.login(Auth.java:40)\n\tat shop.Web.post(Web.java:7)",

@@ -28,7 +28,7 @@ func isLineOfCode(r row) bool {
 	switch string(r.separator) {
 	case ";": // char *password;
 		return isAlone && !isOneWord(first)
-	case "|": // 12 | return checkPassword(user);
+	case "|", "│": // 12 | return checkPassword(user);
 		return ascii.IsDigits(bytes.TrimLeft(first, "> "))
 	case ",":
 		isCall := arguments.Match(r.line) && !insertion.Match(r.line)

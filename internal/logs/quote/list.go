@@ -27,7 +27,7 @@ var listEnd = regexp.MustCompile("^(?:\\(\\d+ rows?\\)|```)$")
 func (t *tables) openList(line []byte, hasClock bool) {
 	text := row{line: line, cells: []cell{{0, len(line)}}}.text(0)
 	name, isPhrase := secretNamedBy(t.mask, text)
-	if name == "" || t.list != nil || hasClock {
+	if name == "" || t.list != nil || t.aligned != nil || hasClock {
 		return
 	}
 	if isCommandOrCode := vagueWords.hasAll(wordsOf(text)) || bytes.ContainsAny(text, ":/$#") || call.Match(text); isCommandOrCode {
@@ -40,7 +40,7 @@ func (t *tables) openList(line []byte, hasClock bool) {
 		return
 	}
 	t.list = &list{name: name, opensText: t.above.text == nil, maxWords: 1}
-	tellsOfWork := ascii.HasSuffix(bytes.Fields(text)[0], "ing") // "Creating secret"
+	tellsOfWork := ascii.HasSuffix(bytes.Fields(text)[0], "ing") || stampWords.hasAny(wordsOf(text)) // "Creating secret", "INFO Read the secret"
 	switch {
 	case t.list.opensText && isOneWord(text):
 		t.list.maxWords = anyWords

@@ -7,7 +7,7 @@ import (
 	"nightjar/internal/logs/ascii"
 )
 
-var separators = [][]byte{[]byte(","), []byte(";"), []byte("\t"), []byte("|"), []byte("，")}
+var separators = [][]byte{[]byte(","), []byte(";"), []byte("\t"), []byte("|"), []byte("，"), []byte("│")}
 
 // row is a line, split at one of the separators.
 type row struct {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 
 	"nightjar/internal/logs/ascii"
 )
@@ -17,6 +18,7 @@ type tables struct {
 	current *table
 	list    *list
 	legend  *legend
+	aligned []alignedCell // the heading of a table that spaces align
 	above   lineAbove
 }
 
@@ -84,7 +86,7 @@ func firstLine(text []byte) (line []byte, length int, isEnded bool) {
 }
 
 func (t *tables) inLine(line []byte) []Secret {
-	if isRuleOrBlank := len(bytes.Trim(line, " -+=|:")) == 0; isRuleOrBlank {
+	if isRuleOrBlank := !bytes.ContainsFunc(line, isContent); isRuleOrBlank {
 		t.passOver(line)
 		return nil
 	}
@@ -94,19 +96,29 @@ func (t *tables) inLine(line []byte) []Secret {
 		return t.current.inDeclaredRow(t.mask, line)
 	}
 	listed := t.inList(line)
+	aligned := t.inAligned(line, hasClock)
 	var heading *table
 	var beside []Secret
 	if !t.isOneMoreEvent(line, hasClock) {
 		heading, beside = t.namesIn(line, hasClock)
 	}
-	t.found = t.found || heading != nil || len(beside) > 0 || t.list != nil
-	return union(slices.Concat(listed, beside), t.inTable(line, heading))
+	t.found = t.found || heading != nil || len(beside) > 0 || t.list != nil || t.aligned != nil || len(aligned) > 0
+	return union(slices.Concat(listed, aligned, beside), t.inTable(line, heading))
+}
+
+// isContent is false of what rules are drawn with.
+func isContent(r rune) bool {
+	isBoxDrawing := '─' <= r && r <= '╿'
+	return !isBoxDrawing && !strings.ContainsRune(" -+=|:", r)
 }
 
 // passOver takes a blank line, or a rule.
 func (t *tables) passOver(line []byte) {
 	isBlank := len(bytes.TrimSpace(line)) == 0
 	t.above.apart = t.above.apart || isBlank
+	if isBlank {
+		t.aligned = nil
+	}
 	switch {
 	case t.list == nil:
 	case !isBlank && t.list.rows == 0:
