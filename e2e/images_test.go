@@ -55,7 +55,7 @@ func TestAPictureIsMadeThenChangedAndSoIsTheUsers(t *testing.T) {
 		poster, sketch := w.chat.AwaitFile("a-poster.png"), <-sketches
 		equal(w, "the poster", poster.SentAs+" "+poster.Text, "photo a-poster.png")
 		equal(w, "its bytes", string(poster.File), string(square(8)))
-		equal(w, "the request", fmt.Sprint(sketch.Prompt, sketch.Size, sketch.Original), "A poster1024x1536[]")
+		equal(w, "the request", fmt.Sprintln(sketch.Prompt, sketch.Size, len(sketch.Original)), "A poster 1024x1536 0\n")
 
 		w.draws(`{"prompt":"黑白","path":"a-poster.png"}`, "now in black and white")
 		w.has(w.lastRequest().Body, "generate_image: made a-poster.png: A poster")

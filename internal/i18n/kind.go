@@ -10,7 +10,6 @@ import (
 )
 
 var (
-	wordDocument = New("a Word document", "Word 文档")
 	presentation = New("a PowerPoint presentation", "PowerPoint 演示文稿")
 	program      = New("a program or a core dump", "程序或核心转储")
 )
@@ -21,8 +20,8 @@ var kinds = map[string]Text{
 	"audio":                         New("a sound recording", "音频"),
 	"video":                         New("a video", "视频"),
 	"application/pdf":               New("a PDF document", "PDF 文档"),
-	"application/msword":            wordDocument,
-	unpack.WordDocument:             wordDocument,
+	"application/msword":            New("an old Word document (.doc); save it as .docx or PDF", "旧版 Word 文档（.doc）；请另存为 .docx 或 PDF"),
+	unpack.LockedOffice:             New("an Office file that is locked with a password; save a copy without one", "带密码的 Office 文件；请去掉密码后另存一份"),
 	"application/vnd.ms-powerpoint": presentation,
 	unpack.Presentation:             presentation,
 	"application/x-executable":      program,
@@ -31,8 +30,9 @@ var kinds = map[string]Text{
 	"application/x-mach-binary":     program,
 	"application/vnd.microsoft.portable-executable": program,
 	"application/vnd.ms-excel":                      New("an old Excel workbook; save it as .xlsx or CSV", "旧版 Excel 工作簿；请另存为 .xlsx 或 CSV"),
-	"application/x-ole-storage": New("an old Office file, or one with a password; save it as .xlsx or CSV, without one",
-		"旧版或带密码的 Office 文件；请去掉密码并另存为 .xlsx 或 CSV"),
+	"application/x-ole-storage": New("an old Office file, or one with a password; save it as .docx or .xlsx, without one",
+		"旧版或带密码的 Office 文件；请去掉密码并另存为 .docx 或 .xlsx"),
+	"application/vnd.oasis.opendocument.text":        New("an OpenDocument text; save it as .docx or PDF", "OpenDocument 文档；请另存为 .docx 或 PDF"),
 	"application/vnd.oasis.opendocument.spreadsheet": New("an OpenDocument spreadsheet; save it as .xlsx or CSV", "OpenDocument 表格；请另存为 .xlsx 或 CSV"),
 	"application/vnd.sqlite3":                        New("an SQLite database; export a table as CSV", "SQLite 数据库；请把表导出为 CSV"),
 	"application/vnd.apache.parquet":                 New("a Parquet table; export it as CSV", "Parquet 表；请导出为 CSV"),

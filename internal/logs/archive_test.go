@@ -131,9 +131,9 @@ func TestAFileThatIsNotReadSaysWhyInPlainWords(t *testing.T) {
 	for want, contents := range map[string][]string{
 		tooWide:               {xzWithDictionary(t, hundred(), 28), string(wideZstd), sevenZipWith("\x01\x04\x07\x0b\x01\x00\x01\x21\x21\x01\x28")},
 		"it needs a password": {sevenZipped(t, "locked"), zippedAs(t, zip.FileHeader{Flags: 1}, member{"b", hundred()})},
-		"not read: not text but a Word document": {
-			zipped(t, member{"[Content_Types].xml", "<Types/>"}, member{"word/document.xml", "<w/>"}),
-			zippedAs(t, zip.FileHeader{}, member{"media/a", hundred()}, member{"word/document.xml", "<w/>"})},
+		"not read: not text but a PowerPoint presentation": {
+			zipped(t, member{"[Content_Types].xml", "<Types/>"}, member{"ppt/presentation.xml", "<p/>"}),
+			zippedAs(t, zip.FileHeader{}, member{"media/a", hundred()}, member{"ppt/presentation.xml", "<p/>"})},
 		"not read: not text but a Windows event log; save it as XML": {"ElfFile\x00\x01"},
 		"not read: not text but a systemd journal; print it with":    {"LPKSHHRH\x00"},
 		"not read: not text but a .woff2 file":                       {"wOF2" + strings.Repeat("\x00\x01\x00\x00a", 20)},

@@ -22,6 +22,15 @@ func TestANameMarksTheValueBesideIt(t *testing.T) {
 	)
 }
 
+func TestAFormOrAnOddCellHidesNoSecretOfADrawnTable(t *testing.T) {
+	expectHidden(t, masker,
+		"| Host: | db |\n|---|---|\n| Password: | ‹madeup› |", "| 主机： | db |\n|---|---|\n| 密码： | ‹madeup› |",
+		"| Host | db | Port | 55 |\n|---|---|---|---|\n| User | ann | Password | ‹m4deup› |",
+		"| Host | User | Password |\n|---|---|---|\n| \" | \" | ‹madeup› |",
+		"| Host | User | Password |\n|---|---|---|\n| a \\| b | ‹ann› | ‹madeup› |",
+	)
+}
+
 func TestALineThatMayBeAHeadingOrAPairIsTakenForBoth(t *testing.T) {
 	expectHidden(t, masker,
 		"password,‹nickname›\n‹madeup›,ann\n‹other›,bob",

@@ -98,8 +98,8 @@ func (t *tables) besideNames(r row, key column, hasClock bool) (found []Secret, 
 	return found, isBelowPair && !isCommonName(next) || mixed.Match(next) || isFew(next)
 }
 
-// mayBeKey reports whether a name starts its row, or is that of a setting just before the last cell.
-// Any other, as in "ann,password,accepted", is itself a value.
+// mayBeKey reports whether a name starts its row, or is that of a setting just before the last cell, or is
+// a label in a form: "| User | ann | Password | x7Kp |". Any other, as in "ann,password,accepted", is itself a value.
 func mayBeKey(r row, key column, following []int, hasClock bool) bool {
 	value := r.line[r.cells[following[0]].start:r.cells[following[0]].end]
 	isClause := r.isSpaced() && !isOneWord(r.text(following[0])) && !ascii.Contains(value, `"`)
@@ -107,7 +107,8 @@ func mayBeKey(r row, key column, following []int, hasClock bool) bool {
 		return false
 	}
 	isFirst := key.index == r.filled()[0]
-	return isFirst || settingName.Match(r.text(key.index)) && len(following) == 1 && !hasClock
+	isInForm := isDrawn(r.line, r.separator) && !hasClock && mixed.Match(r.text(following[0]))
+	return isFirst || isInForm || settingName.Match(r.text(key.index)) && len(following) == 1 && !hasClock
 }
 
 // isKey reports whether a cell reads as the name of a column or a setting.

@@ -23,12 +23,25 @@ func rowOf(line, separator []byte) row {
 	return row{line, separator, cells}
 }
 
-// text returns what a cell says, without quotes or emphasis.
+// text returns what a cell says, without quotes or emphasis, or the colon of a form's "| Password: |".
 func (r row) text(i int) []byte {
 	if i >= len(r.cells) {
 		return nil
 	}
-	return bytes.Trim(r.line[r.cells[i].start:r.cells[i].end], " \t\"'`*\ufeff")
+	text := bytes.Trim(r.line[r.cells[i].start:r.cells[i].end], " \t\"'`*\ufeff")
+	if isDrawn(r.line, r.separator) {
+		return bytes.TrimRight(text, ":：")
+	}
+	return text
+}
+
+// isDrawn is true of "| user | password |".
+func isDrawn(line, separator []byte) bool {
+	if string(separator) != "|" {
+		return false
+	}
+	line = bytes.TrimSpace(line)
+	return bytes.HasPrefix(line, separator) && bytes.HasSuffix(line, separator)
 }
 
 // filled returns the indexes of the cells that are not empty.

@@ -215,6 +215,10 @@ func (t *table) orHeading(mask Masker, line []byte, heading *table) []Secret {
 // secrets returns those of a row. Since a quote that is never closed would put all later
 // rows in one cell, a line within quotes is also read as a row of its own.
 func (t *table) secrets(mask Masker, line []byte) []Secret {
+	if isDrawn(t.heading, t.separator) { // There, a quote joins no cells.
+		cells, _ := split(bytes.ReplaceAll(line, []byte(`"`), []byte("'")), t.separator, false)
+		return t.inCells(mask, line, cells, 0)
+	}
 	firstColumn, continues := 0, t.inQuote
 	if continues {
 		firstColumn = t.column
@@ -238,7 +242,8 @@ func (t *table) secrets(mask Masker, line []byte) []Secret {
 // inCells masks the secret columns. In a row with surplus cells, a value may have
 // moved right by as many, so those cells are masked with it.
 func (t *table) inCells(mask Masker, line []byte, cells []cell, firstColumn int) (found []Secret) {
-	for len(cells) > t.width && cells[len(cells)-1].start == cells[len(cells)-1].end {
+	mayBePadded := !isDrawn(t.heading, t.separator)
+	for mayBePadded && len(cells) > t.width && cells[len(cells)-1].start == cells[len(cells)-1].end {
 		cells = cells[:len(cells)-1]
 	}
 	surplus := max(firstColumn+len(cells)-t.width, 0)

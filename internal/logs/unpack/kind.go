@@ -15,17 +15,22 @@ const SniffSize = 4096
 
 // Some media types, as note.NotText gives them.
 const (
-	WordDocument    = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 	Presentation    = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+	LockedOffice    = "application/x-ooxml-encrypted"
 	WindowsEventLog = "application/x-ms-evtx"
 	SystemdJournal  = "application/x-systemd-journal"
 
 	workbookKind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	wordKind     = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+	compoundKind = "application/x-ole-storage"
 	lz4Kind      = "application/x-lz4"
 )
 
-// otherKinds are those that the library does not know, by their first bytes.
-var otherKinds = map[string]string{"\x04\x22\x4d\x18": lz4Kind, "ElfFile\x00": WindowsEventLog, "LPKSHHRH": SystemdJournal}
+// otherKinds are those that the library does not know or only guesses at, by their first bytes.
+var otherKinds = map[string]string{
+	"\x04\x22\x4d\x18": lz4Kind, "ElfFile\x00": WindowsEventLog, "LPKSHHRH": SystemdJournal,
+	"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": compoundKind,
+}
 
 func kindOf(head []byte) string {
 	for mark, kind := range otherKinds {

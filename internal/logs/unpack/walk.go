@@ -123,10 +123,12 @@ func (w *walker) unpack(ctx context.Context, e entry, r io.Reader) {
 		err = w.untar(ctx, e, in)
 	case kind == "application/vnd.rar":
 		err = w.unrar(ctx, e, in)
-	case kind == "application/zip" || kind == workbookKind:
+	case kind == "application/zip" || kind == workbookKind || kind == wordKind:
 		err = w.spooled(in, func(file *io.SectionReader) error { return w.unzip(ctx, e, file) })
 	case kind == "application/x-7z-compressed":
 		err = w.spooled(in, func(file *io.SectionReader) error { return w.un7z(ctx, e, file) })
+	case kind == compoundKind:
+		err = note.Note{Code: note.NotText, Detail: compoundContent(w.meter(ctx, in, &w.current.inflated))}
 	default:
 		w.decode(ctx, e, in, kind, w.current.source.Encoding)
 	}

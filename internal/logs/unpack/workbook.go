@@ -1,7 +1,6 @@
 package unpack
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/xml"
@@ -67,11 +66,7 @@ func (w *walker) readWorkbook(ctx context.Context, e entry, parts fs.FS) error {
 func (b *workbook) load(open func(string) *part) error {
 	targets := map[string]string{} // by id, and by the last word of their type
 	err := b.each(open("xl/_rels/workbook.xml.rels"), func(_ *part, e xml.StartElement) {
-		target := attribute(e, "Target")
-		if !path.IsAbs(target) {
-			target = path.Join("xl", target)
-		}
-		target = strings.TrimPrefix(target, "/")
+		target := partName("xl", attribute(e, "Target"))
 		targets[attribute(e, "Id")], targets[path.Base(attribute(e, "Type"))] = target, target
 	})
 	err = errors.Join(err, b.each(open(workbookPart), func(_ *part, e xml.StartElement) {
@@ -171,44 +166,6 @@ func (b *workbook) loadStyles(p *part) error {
 	})
 }
 
-// part reads one XML file of a workbook, a token at a time.
-type part struct {
-	file    io.Closer
-	decoder *xml.Decoder
-	token   io.LimitedReader // bounds each
-	err     error
-}
-
-func (w *walker) openPart(ctx context.Context, parts fs.FS, name string) *part {
-	file, err := parts.Open(name)
-	if err != nil {
-		return &part{err: err}
-	}
-	p := &part{file: file, token: io.LimitedReader{R: w.meter(ctx, file, &w.current.inflated)}}
-	p.decoder = xml.NewDecoder(bufio.NewReaderSize(&p.token, headSize))
-	return p
-}
-
-func (p *part) close() {
-	if p.file != nil {
-		p.file.Close()
-	}
-}
-
-var errLongCell = errors.New("a cell is too long")
-
-// next returns nil once there is an error.
-func (p *part) next() (token xml.Token) {
-	if p.err == nil {
-		p.token.N = MaxLine
-		token, p.err = p.decoder.RawToken()
-		if p.token.N == 0 {
-			p.err = errLongCell
-		}
-	}
-	return token
-}
-
 // text joins the values and texts up to the end of an element, without formulas and phonetic guides.
 func (p *part) text(element string) (text []byte) {
 	inValue, inGuide := false, false
@@ -229,13 +186,4 @@ func (p *part) text(element string) (text []byte) {
 		}
 	}
 	return text
-}
-
-func attribute(e xml.StartElement, name string) string {
-	for _, a := range e.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
 }

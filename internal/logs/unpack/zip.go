@@ -15,8 +15,7 @@ import (
 // maxIndex bounds the bytes of an archive's index, all of which its library holds in memory.
 const maxIndex = 400 * MaxMembers
 
-// officeParts tell a document from a zip where its first bytes did not.
-var officeParts = map[string]string{"word/document.xml": WordDocument, "ppt/presentation.xml": Presentation}
+const presentationPart = "ppt/presentation.xml"
 
 func (w *walker) unzip(ctx context.Context, e entry, file *io.SectionReader) error {
 	budgeted := &budgetedReader{file, maxIndex}
@@ -30,10 +29,13 @@ func (w *walker) unzip(ctx context.Context, e entry, file *io.SectionReader) err
 	}
 	var members []member
 	for _, f := range index.File {
-		if f.Name == workbookPart {
+		switch { // The first bytes do not always tell an Office file from a zip.
+		case f.Name == workbookPart:
 			return w.readWorkbook(ctx, e, index)
-		} else if kind := officeParts[f.Name]; kind != "" {
-			return note.Note{Code: note.NotText, Detail: kind}
+		case documentPart.MatchString(f.Name):
+			return w.readDocument(ctx, e, index, f.Name)
+		case f.Name == presentationPart:
+			return note.Note{Code: note.NotText, Detail: Presentation}
 		}
 		size := int64(min(f.UncompressedSize64, math.MaxInt64/2))
 		members = append(members, member{f.Name, size, f.Modified, f.Mode(), unlessEncrypted(f.Flags, f.Open), separate})
