@@ -30,6 +30,7 @@ type header struct {
 func (p *Parser) header(text []byte, l *Line) {
 	h := header{text: text}
 	recallFrom := 0 // the end of a time that starts the line, if what follows can be recalled
+	var read recalled
 	for n := 0; n < maxHeaderFields && !h.finished; n++ {
 		h.at = skipBreaks(text, h.at)
 		if h.at == len(text) {
@@ -37,7 +38,7 @@ func (p *Parser) header(text []byte, l *Line) {
 		}
 		if h.mayHaveTime() && p.takeTime(&h, l) {
 			if recallFrom = 0; n == 0 {
-				recallFrom = h.at
+				recallFrom, read.inBracket = h.at, h.bracketIsOpen
 			}
 			continue
 		}
@@ -54,8 +55,9 @@ func (p *Parser) header(text []byte, l *Line) {
 		switch field := text[start:end]; {
 		case h.level == Unknown && p.takeLevel(&h, start):
 		case h.level == Unknown && h.timed && p.isSyslogTag(&h, field):
-			if recallFrom > 0 {
-				p.recall.keep(text[recallFrom:], end-recallFrom, recalled{tag: uint16(start - recallFrom), end: uint16(end - recallFrom)})
+			if recallFrom > 0 && !namesLevel(field) { // What follows "ERROR:" decides whether it is a tag.
+				read.tag, read.end = uint16(start-recallFrom), uint16(end-recallFrom)
+				p.recall.keep(text[recallFrom:], end-recallFrom, read)
 			}
 			p.unwrapSyslog(field, text[end:], l)
 			return
@@ -71,7 +73,8 @@ func (p *Parser) header(text []byte, l *Line) {
 	case h.level == Unknown && len(l.Message) > 0: // A time and then a record, as from a log shipper.
 		p.nestedRecord(l)
 	case h.level != Unknown && h.finished && recallFrom > 0:
-		p.recall.keep(text[recallFrom:], h.at-recallFrom, recalled{level: h.level, end: uint16(h.end - recallFrom), reachesMessage: h.words > 0})
+		read.level, read.end, read.reachesMessage = h.level, uint16(h.end-recallFrom), h.words > 0
+		p.recall.keep(text[recallFrom:], h.at-recallFrom, read)
 	}
 }
 

@@ -25,6 +25,8 @@ type recalled struct {
 	tag, end uint16
 	// reachesMessage says that the key goes on into the message. No format took such a line, so none is asked again.
 	reachesMessage bool
+	// inBracket says that the time left its bracket open, which changes how the same words are read.
+	inBracket bool
 }
 
 // recalls fills in a line whose header has been read before.
@@ -42,7 +44,8 @@ func (p *Parser) recalls(text []byte, l *Line) bool {
 	}
 	rest := text[skipClosers(text, start+n):]
 	known := p.recall.find(rest)
-	if known == nil {
+	inBracket := start > 0 && ascii.HasPrefix(text[start+n:], " ")
+	if known == nil || known.inBracket != inBracket {
 		return false
 	}
 	if !known.reachesMessage && p.tryFormats(text, l) {

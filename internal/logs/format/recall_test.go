@@ -19,6 +19,8 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add("2025-03-01 10:00:05 INFO db", " up", " | up", uint8(0))
 	f.Add("2025-03-01 10:00:05 INFO (db up", " now", " now) again", uint8(0))
+	f.Add("Mar  1 10:00:05 shop.Web ERROR:", " no stock", " [main] no stock", uint8(64))
+	f.Add("", "2025-03-01 10:00:05 INFO shop] db is up", "[2025-03-01 10:00:05 INFO shop] db is up", uint8(0))
 	f.Fuzz(func(t *testing.T, start, earlierEnd, end string, bits uint8) {
 		parsed := func(texts ...string) string {
 			var p Parser
