@@ -76,11 +76,23 @@ func (s *Store) rebuild() (lost int, err error) {
 	return lost, nil
 }
 
-// keepCopy has SQLite copy the pages, since opening the file beside it would drop its locks.
+// keepCopy names the copy only once it is whole, so that one which a full disk or a crash cut short is made again.
 func (s *Store) keepCopy() error {
-	if _, err := os.Stat(s.path + damagedSuffix); err == nil {
+	kept := s.path + damagedSuffix
+	if _, err := os.Stat(kept); err == nil {
 		return nil
 	}
+	partial := kept + ".partial"
+	_ = os.Remove(partial) // There seldom is one.
+	if err := s.copyTo(partial); err != nil {
+		_ = os.Remove(partial)
+		return err
+	}
+	return os.Rename(partial, kept)
+}
+
+// copyTo has SQLite copy the pages, since opening the file beside it would drop its locks.
+func (s *Store) copyTo(path string) error {
 	conn, err := s.db.Conn(context.Background())
 	if err != nil {
 		return err
@@ -89,7 +101,7 @@ func (s *Store) keepCopy() error {
 	return conn.Raw(func(driver any) error {
 		backup, err := driver.(interface {
 			NewBackup(string) (*sqlite.Backup, error)
-		}).NewBackup(uriOf(s.path + damagedSuffix))
+		}).NewBackup(uriOf(path))
 		if err != nil {
 			return err
 		}

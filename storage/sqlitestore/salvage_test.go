@@ -103,3 +103,30 @@ func TestAnyOneDamagedPageCostsOnlyWhatItHeld(t *testing.T) {
 		})
 	}
 }
+
+func TestNothingIsRebuiltUntilAWholeCopyIsKept(t *testing.T) {
+	path, data := filepath.Join(t.TempDir(), "test.db"), usedFile(t)
+	copy(data[bytes.Index(data, []byte("chat 20 line 1"))/pageSize*pageSize:], bytes.Repeat([]byte{0xff}, pageSize))
+	must(t, os.WriteFile(path, data, 0o600))
+	isRebuilt := func() bool {
+		store, err := sqlitestore.OpenMending(t.Context(), path)
+		must(t, err)
+		defer store.Close()
+		_, err = store.Range(t.Context(), "lines:20", 0, -1)
+		return err == nil
+	}
+
+	partial := path + ".damaged.partial"
+	must(t, os.MkdirAll(filepath.Join(partial, "in the way"), 0o700))
+	if isRebuilt() {
+		t.Fatal("it was rebuilt though no copy could be made")
+	}
+	must(t, os.RemoveAll(partial))
+	must(t, os.WriteFile(partial, []byte("cut short by a crash"), 0o600))
+	if !isRebuilt() {
+		t.Fatal("it was not rebuilt")
+	}
+	if kept, err := os.ReadFile(path + ".damaged"); len(kept) != len(data) {
+		t.Errorf("the copy has %d of %d bytes: %v", len(kept), len(data), err)
+	}
+}
