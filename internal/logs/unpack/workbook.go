@@ -24,7 +24,8 @@ const (
 )
 
 // workbook is what the sheets of an .xlsx file have in common. Each is read as it
-// is unpacked, so that the limits on any archive hold for it.
+// is unpacked, so that the limits on any archive hold for it. The usual library holds
+// a workbook in memory, or in temporary files that would outlive a crash.
 type workbook struct {
 	sheets []sheetName
 	// The shared texts stand one after another, each up to its end.
