@@ -27,8 +27,8 @@ type Change struct {
 
 func keepForUndo(tx *storage.Tx, chat string, change Change) {
 	j, _ := journals.Get(tx, chat)
-	all := append(j.Changes, change)
-	journals.Put(tx, chat, journal{all[max(0, len(all)-maxChanges):]}, feature.UndoLife)
+	j.Changes = append(j.Changes[max(0, len(j.Changes)+1-maxChanges):], change)
+	journals.Put(tx, chat, j, feature.UndoLife)
 }
 
 func dropChanges(tx *storage.Tx, chat string, selected func(Change) bool) {
