@@ -50,6 +50,7 @@ func TestAPulledLogIsReadAndCitedLikeAnUpload(t *testing.T) {
 	loki.Add(sourcetest.Entry{At: time.Date(2026, 3, 3, 2, 30, 0, 0, time.UTC), Labels: map[string]string{"app": "api"}, Line: "ERROR sent " + loki.Token})
 	w.useRunbook()
 	w.useSearXNG()
+	w.env["NIGHTJAR_IMAGE_MODEL"] = "brush" // With every tool on, the schemas must still fit.
 	process := w.serve()
 
 	w.model.Script(modeltest.Tool("read_runbook", `{"name":"pool.md"}`), modeltest.Tool("pull_logs", pullCall), modeltest.Tool("analyze_log", analyzeCall),
