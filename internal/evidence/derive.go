@@ -17,28 +17,25 @@ type derived struct {
 	wholes []float64
 	// subtotals are the sums of some of a column's rows. They are many, and so near most numbers.
 	subtotals facts
-	// spans are how long each log lasts.
-	spans []float64
 	// clocksBeside are the times that tools gave each line that they cite.
 	clocksBeside map[place][]float64
 }
 
-func derive(results [][]resultLine) *derived {
+// maxColumns is how many of a table's are worked with.
+const maxColumns = 12
+
+func derive(results []result) *derived {
 	d := &derived{clocksBeside: map[place][]float64{}}
 	for _, result := range results {
-		var rows [][]string
 		alike := map[string]float64{}
-		for _, line := range result {
+		for _, line := range result.lines {
 			if line.isQuoted {
 				alike[firstWord(line.text)]++
 				continue
 			}
-			if line.cells != nil {
-				rows = append(rows, line.cells)
-			}
 			d.addLine(line)
 		}
-		d.addTable(rows)
+		d.addTable(result.rows())
 		d.amounts[count] = slices.AppendSeq(d.amounts[count], maps.Values(alike))
 	}
 	d.written = d.amounts[count] // A sum may be of days, or of anything else.
@@ -66,9 +63,6 @@ func (d *derived) addLine(line resultLine) {
 		at := place{citations[i][1], number}
 		d.clocksBeside[at] = append(d.clocksBeside[at], clocks[i])
 	}
-	if strings.HasPrefix(line.text, "Time: ") && len(clocks) == 2 {
-		d.spans = append(d.spans, between(clocks[0], clocks[1]))
-	}
 	if strings.HasPrefix(line.text, "Read ") && len(counts) > 0 {
 		d.wholes = append(d.wholes, counts[:min(len(counts), 2)]...)
 		d.amounts[count] = append(d.amounts[count], counts[0]-1) // the rows under a header
@@ -94,7 +88,7 @@ func between(a, b float64) float64 {
 // addTable adds the sums of each column of numbers: of the rows that share a name, and in a short
 // table of its first rows, of its last, and of two neighbours. It adds the share of a ranking's top too.
 func (d *derived) addTable(rows [][]string) {
-	const maxShortRows, maxColumns = 20, 12
+	const maxShortRows = 20
 	if len(rows) < 3 {
 		return
 	}

@@ -116,10 +116,8 @@ func figureAt(text string, at int) figure {
 			return f
 		}
 	}
-	if digits := len(whole) - len(strings.Map(withoutDigits, whole)); digits > 0 && !standard().MatchString(whole) {
-		if isNumbered := stemOf(whole) != ""; digits >= 3 || isNumbered {
-			return figure{kind: identifier, text: whole}
-		}
+	if isID := digitsIn(whole) >= 3 || digitsIn(whole) > 0 && !isDigit(whole[0]); isID && !standard().MatchString(whole) {
+		return figure{kind: identifier, text: whole}
 	}
 	return speltNumber(whole, before)
 }
@@ -144,13 +142,14 @@ func (f figure) isHash() bool {
 	return f.kind == identifier && len(f.text) >= shortest && strings.Trim(f.text, "0123456789abcdef-") == ""
 }
 
-// stemOf returns the "web-" of "web-2". It is empty for a name that is not one of a numbered series.
-func stemOf(name string) string {
-	stem := strings.TrimRight(name, "0123456789")
-	if !strings.HasSuffix(stem, "-") || !isLetter(rune(name[0])) || len(name)-len(stem) > 2 {
-		return ""
-	}
-	return stem
+func digitsIn(text string) int { return len(text) - len(strings.Map(withoutDigits, text)) }
+
+// series is what an id shares with its like: "web-" for web-2, and "inv-" for INV-25122.
+func (f figure) series() string { return f.text[:max(strings.IndexAny(f.text, "0123456789"), 0)] }
+
+// isNumbered is true of a name with few digits. It may be one of a series, as api2 is, or a word, as utf8 is.
+func (f figure) isNumbered() bool {
+	return f.kind == identifier && digitsIn(f.text) < 3 && f.text[0] != '['
 }
 
 func withoutDigits(r rune) rune {
@@ -184,7 +183,8 @@ func numeral(rest, before string) (f figure, found bool) {
 		return f, true
 	}
 	f, found = numberAt(rest)
-	if found && f.unit == plain && endsInLabel(before) && !sourceLine().MatchString(before) {
+	isLabelled := found && f.unit == plain && endsInLabel(before) && !sourceLine().MatchString(before)
+	if isFragment := strings.HasSuffix(before, " ."); isLabelled || isFragment {
 		f.kind = noFigure
 	}
 	return f, found

@@ -14,11 +14,18 @@ type stated struct {
 	hedge hedge
 	// counts is true of a number of things, as in "7 requests", and named of one that follows its name, as in "exit code 2".
 	counts, named bool
+	// isAdvice is true in a program too.
+	isAdvice bool
+	// opensSentence is true of a figure that is the first, and among the first few words.
+	opensSentence bool
 	sentence      sentence
 	// markAt is where the text says that it is unverified: after it, or after the quote that it is in.
 	markAt int
 	known  bool
 }
+
+// isReply is true of the figure that an answer starts with, which is of what the question asks.
+func (s stated) isReply() bool { return s.opensSentence && s.sentence.start == 0 }
 
 // figureCheck holds a text's figures against what its model was shown.
 type figureCheck struct {
@@ -26,6 +33,8 @@ type figureCheck struct {
 	offsets []float64
 	text    string
 	figures []stated
+	// askedRows are those of tables that the question names.
+	askedRows []string
 }
 
 // newFigureCheck has no figures if the text is not about files.
@@ -41,20 +50,24 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 			sentences = sentences[1:]
 		}
 		s.sentence, s.hedge = sentences[0], hedgeOf(s.figure, text)
+		isFirst := i == 0 || c.figures[i-1].sentence != s.sentence
+		s.opensSentence = isFirst && s.start-s.sentence.start <= len("There were **")
+		s.isAdvice = s.isAdvice || s.start >= s.sentence.claimEnd || s.isSetting(text)
 		if s.kind == number && s.unit == plain {
 			s.named = nameBefore().MatchString(s.before(text))
-			s.counts = !s.named && s.hedge == exact && countOf().MatchString(s.after(text))
+			s.counts = !s.named && s.hedge == exact && s.isOfThings(text)
 		}
 	}
 	isChecked := subjectOf(scope, text, mentions)
 	c.figures = slices.DeleteFunc(c.figures, func(s stated) bool { return !s.isClaim(text) || !isChecked(s) })
 	if len(c.figures) > 0 {
 		c.knowledge, c.offsets = shown.knowledge(), offsetsFor(scope.Input.Text+"\n"+text, scope.Input.Location())
+		c.askedRows = c.topics.rowsIn(scope.Input.Text)
 	}
 	return c
 }
 
-// ownFigures leaves out those in citations, in programs, and in quotes of anything but a log's line.
+// ownFigures leaves out those in citations, and in quotes of anything but a program or a log's line.
 func ownFigures(text string, quotes []quotation, mentions []mention) (own []stated) {
 	for _, f := range findFigures(text) {
 		s := stated{figure: f, markAt: f.end}
@@ -65,8 +78,9 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 		}
 		after := mentionFrom(mentions, f.start+1)
 		inCitation := after > 0 && f.start < mentions[after-1].end
-		isOthers := inQuote && (q.program || s.markAt == q.end && !logLine().MatchString(q.text) && (q.block || f.kind == number))
-		if !inCitation && (!isOthers || q.program && f.isHash()) {
+		isOthers := inQuote && s.markAt == q.end && !logLine().MatchString(q.text) && (q.block || f.kind == number)
+		s.isAdvice = inQuote && q.program
+		if !inCitation && (!isOthers || s.isAdvice) {
 			own = append(own, s)
 		}
 	}
@@ -74,29 +88,36 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 }
 
 var (
-	blocking   = lazyRegexp(`(?i)(?:block|ban|deny|封禁|屏蔽|拉黑)\W*$`)
 	nameBefore = lazyRegexp(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
-	rateBefore = lazyRegexp(`(?i)(?:\bper|\bevery|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
-	listItem   = lazyRegexp(`^\s*\d+[.)、]`)
+	rateBefore = lazyRegexp(`(?i)(?:\bper|\bevery|\b\d in|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
+	listItem   = lazyRegexp(`^\s*\d\d?[.)、]`)
 	// factor matches what follows a multiple, and rate what follows a rate.
 	factor = lazyRegexp(`^\+? ?(?:倍|[×x] (?:high|low|more|slow|fast|the|as)|times (?:high|low|more|slow|fast|the|as|[/` + "`" + `])|-fold)`)
 	rate   = lazyRegexp(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
 )
 
-// isClaim leaves out advice, and the numbers that are judged by eye: multiples, rough rates, and small ones that count nothing in a file.
-// An address to block and a hash are checked even so.
+// isClaim leaves out advice, and the numbers that are judged by eye: multiples and rough rates.
 func (s stated) isClaim(text string) bool {
-	if s.start >= s.sentence.claimEnd {
-		return s.isHash() || s.kind == address && blocking().MatchString(s.before(text))
+	if s.isAdvice {
+		return s.isTarget()
 	} else if s.kind != number {
 		return true
 	}
 	after := s.after(text)
-	isTrivial := s.isSmall() && !s.named && !s.isTally(text) || s.value == 0 || s.unit.dimension == share && s.value == 100
+	isTrivial := s.value == 0 || s.unit.dimension == share && s.value == 100
 	isIndex := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
 	isRough := s.hedge != exact || s.value < 100*s.step
 	isRoughRate := isRough && (rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
 	return !isTrivial && !isIndex && !factor().MatchString(after) && !isRoughRate
+}
+
+// isTarget is true of what advice can only have from a file: an address to block, a commit to revert, an order to refund.
+// A version to install and the addresses that every machine knows are not.
+func (f figure) isTarget() bool {
+	if f.kind == address {
+		return !strings.Contains(f.text, "@") && !slices.Contains([]string{"0.0.0.0", "127.0.0.1", "1.1.1.1", "8.8.8.8"}, f.text)
+	}
+	return f.kind == identifier && !f.isNumbered() && !strings.Contains(f.text, ".")
 }
 
 func (c *figureCheck) isIn(k *facts, s stated) bool {
@@ -121,12 +142,10 @@ func (c *figureCheck) isCounted(s stated) bool {
 	case s.kind != number:
 		return false
 	}
-	const reach = 200
-	around := c.text[max(s.sentence.start, s.start-reach):min(s.sentence.end, s.start+reach)]
-	return c.isIn(&c.derived.facts, s) || c.isIn(&c.derived.subtotals, s) && addsRows().MatchString(around)
+	return c.isIn(&c.derived.facts, s) || c.isIn(&c.derived.subtotals, s) && addsRows().MatchString(s.clauseOf(c.text))
 }
 
-// addsRows matches the words, and the times, with which a sentence takes some rows together.
+// addsRows matches the words, and the times, with which a clause takes some rows together.
 var addsRows = lazyRegexp(`(?i)\b(?:top|first|last|other|rest|remaining|both|two|three|together|combined|total|before|after|since)\b|\d:\d\d|[前后余共总两]|合计|其他`)
 
 // isOnALine allows a count no rounding, since lines are full of ports and ids that are near any.
@@ -139,32 +158,33 @@ func (c *figureCheck) isOnALine(s stated) bool {
 }
 
 // isName reports whether a figure is part of a name that was shown, as the 21 of "Java 21.0.3" is,
-// or is a numbered name such as "top-10" of which no other was shown.
+// or is a word such as "utf8", or "AES256-GCM" in advice, of whose series nothing was shown.
 func (c *figureCheck) isName(s stated) bool {
+	if s.isNumbered() || s.isAdvice && s.kind == identifier && !s.isHash() {
+		return !c.stated.hasLike(s.figure) && !c.quoted.hasLike(s.figure)
+	}
 	wasShown := func(text string) bool {
 		return strings.Contains(c.stated.text, text) || strings.Contains(c.quoted.text, text)
-	}
-	if stem := stemOf(s.text); stem != "" {
-		return !wasShown(stem)
 	}
 	words := strings.Fields(c.text[max(s.start-24, 0):s.start])
 	return s.kind == number && len(words) > 0 && wasShown(strings.ToLower(words[len(words)-1])+" "+s.text+".")
 }
 
+// isShown reports whether a figure was shown, and of what the text gives it for.
+func (c *figureCheck) isShown(s stated) bool {
+	isAnywhere := c.isCounted(s) || c.isOnALine(s) || c.isName(s)
+	return isAnywhere && !c.isMisplaced(s) && !c.isMiscounted(s)
+}
+
 // unknown returns the figures that were neither shown nor follow from those that were. What is left when ctx ends is unknown.
 func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 	for i, s := range c.figures {
-		c.figures[i].known = ctx.Err() == nil && (c.isCounted(s) || c.isOnALine(s) || c.isName(s))
+		c.figures[i].known = ctx.Err() == nil && c.isShown(s)
 	}
 	for i, s := range c.figures {
-		switch {
-		case s.known || s.kind != number || ctx.Err() != nil:
-		case s.isSmall():
-			c.figures[i].known = c.isAddedUp(s, c.knownNear(i))
-		default:
-			c.figures[i].known = c.isWorkedOut(s, c.knownNear(i))
-		}
-		if !c.figures[i].known {
+		c.figures[i].known = s.known || ctx.Err() == nil && c.follows(i)
+		mayCountOwnPoints := s.isSmall() && !s.named && !s.isTally(c.text) && !c.isMiscounted(s)
+		if !c.figures[i].known && !mayCountOwnPoints {
 			failed = append(failed, s)
 		}
 	}

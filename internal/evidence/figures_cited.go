@@ -36,9 +36,10 @@ func (c *figureCheck) checkCited(mentions []mention, lines cited) {
 		if len(given) == 0 || hasFailed || example().MatchString(c.text[max(group.start-24, 0):group.start]) {
 			continue
 		}
-		if absent, found := c.absentFrom(c.factsOn(group.claims, lines), given, c.inClauseOf(group, given)); found {
+		on, inClause := c.factsOn(group.claims, lines), c.inClauseOf(group, given)
+		if absent := append(c.absentFrom(on, given, inClause), c.miscitedCounts(group, on, inClause)...); len(absent) > 0 {
 			for _, cl := range group.claims {
-				cl.problem = c.text[absent.start:absent.end] + " is not on those lines"
+				cl.problem = c.text[absent[0].start:absent[0].end] + " is not on those lines"
 			}
 		}
 	}
@@ -87,7 +88,7 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 
 // clauseBreak matches where a sentence turns to another event. A second verb does, as in "began at 02:15 and succeeded at 02:45".
 var clauseBreak = lazyRegexp(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|when|because|followed by|later|earlier|unlike|not|than)\b|` +
-	`\band (?:\w+ly )?(?:\w{2,}ed|was|were|got|left|ran|went|came|began|hit)\b|` +
+	`\band (?:\w+ly )?(?:\w{2,}ed|was|were|got|left|ran|went|came|began|hit)\b|\band \S+ at\b|` +
 	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中|并|最终)|\p{Han}，[于在]? ?\d\d?:\d\d`)
 
 // inClauseOf keeps the figures that no such turn parts from a citation.
@@ -104,15 +105,14 @@ func (c *figureCheck) inClauseOf(m mention, given []stated) []stated {
 	return slices.DeleteFunc(slices.Clone(given), func(s stated) bool { return s.start < start || s.start > end })
 }
 
-// absentFrom returns a figure that some lines lack, though they have others of its kind. Each address, id and
+// absentFrom returns figures that some lines lack, though they have others of its kind. Each address, id and
 // time in their clause must be on them. If that names no address or no id, one from the rest of the sentence must.
-func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) (_ stated, found bool) {
+func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) []stated {
 	isOn := func(s stated) bool { return c.isIn(on, s) }
 	for _, kind := range []figureKind{address, identifier, clock, number} {
-		given := slices.DeleteFunc(ofKind(inClause, kind), c.isName)
-		switch earlier := ofKind(inSentence, kind); {
-		case !on.has[kind]:
-			continue
+		isOfOtherKind := func(s stated) bool { return s.kind != kind || !on.hasLike(s.figure) || c.isName(s) }
+		given := slices.DeleteFunc(slices.Clone(inClause), isOfOtherKind)
+		switch earlier := slices.DeleteFunc(slices.Clone(inSentence), isOfOtherKind); {
 		case kind == number:
 			given = c.takenFromLines(on, given)
 		case kind == clock && c.isInPeriod(on, earlier):
@@ -121,14 +121,41 @@ func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) (_ st
 			given = earlier
 		}
 		if absent := slices.DeleteFunc(given, isOn); len(absent) > 0 {
-			return absent[0], true
+			return absent
 		}
 	}
-	return stated{}, false
+	return nil
 }
 
-func ofKind(figures []stated, kind figureKind) []stated {
-	return slices.DeleteFunc(slices.Clone(figures), func(s stated) bool { return s.kind != kind })
+// miscitedCounts returns the counts that stand beside a citation in place of one that its lines
+// have, or that a tool gave them: the 30 of "after 30 failures", where the line says 25.
+func (c *figureCheck) miscitedCounts(m mention, on *facts, inClause []stated) []stated {
+	own, size := slices.Clone(on.amounts[count]), 0
+	for _, cl := range m.claims {
+		own = append(own, c.topics.ofLine[place{cl.File, cl.From}]...)
+		size += cl.To - cl.From + 1
+	}
+	isOwn, unused := setOf(own), setOf(own)
+	for _, s := range inClause {
+		delete(unused, s.value)
+	}
+	maps.DeleteFunc(unused, func(value float64, _ bool) bool { return value >= commonCounts })
+	return slices.DeleteFunc(slices.Clone(inClause), func(s stated) bool {
+		if len(unused) == 0 || !s.isCommonCount() || isOwn[s.value] || s.value == float64(size) {
+			return true
+		}
+		_, after := s.surroundings(c.text)
+		isApart := !s.isReply() && clauseEnd().MatchString(after[:min(max(m.start-s.end, 0), len(after))])
+		return isApart || c.isOfNamedRow(s) || c.topics.overall[s.value] || c.isAddedUp(s, nil)
+	})
+}
+
+func setOf(values []float64) map[float64]bool {
+	set := map[float64]bool{}
+	for _, value := range values {
+		set[value] = true
+	}
+	return set
 }
 
 // takenFromLines keeps the numbers that only lines hold, and no tool's count. A measure may be set
@@ -136,8 +163,8 @@ func ofKind(figures []stated, kind figureKind) []stated {
 func (c *figureCheck) takenFromLines(on *facts, numbers []stated) []stated {
 	hasOwn := slices.ContainsFunc(numbers, func(s stated) bool { return c.isIn(on, s) })
 	return slices.DeleteFunc(numbers, func(s stated) bool {
-		isLikeAnID := len(s.text) >= 4 && strings.Map(withoutDigits, s.text) == ""
-		isACount := c.isCounted(s) || s.isSmall() && c.isAddedUp(s, nil)
+		isLikeAnID := len(s.text) >= 4 && digitsIn(s.text) == len(s.text)
+		isACount := s.isSmall() || c.isCounted(s)
 		isFromALine := s.unit.dimension != share && c.isOnALine(s) && !isACount
 		isGiven := s.named && c.isNamedOn(on, s) || isFromALine && (isLikeAnID || !hasOwn)
 		return !isGiven

@@ -48,6 +48,14 @@ var (
 	endOfRow = lazyRegexp(`^[ *]*(?:[|[\n，；。：]|[.,;:](?:\s|$)|in (?:all|total)|$)`)
 )
 
+// things matches any plural, and any of the words that Chinese counts with.
+var things = lazyRegexp(`^\** [a-z]{3,}s\b|^\** ?[个条次张笔单台名位]`)
+
+// isOfThings reports whether a number counts something. A small one may count the text's own points, so it must count what files hold.
+func (f figure) isOfThings(text string) bool {
+	return countOf().MatchString(f.after(text)) || !f.isSmall() && things().MatchString(f.after(text))
+}
+
 // isTally reports whether a small number says exactly how many of something a file has.
 func (s stated) isTally(text string) bool {
 	before := s.before(text)
@@ -55,8 +63,8 @@ func (s stated) isTally(text string) bool {
 	if s.hedge != exact || isRange {
 		return false
 	}
-	isReply := s.start == len(before) && reply().MatchString(before)
-	return s.counts || endOfRow().MatchString(s.after(text)) && (isReply || countFor().MatchString(before))
+	isBareReply := s.isReply() && reply().MatchString(before)
+	return s.counts || endOfRow().MatchString(s.after(text)) && (isBareReply || countFor().MatchString(before))
 }
 
 // tallies has the small numbers that were given as counts, or can be counted by eye.
@@ -108,7 +116,7 @@ func severityOf(line string) string {
 
 // isAddedUp allows a small count that the text itself spells out, or that is the sum or the difference of two nearby.
 func (c *figureCheck) isAddedUp(s stated, near []figure) bool {
-	if float64(itemsAfter(c.text, s)) == s.value {
+	if float64(len(itemsAfter(c.text, s))) == s.value {
 		return true
 	}
 	counts := slices.DeleteFunc(slices.Clone(near), func(f figure) bool { return f.kind != number || f.unit != plain })
@@ -125,14 +133,14 @@ var (
 	separator = lazyRegexp(`,? and |, |[、，和与及]`)
 )
 
-// itemsAfter counts what a count introduces: the list below its sentence, or the one after a colon or a bracket in it.
-func itemsAfter(text string, s stated) (items int) {
+// itemsAfter returns what a count introduces: the list below its sentence, or the one after a colon or a bracket in it.
+func itemsAfter(text string, s stated) (items []string) {
 	const reach = 2000
 	end := min(s.end+reach, len(text))
 	_, below, _ := strings.Cut(text[s.end:end], "\n")
 	for line := range strings.Lines(strings.TrimLeft(below, "\n")) {
-		if bullet().MatchString(line) {
-			items++
+		if mark := bullet().FindString(line); mark != "" {
+			items = append(items, line[len(mark):])
 		} else if line[0] != ' ' {
 			break
 		}
@@ -143,9 +151,37 @@ func itemsAfter(text string, s stated) (items int) {
 	}
 	if at := listOpening().FindStringIndex(rest); at != nil {
 		list, _, _ := strings.Cut(strings.ReplaceAll(rest[at[1]:], "）", ")"), ")")
-		return len(separator().Split(list, -1))
+		return separator().Split(list, -1)
 	}
-	return 0
+	return nil
+}
+
+var (
+	// listLead matches what may part a count from the list of all that it counts: a few words and a colon.
+	listLead = lazyRegexp(`^[^\d两三四五六七八九十:：,，。.(（\n]{0,40}(?:: |:\n|：)`)
+	// particular matches what makes an item one thing: a name in code, a citation, an id or a time.
+	particular = lazyRegexp("[`[\\d]")
+)
+
+// isMiscounted reports whether a small count introduces a list of another length, whose own counts do not add up to it either.
+func (c *figureCheck) isMiscounted(s stated) bool {
+	if !s.isSmall() || s.hedge != exact || s.named || !s.opensSentence || !listLead().MatchString(s.after(c.text)) {
+		return false
+	}
+	items := itemsAfter(c.text, s)
+	total := 0.0
+	for _, item := range items {
+		if !particular().MatchString(item) {
+			return false
+		}
+		figures := findFigures(item)
+		if at := slices.IndexFunc(figures, figure.isSmall); at >= 0 {
+			total += figures[at].value
+		} else {
+			total++
+		}
+	}
+	return len(items) > 1 && float64(len(items)) != s.value && total != s.value
 }
 
 var listOpening = lazyRegexp(`: |[：(（]`)

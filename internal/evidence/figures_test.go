@@ -127,6 +127,50 @@ func TestAFigureIsNotTakenForAnotherThatIsNearIt(t *testing.T) {
 	)
 }
 
+// shop has shown its orders by customer and by status, and the line on which a circuit opened.
+func shop(t *testing.T) *bench {
+	b := newBench(t)
+	var log strings.Builder
+	log.WriteString("2026-03-03T09:00:00Z WARN circuit open after 25 failures on api2, order SO-4821 from 192.0.2.7\n")
+	for _, o := range []struct {
+		customer       string
+		status, orders int
+	}{{"acme", 200, 85}, {"birch", 404, 31}, {"cedar", 503, 47}, {"delta", 200, 19}} {
+		log.WriteString(strings.Repeat(fmt.Sprintf("2026-03-03T09:01:32Z INFO order customer=%s status=%d\n", o.customer, o.status), o.orders))
+	}
+	b.upload("shop.log", log.String())
+	b.use("read_file", `{"path":"shop.log","end_line":2}`)
+	b.use("query", `{"sql":"SELECT customer, count(*) FROM events WHERE line > 1 GROUP BY 1","paths":["shop.log"]}`)
+	b.use("count_log", `{"path":"shop.log","by":"status"}`)
+	return b
+}
+
+func TestACountMustHaveBeenShownOfWhatItIsGivenFor(t *testing.T) {
+	b := shop(t)
+	b.expectMarks(
+		"Birch placed 31 orders, and Cedar 47.", "Birch placed 47^ orders.", "| acme | 85 |\n| birch | 19^ |", "- 404: 31\n- 503: 85^",
+		"Acme placed 85 of the 182.", "It opened after 25 failures [shop.log:1].", "It opened after 31 failures [shop.log:1]^.",
+		"2 customers failed: `birch` and `cedar`.", "4^ customers failed: `birch` and `cedar`.",
+	)
+	b.run.Input.Text = "Birch 下了多少单？"
+	b.expectMarks("31 单。", "47^ 单。")
+}
+
+func TestWhatAdviceActsOnIsChecked(t *testing.T) {
+	shop(t).expectMarks(
+		"`sudo ufw deny from 192.0.2.7`", "`sudo ufw deny from 192.0.2.8`^", "You should refund SO-4821.", "You should refund SO-4812^.",
+		"It was api2.", "It was api3^.", "Run `curl -I 127.0.0.1:8080`, and use AES256-GCM.", "It opened. Purge in batches of 5,000 rows.",
+		"It opened. Then we lost 5,000^ rows.",
+	)
+}
+
+func TestWhatATextWorksOutFromItsOwnFiguresIsNoAlarm(t *testing.T) {
+	shop(t).expectMarks(
+		"163 orders: 85, 31 and 47.", "164^ orders: 85, 31 and 47.", "It opened at 09:00. Orders came 92 seconds later.",
+		"It opened. Orders came 77 minutes^ later.", "It opened at 09:00. Orders took 770 ms^.", "Of 182 orders, 12.3%^ failed.",
+	)
+}
+
 func TestAConstantIsNoTruerForPassingThroughSQL(t *testing.T) {
 	start := breakIn(t)
 	start.use("query", `{"sql":"SELECT min(time), max(time) FROM events","paths":["ssh.log"]}`)

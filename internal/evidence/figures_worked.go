@@ -2,10 +2,29 @@ package evidence
 
 import "slices"
 
+// follows reports whether a number that no tool showed is worked out from the text's other figures.
+func (c *figureCheck) follows(i int) bool {
+	s := c.figures[i]
+	if s.kind != number || c.isMiscounted(s) {
+		return false
+	}
+	near := c.knownNear(i)
+	switch {
+	case c.isTotal(i) || c.isKnownInLastUnit(i, near):
+		return true
+	case s.isSmall():
+		return c.isAddedUp(s, near)
+	}
+	return s.isAside(near) || c.isRestOfAll(s, near) || c.isWorkedOut(s, near)
+}
+
+// knownNear returns what a figure may be worked out from. For a row's count, that is only the rest of its sentence.
 func (c *figureCheck) knownNear(i int) (near []figure) {
 	const reach = 6
+	result := c.figures[i]
+	isOfRow := c.isMisplaced(result)
 	for _, s := range c.figures[max(i-reach, 0):min(i+reach+1, len(c.figures))] {
-		if s.known && !s.named {
+		if s.known && !s.named && (!isOfRow || s.sentence == result.sentence) {
 			near = append(near, s.figure)
 		}
 	}
@@ -17,8 +36,7 @@ func (c *figureCheck) knownNear(i int) (near []figure) {
 func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	written := s.roundedFrom(s.hedge)
 	result := written
-	isPlainCount := s.unit == plain && s.hedge == exact && s.step == 1 && s.value < 100
-	if isPlainCount && !rate().MatchString(s.after(c.text)) {
+	if s.isCommonCount() && !rate().MatchString(s.after(c.text)) {
 		result = interval{s.value, s.value} // Some quotient is near any such number.
 	}
 	if s.followsFrom(result, near) || s.unit.dimension == share && c.isShareOfAll(written.times(s.unit.size), near) {
@@ -45,26 +63,68 @@ func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	})
 }
 
-// isShareOfAll allows the part that a figure nearby, or two in a row, are of a total or of a log's time.
-func (c *figureCheck) isShareOfAll(written interval, near []figure) bool {
-	isPart := func(part float64, wholes []float64) bool {
-		return slices.ContainsFunc(wholes, func(whole float64) bool { return written.holds(part / whole) })
+// isAside is true of a rough measure after the first sentence that has something near it to come from: a time that
+// passed beside a clock, a share or a fraction beside any figure. Those are often worked out in steps that the text leaves out.
+func (s stated) isAside(near []figure) bool {
+	const maxDigits = 3
+	if s.sentence.start == 0 {
+		return false
 	}
-	previous := 0.0
-	for _, f := range near {
-		switch {
-		case f.kind != number:
-		case f.unit.dimension == duration && isPart(f.amount(), c.derived.spans):
-			return true
-		case f.unit == plain:
-			isRest := slices.ContainsFunc(c.derived.wholes, func(whole float64) bool { return written.holds(1 - f.value/whole) })
-			if isRest || isPart(f.value, c.derived.wholes) || isPart(previous+f.value, c.derived.wholes) {
+	if s.unit.dimension == duration {
+		isFine := s.unit.size*s.step < second
+		return !isFine && slices.ContainsFunc(near, func(f figure) bool { return f.kind == clock })
+	}
+	isFraction := s.unit.dimension == share || s.unit == plain && s.step < 1
+	return isFraction && digitsIn(s.text) <= maxDigits && len(near) > 0
+}
+
+// isTotal reports whether a number is the sum of those that come just before it or just after it.
+func (c *figureCheck) isTotal(i int) bool {
+	const reach = 12
+	s := c.figures[i]
+	if c.isMisplaced(s) {
+		return false
+	}
+	for _, step := range []int{-1, 1} {
+		total := 0.0
+		for at := i + step; at >= max(i-reach, 0) && at < min(i+reach, len(c.figures)); at += step {
+			if part := c.figures[at]; part.known && part.kind == number && part.unit == s.unit {
+				total += part.value
+			}
+			if s.roundedFrom(s.hedge).holds(total) {
 				return true
 			}
-			previous = f.value
 		}
 	}
 	return false
+}
+
+// isKnownInLastUnit reads a bare number in the unit of the one before it, as in "82 s of the 197".
+func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
+	s := c.figures[i]
+	if i == 0 || s.unit != plain || s.counts || s.named {
+		return false
+	}
+	last := c.figures[i-1]
+	if last.sentence != s.sentence || last.unit == plain || last.unit.dimension == share {
+		return false
+	}
+	s.unit = last.unit
+	return c.isCounted(s) || c.isOnALine(s) || s.isAside(near) || c.isWorkedOut(s, near)
+}
+
+// isRestOfAll allows what a figure nearby leaves of a total.
+func (c *figureCheck) isRestOfAll(s stated, near []figure) bool {
+	isOtherPart := func(f figure) bool { return f.kind == number && f.unit == plain && c.topics.overall[s.value+f.value] }
+	return s.unit == plain && !s.isCommonCount() && slices.ContainsFunc(near, isOtherPart)
+}
+
+// isShareOfAll allows the part that a number nearby is of a total, or leaves of it.
+func (c *figureCheck) isShareOfAll(written interval, near []figure) bool {
+	return slices.ContainsFunc(near, func(part figure) bool {
+		isItsWhole := func(whole float64) bool { return written.holds(part.value/whole) || written.holds(1-part.value/whole) }
+		return part.kind == number && part.unit == plain && slices.ContainsFunc(c.derived.wholes, isItsWhole)
+	})
 }
 
 // followsFrom reports whether a number is one step of arithmetic from two others of its text.

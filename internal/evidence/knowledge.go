@@ -13,24 +13,43 @@ type knowledge struct {
 	quoted, stated *facts
 	derived        *derived
 	tallies        tallies
+	topics         topics
 }
 
 func (s shownTo) knowledge() knowledge {
 	k := knowledge{quoted: factsOf(time.Now().Format("2006")), stated: factsOf(s.said...)}
 	k.tallies.add(k.stated.written...)
+	said := slices.Clone(k.stated.written)
 	k.stated.learn(s.asked...)
-	var results [][]resultLine
-	for _, result := range s.results {
-		results = append(results, k.read(result))
+	var results []result
+	for _, e := range s.results {
+		results = append(results, k.read(e))
 	}
 	k.derived = derive(results)
 	k.tallies.add(k.derived.wholes...)
 	for _, c := range s.calculations {
 		if !slices.ContainsFunc(c.operands, k.lacks) {
-			k.read(c.result)
+			results = append(results, k.read(c))
 		}
 	}
+	k.topics = topicsOf(results, said)
 	return k
+}
+
+// result is what a tool was asked, and the lines that it gave.
+type result struct {
+	asked string
+	lines []resultLine
+}
+
+// rows are those of its table, the heading first.
+func (r result) rows() (rows [][]string) {
+	for _, line := range r.lines {
+		if line.cells != nil {
+			rows = append(rows, line.cells)
+		}
+	}
+	return rows
 }
 
 // resultLine is a line of a tool's result: a file's own, or else what the tool says.
@@ -43,10 +62,13 @@ type resultLine struct {
 }
 
 // read learns the figures of a result, and returns its lines.
-func (k *knowledge) read(result string) (lines []resultLine) {
+func (k *knowledge) read(e exchange) result {
+	var lines []resultLine
 	var quoted, said []string
-	for text := range strings.Lines(result) {
-		if own, isQuoted := quotedLine(text); isQuoted {
+	inCounts := false // where "404: 21" is no line 404
+	for text := range strings.Lines(e.result) {
+		inCounts = inCounts || strings.HasPrefix(text, "By ")
+		if own, isQuoted := quotedLine(text); isQuoted && !inCounts {
 			lines, quoted = append(lines, resultLine{text: own, isQuoted: true}), append(quoted, own)
 			continue
 		}
@@ -57,7 +79,7 @@ func (k *knowledge) read(result string) (lines []resultLine) {
 	k.quoted.learn(quoted...)
 	k.stated.settle(strings.Join(said, ""))
 	k.tallies.addResult(lines)
-	return lines
+	return result{e.statement, lines}
 }
 
 // quotedLine returns the file's line in the likes of "40: ERROR no disk", unless that is a row of a table.

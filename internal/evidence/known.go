@@ -14,10 +14,12 @@ type facts struct {
 	written []float64
 	clocks  []float64
 	has     [identifier + 1]bool
+	// series are those of the ids.
+	series map[string]bool
 }
 
 func factsOf(texts ...string) *facts {
-	known := new(facts)
+	known := &facts{series: map[string]bool{}}
 	known.learn(texts...)
 	return known
 }
@@ -44,6 +46,8 @@ func (k *facts) add(text string, figures []figure) {
 		}
 		k.has[f.kind] = true
 		switch f.kind {
+		case identifier:
+			k.series[f.series()] = true
 		case clock:
 			k.clocks = append(k.clocks, f.value)
 		case number:
@@ -134,6 +138,14 @@ func (k *facts) hasClockIn(period interval, offsets []float64) bool {
 		}
 	}
 	return false
+}
+
+// hasLike reports whether there is a figure of the same kind, or for an id of the same series.
+func (k *facts) hasLike(f figure) bool {
+	if f.kind == identifier && !f.isHash() {
+		return k.series[f.series()]
+	}
+	return k.has[f.kind]
 }
 
 // hasName reports whether an address or an id was shown. A long id may be given by its start.

@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"math"
+	"strconv"
 	"strings"
 )
 
@@ -60,4 +62,16 @@ func findSentences(text string) (all []sentence) {
 		start += len(line)
 	}
 	return all
+}
+
+// reporting matches the signs of a clause that says what is or was: a tense, a time, a citation or a label.
+var reporting = lazyRegexp(`(?i)\b(?:was|were|is|are|has|have|had|did|took|got|ran|went|came|made|sent|saw|hit|left|\w{2,}ed)\b|['’]s\b|[:：|[]|[了过共有是为达占]|持续|耗时|失败|出现`)
+
+// isSetting reports whether a number is one that a person would choose, in a clause that reports
+// nothing, as in "Delete in batches of 5,000". So advice need not use a word that is known here.
+func (s stated) isSetting(text string) bool {
+	digits := strings.TrimRight(strconv.FormatFloat(s.value, 'f', -1, 64), "0")
+	isRound := s.value >= 5 && len(digits) == 1 && math.Mod(s.value, 5) == 0 || s.value == 15 || s.value == 24
+	isLater := s.sentence.start > 0 && !s.opensSentence
+	return s.kind == number && isRound && s.hedge == exact && isLater && !reporting().MatchString(s.clauseOf(text))
 }

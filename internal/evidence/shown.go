@@ -16,7 +16,7 @@ type shownTo struct {
 	// asked are the arguments of calls that read files, which may hold a window or a threshold.
 	asked []string
 	// results are those of this run's tools.
-	results []string
+	results []exchange
 	// calculations are the statements that read no table. They are in none of the above.
 	calculations []exchange
 }
@@ -86,17 +86,24 @@ func (s *shownTo) addCall(arguments string, r agent.ToolResult) {
 	if r.Status == agent.ToolOK && !r.Seen.Empty() {
 		s.asked = append(s.asked, arguments)
 	}
-	s.results = append(s.results, result)
+	s.results = append(s.results, exchange{statement: arguments, result: result})
+}
+
+func (s shownTo) resultTexts() (texts []string) {
+	for _, e := range s.results {
+		texts = append(texts, e.result)
+	}
+	return texts
 }
 
 // text is all of it, in lower case.
 func (s shownTo) text() string {
-	return strings.ToLower(strings.Join(slices.Concat(s.said, s.asked, s.results), "\n"))
+	return strings.ToLower(strings.Join(slices.Concat(s.said, s.asked, s.resultTexts()), "\n"))
 }
 
 // pointedAt returns the single lines that tools cite, as they do an outage's last, whether or not they quote them.
 func (s shownTo) pointedAt() (spans []agent.Span) {
-	for line := range strings.Lines(strings.Join(s.results, "\n")) {
+	for line := range strings.Lines(strings.Join(s.resultTexts(), "\n")) {
 		if _, isQuoted := quotedLine(line); isQuoted {
 			continue
 		}
