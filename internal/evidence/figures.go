@@ -90,13 +90,15 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 var (
 	nameBefore = lazyRegexp(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
 	rateBefore = lazyRegexp(`(?i)(?:\bper|\bevery|\b\d in|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
-	listItem   = lazyRegexp(`^\s*\d\d?[.)、]`)
+	// denial matches what leads up to a figure that is said to be absent: "no 500s or ".
+	denial   = lazyRegexp(`(?i)(?:\bno|没有(?:发现|出现)?|未见) ?(?:\d+s?(?:,| ?or| ?[或和、]) ?)*$`)
+	listItem = lazyRegexp(`^\s*\d\d?[.)、]`)
 	// factor matches what follows a multiple, and rate what follows a rate.
 	factor = lazyRegexp(`^\+? ?(?:倍|[×x] (?:high|low|more|slow|fast|the|as)|times (?:high|low|more|slow|fast|the|as|[/` + "`" + `])|-fold)`)
 	rate   = lazyRegexp(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
 )
 
-// isClaim leaves out advice, and the numbers that are judged by eye: multiples and rough rates.
+// isClaim leaves out advice, what is denied, and the numbers that are judged by eye: multiples and rough rates.
 func (s stated) isClaim(text string) bool {
 	if s.isAdvice {
 		return s.isTarget()
@@ -108,7 +110,8 @@ func (s stated) isClaim(text string) bool {
 	isIndex := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
 	isRough := s.hedge != exact || s.value < 100*s.step
 	isRoughRate := isRough && (rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
-	return !isTrivial && !isIndex && !factor().MatchString(after) && !isRoughRate
+	isDenied := denial().MatchString(s.before(text))
+	return !isTrivial && !isIndex && !isDenied && !factor().MatchString(after) && !isRoughRate
 }
 
 // isTarget is true of what advice can only have from a file: an address to block, a commit to revert, an order to refund.
@@ -142,10 +145,21 @@ func (c *figureCheck) isCounted(s stated) bool {
 	case s.kind != number:
 		return false
 	}
-	return c.isIn(&c.derived.facts, s) || c.isIn(&c.derived.subtotals, s) && addsRows().MatchString(s.clauseOf(c.text))
+	return c.isIn(&c.derived.facts, s) || c.isSubtotal(s)
 }
 
-// addsRows matches the words, and the times, with which a clause takes some rows together.
+// isSubtotal allows the sum of some rows where the text takes rows together: in its own clause, for a common count.
+func (c *figureCheck) isSubtotal(s stated) bool {
+	if !c.isIn(&c.derived.subtotals, s) {
+		return false
+	} else if s.isCommonCount() {
+		return addsRows().MatchString(s.clauseOf(c.text))
+	}
+	before, after := s.surroundings(c.text)
+	return addsRows().MatchString(before + after)
+}
+
+// addsRows matches the words, and the times, with which a text takes some rows together.
 var addsRows = lazyRegexp(`(?i)\b(?:top|first|last|other|rest|remaining|both|two|three|together|combined|total|before|after|since)\b|\d:\d\d|[前后余共总两]|合计|其他`)
 
 // isOnALine allows a count no rounding, since lines are full of ports and ids that are near any.

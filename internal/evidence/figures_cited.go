@@ -115,6 +115,8 @@ func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) []sta
 		switch earlier := slices.DeleteFunc(slices.Clone(inSentence), isOfOtherKind); {
 		case kind == number:
 			given = c.takenFromLines(on, given)
+		case kind == identifier && slices.ContainsFunc(given, isOn): // as in "api2 and api3 were both down"
+			given = slices.DeleteFunc(given, stated.isNumbered)
 		case kind == clock && c.isInPeriod(on, earlier):
 			continue
 		case kind != clock && len(given) == 0 && !slices.ContainsFunc(earlier, isOn):
@@ -145,8 +147,9 @@ func (c *figureCheck) miscitedCounts(m mention, on *facts, inClause []stated) []
 			return true
 		}
 		_, after := s.surroundings(c.text)
-		isApart := !s.isReply() && clauseEnd().MatchString(after[:min(max(m.start-s.end, 0), len(after))])
-		return isApart || c.isOfNamedRow(s) || c.topics.overall[s.value] || c.isAddedUp(s, nil)
+		gap := after[:min(max(m.start-s.end, 0), len(after))]
+		isApart := strings.Contains(gap, ": ") || strings.Contains(gap, "：") || !s.isReply() && clauseEnd().MatchString(gap)
+		return isApart || c.isOfItsWords(s) || c.topics.overall[s.value] || c.isAddedUp(s, nil)
 	})
 }
 

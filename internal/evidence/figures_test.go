@@ -168,6 +168,7 @@ func TestWhatATextWorksOutFromItsOwnFiguresIsNoAlarm(t *testing.T) {
 	shop(t).expectMarks(
 		"163 orders: 85, 31 and 47.", "164^ orders: 85, 31 and 47.", "It opened at 09:00. Orders came 92 seconds later.",
 		"It opened. Orders came 77 minutes^ later.", "It opened at 09:00. Orders took 770 ms^.", "Of 182 orders, 12.3%^ failed.",
+		"There were no 500s or 502s.", "Orders came at 09:01:32. They took 92 s, until 09:03:04.",
 	)
 }
 

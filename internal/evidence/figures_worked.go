@@ -1,15 +1,19 @@
 package evidence
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// follows reports whether a number that no tool showed is worked out from the text's other figures.
+// follows reports whether a figure that no tool showed is worked out from the text's other figures.
 func (c *figureCheck) follows(i int) bool {
 	s := c.figures[i]
-	if s.kind != number || c.isMiscounted(s) {
-		return false
-	}
 	near := c.knownNear(i)
 	switch {
+	case s.kind == clock:
+		return s.isOffsetFrom(near)
+	case s.kind != number || c.isMiscounted(s):
+		return false
 	case c.isTotal(i) || c.isKnownInLastUnit(i, near):
 		return true
 	case s.isSmall():
@@ -18,17 +22,30 @@ func (c *figureCheck) follows(i int) bool {
 	return s.isAside(near) || c.isRestOfAll(s, near) || c.isWorkedOut(s, near)
 }
 
-// knownNear returns what a figure may be worked out from. For a row's count, that is only the rest of its sentence.
+// operandsOf says what a figure may be worked out from. For a row's count, that is only the rest of its sentence.
+func (c *figureCheck) operandsOf(result stated) func(stated) bool {
+	isOfRow := c.isMisplaced(result)
+	return func(s stated) bool { return s.known && !s.named && (!isOfRow || s.sentence == result.sentence) }
+}
+
 func (c *figureCheck) knownNear(i int) (near []figure) {
 	const reach = 6
-	result := c.figures[i]
-	isOfRow := c.isMisplaced(result)
+	isOperand := c.operandsOf(c.figures[i])
 	for _, s := range c.figures[max(i-reach, 0):min(i+reach+1, len(c.figures))] {
-		if s.known && !s.named && (!isOfRow || s.sentence == result.sentence) {
+		if isOperand(s) {
 			near = append(near, s.figure)
 		}
 	}
 	return near
+}
+
+// isOffsetFrom allows a clock that is some stated time from another: "logged at 09:12:42 after 412 s, so it began at 09:05:50".
+func (s stated) isOffsetFrom(near []figure) bool {
+	return slices.ContainsFunc(near, func(from figure) bool {
+		return from.kind == clock && slices.ContainsFunc(near, func(gap figure) bool {
+			return gap.unit.dimension == duration && math.Abs(between(s.value, from.value)-gap.amount()) <= s.step*second
+		})
+	})
 }
 
 // isWorkedOut allows one step of arithmetic on the figures nearby. One operand may be a tool's
@@ -82,13 +99,11 @@ func (s stated) isAside(near []figure) bool {
 func (c *figureCheck) isTotal(i int) bool {
 	const reach = 12
 	s := c.figures[i]
-	if c.isMisplaced(s) {
-		return false
-	}
+	isOperand := c.operandsOf(s)
 	for _, step := range []int{-1, 1} {
 		total := 0.0
 		for at := i + step; at >= max(i-reach, 0) && at < min(i+reach, len(c.figures)); at += step {
-			if part := c.figures[at]; part.known && part.kind == number && part.unit == s.unit {
+			if part := c.figures[at]; isOperand(part) && part.kind == number && part.unit == s.unit {
 				total += part.value
 			}
 			if s.roundedFrom(s.hedge).holds(total) {
@@ -113,9 +128,12 @@ func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
 	return c.isCounted(s) || c.isOnALine(s) || s.isAside(near) || c.isWorkedOut(s, near)
 }
 
-// isRestOfAll allows what a figure nearby leaves of a total.
+// isRestOfAll allows what a figure nearby leaves of a total, or a total leaves of it.
 func (c *figureCheck) isRestOfAll(s stated, near []figure) bool {
-	isOtherPart := func(f figure) bool { return f.kind == number && f.unit == plain && c.topics.overall[s.value+f.value] }
+	isOtherPart := func(f figure) bool {
+		isLessATotal := f.value-s.value > largestSmall && c.topics.overall[f.value-s.value]
+		return f.kind == number && f.unit == plain && (isLessATotal || c.topics.overall[s.value+f.value])
+	}
 	return s.unit == plain && !s.isCommonCount() && slices.ContainsFunc(near, isOtherPart)
 }
 

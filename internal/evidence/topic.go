@@ -9,17 +9,18 @@ import (
 // topics has what each of the tools' numbers was shown of. Most numbers under a hundred are
 // somewhere in any result, so such a count means something only together with its row or its line.
 type topics struct {
-	// rows are the names of tables' rows, and ofRow the numbers that were shown with each.
-	rows  map[string]bool
-	ofRow map[rowNumber]bool
+	// rows are the names of tables' rows.
+	rows map[string]bool
+	// shown has each common count with each word of its line, and each row that its call names.
+	shown map[wordCount]bool
 	// ofLine are the numbers that tools gave beside each line that they cite.
 	ofLine map[place][]float64
 	// overall are of no one thing: totals, numbers of rows, and what the user said.
 	overall map[float64]bool
 }
 
-type rowNumber struct {
-	row   string
+type wordCount struct {
+	word  string
 	value float64
 }
 
@@ -27,7 +28,7 @@ type rowNumber struct {
 var word = lazyRegexp(`\w+(?:[-./]\w+)*`)
 
 func topicsOf(results []result, said []float64) topics {
-	t := topics{rows: map[string]bool{}, ofRow: map[rowNumber]bool{}, ofLine: map[place][]float64{}, overall: setOf(said)}
+	t := topics{rows: map[string]bool{}, shown: map[wordCount]bool{}, ofLine: map[place][]float64{}, overall: setOf(said)}
 	for _, result := range results {
 		t.addTable(result.rows())
 	}
@@ -45,10 +46,18 @@ func topicsOf(results []result, said []float64) topics {
 	return t
 }
 
-// rowsIn returns the first few rows that a text names.
+// wordsIn returns the first of a text's words that may say what it is about: rows' names, and any that are not short.
+func (t topics) wordsIn(text string) []string {
+	const maxWords, shortest = 60, 5
+	words := word().FindAllString(strings.ToLower(text), maxWords)
+	return slices.DeleteFunc(words, func(w string) bool {
+		isTelling := len(w) >= shortest && !isDigit(w[0]) && !strings.Contains(w, ".") // A file's name is on every line.
+		return !isTelling && !t.rows[w]
+	})
+}
+
 func (t topics) rowsIn(text string) []string {
-	names := slices.DeleteFunc(word().FindAllString(strings.ToLower(text), -1), func(name string) bool { return !t.rows[name] })
-	return names[:min(len(names), 2*maxColumns)]
+	return slices.DeleteFunc(t.wordsIn(text), func(w string) bool { return !t.rows[w] })
 }
 
 // nameOf returns the word that a cell goes by: the "corvo" of "Corvo Srl". A time or a number has none, but a status does.
@@ -90,19 +99,18 @@ func (t topics) addColumn(rows [][]string, column int) {
 	delete(times, "")
 	for name, n := range times {
 		t.rows[name] = true
-		t.ofRow[rowNumber{name, n}] = true
+		t.shown[wordCount{name, n}] = true
 	}
 	values, byCell := numbersIn(rows, column)
 	t.overall[sum(values)] = true
 	for cell, total := range byCell {
-		t.ofRow[rowNumber{nameOf(cell, 0), total}] = true
+		t.shown[wordCount{nameOf(cell, 0), total}] = true
 	}
 }
 
-// addLine gives a line's numbers to the rows that it or its call names, and to the lines that it cites.
+// addLine gives a line's counts to its words, to the rows that its call names, and to the lines that it cites.
 func (t topics) addLine(line resultLine, asked []string) {
-	named := t.rowsIn(line.text)
-	if line.isQuoted && len(named) > 0 {
+	if line.isQuoted && len(t.rowsIn(line.text)) > 0 {
 		line.figures = findFigures(line.text)
 	}
 	var values []float64
@@ -111,9 +119,13 @@ func (t topics) addLine(line resultLine, asked []string) {
 			values = append(values, f.value)
 		}
 	}
-	for _, name := range append(named, asked...) {
-		for _, value := range values {
-			t.ofRow[rowNumber{name, value}] = true
+	if len(values) == 0 {
+		return
+	}
+	words := append(t.wordsIn(line.text), asked...)
+	for _, value := range values {
+		for i := 0; value < commonCounts && i < len(words); i++ {
+			t.shown[wordCount{words[i], value}] = true
 		}
 	}
 	for _, cited := range citationsIn(line.text) {
@@ -121,7 +133,7 @@ func (t topics) addLine(line resultLine, asked []string) {
 		at := place{cited[1], number}
 		t.ofLine[at] = append(t.ofLine[at], values...)
 	}
-	if len(values) > 0 && headline().MatchString(line.text) {
+	if headline().MatchString(line.text) {
 		t.overall[values[0]] = true
 	}
 }
@@ -145,11 +157,11 @@ func (s stated) surroundings(text string) (before, after string) {
 	return text[max(s.sentence.start, s.start-reach):s.start], text[s.end:max(s.end, min(s.sentence.end, s.end+reach))]
 }
 
-// isOfNamedRow reports whether a count was shown of a row that its sentence or the question names.
-func (c *figureCheck) isOfNamedRow(s stated) bool {
+// isOfItsWords reports whether a count was shown with a word of its sentence, or a row that the question names.
+func (c *figureCheck) isOfItsWords(s stated) bool {
 	before, after := s.surroundings(c.text)
-	named := append(c.topics.rowsIn(before+" "+after), c.askedRows...)
-	return slices.ContainsFunc(named, func(name string) bool { return c.topics.ofRow[rowNumber{name, s.value}] })
+	words := append(c.topics.wordsIn(before+" "+after), c.askedRows...)
+	return slices.ContainsFunc(words, func(w string) bool { return c.topics.shown[wordCount{w, s.value}] })
 }
 
 // isMisplaced reports whether a count is given as a row's, and was only shown of something else.
@@ -158,7 +170,7 @@ func (c *figureCheck) isMisplaced(s stated) bool {
 		return false
 	}
 	namesARow := len(c.topics.rowsIn(s.clauseOf(c.text))) > 0 || s.isReply() && len(c.askedRows) > 0
-	return namesARow && !c.isOfNamedRow(s)
+	return namesARow && !c.isOfItsWords(s) && !c.isSubtotal(s)
 }
 
 // commonCounts bounds the numbers that almost any result has.
