@@ -24,6 +24,7 @@ type shape struct {
 	millis      float64
 	cues        cue.Set // of its first message
 	mark        cue.Mark
+	strand      *strand // of its last event
 }
 
 type example struct {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"nightjar/internal/logs/ascii"
 	"nightjar/internal/logs/assemble"
 	"nightjar/internal/logs/quote"
 )
@@ -24,7 +25,7 @@ type sourceNames struct {
 func (s *sourceNames) of(e *assemble.Event, file string) string {
 	written := e.Service
 	if e.Stream != nil {
-		written, _, _ = bytes.Cut(bytes.Trim(e.Stream, "[]:"), []byte("[")) // "sshd[41]:", "[pod/web/app]"
+		written = nameIn(e.Stream)
 	}
 	if len(written) == 0 {
 		if file != s.file {
@@ -43,6 +44,15 @@ func (s *sourceNames) of(e *assemble.Event, file string) string {
 	if len(s.written) < maxSourceNames && len(written) <= maxSourceName {
 		s.written[string(written)] = name
 	}
+	return name
+}
+
+// nameIn reads "sshd[41]:" and "[pod/web/app]".
+func nameIn(stream []byte) []byte {
+	if open := bytes.IndexByte(stream, '['); open > 0 && ascii.IsLetter(stream[0]) {
+		return stream[:open]
+	}
+	name, _, _ := bytes.Cut(bytes.Trim(stream, "[]:"), []byte("["))
 	return name
 }
 

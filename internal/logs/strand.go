@@ -121,7 +121,10 @@ func (all *strands) add(e *assemble.Event, at mark, key strandKey, of *shape, sl
 	if e.Trace.Found() {
 		key.cause = all.splitter.Signature(e.Trace.Cause)
 	}
-	s := all.byKey[key]
+	s := of.strand
+	if s == nil || s.strandKey != key {
+		s = all.byKey[key]
+	}
 	if s == nil {
 		if len(all.all) >= roomFor(e.Level) {
 			return
@@ -130,6 +133,7 @@ func (all *strands) add(e *assemble.Event, at mark, key strandKey, of *shape, sl
 		all.byKey[key] = s
 		all.all = append(all.all, s)
 	}
+	of.strand = s
 	if at.compare(s.first.when) < 0 {
 		s.first = at
 	} else if at.compare(s.last.when) > 0 {

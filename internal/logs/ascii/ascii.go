@@ -61,10 +61,10 @@ func HasPrefix(text []byte, prefixes ...string) bool {
 	return false
 }
 
-// HasSuffix reports whether text ends with any of the suffixes.
+// HasSuffix reports whether text ends with any of the suffixes, none of which is empty.
 func HasSuffix(text []byte, suffixes ...string) bool {
 	for _, suffix := range suffixes {
-		if len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix {
+		if len(text) >= len(suffix) && text[len(text)-1] == suffix[len(suffix)-1] && string(text[len(text)-len(suffix):]) == suffix {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"strings"
 
 	"nightjar/internal/logs/ascii"
 )
@@ -124,10 +125,17 @@ func isGoLocation(text []byte) bool {
 // ends or gives a message, as "java.io.IOException: closed" does.
 func IsException(text []byte) bool {
 	end := 0
-	for end < len(text) && (ascii.IsAlphanumeric(text[end]) || text[end] == '.' || text[end] == '$' || text[end] == '_' || text[end] == '\\') {
+	for end < len(text) && inTypeName[text[end]] {
 		end++
 	}
 	name, rest := text[:end], text[end:]
-	endsName := len(rest) == 0 || ascii.HasPrefix(rest, ":", " [ERR", " (0x")
-	return endsName && ascii.HasSuffix(name, "Exception", "Error", ".Throwable")
+	isType := ascii.HasSuffix(name, "Exception", "Error", ".Throwable")
+	return isType && (len(rest) == 0 || ascii.HasPrefix(rest, ":", " [ERR", " (0x"))
 }
+
+var inTypeName = func() (table [256]bool) {
+	for c := range table {
+		table[c] = ascii.IsAlphanumeric(byte(c)) || strings.IndexByte(`.$_\`, byte(c)) >= 0
+	}
+	return table
+}()
