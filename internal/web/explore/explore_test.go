@@ -92,6 +92,19 @@ func TestOneReplicaPreparesALink(t *testing.T) {
 	}
 }
 
+type brokenDoors struct{ feature.Chats }
+
+func (brokenDoors) Allowed(*storage.Tx, agent.Input) bool { panic("made up") }
+
+func TestAPanicWhileALinkIsPreparedCostsNoView(t *testing.T) {
+	x, records, path := linked(t)
+	token := strings.TrimPrefix(path, "/x/")
+	New(records, x.reader, brokenDoors{}).prepare(t.Context(), token)
+	if _, err := x.view(t.Context(), token, nil); err != nil {
+		t.Error(err)
+	}
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 
+	"nightjar/agent/runner"
 	"nightjar/storage"
 )
 
@@ -28,11 +29,19 @@ func (x *Explorer) Serve(ctx context.Context) error {
 		p := &preparation{token, make(chan struct{})}
 		x.preparing.Store(p)
 		if x.claim(ctx, token) {
-			_, _ = x.view(ctx, token, url.Values{}) // A reader who meets the same fault is told.
+			x.prepare(ctx, token)
 		}
 		close(p.done)
 	}
 	return nil
+}
+
+// prepare outlives a panic, as the web server does for a view. A reader who meets the same fault is told.
+func (x *Explorer) prepare(ctx context.Context, token string) {
+	_ = runner.Contain(func() error {
+		_, err := x.view(ctx, token, url.Values{})
+		return err
+	})
 }
 
 // claim is true for one of the replicas.
