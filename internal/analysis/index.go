@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"time"
@@ -54,6 +55,11 @@ func (r *Reader) writeIndex(ctx context.Context, log Log, name string) error {
 	written := make(chan struct{})
 	go func() {
 		defer close(written)
+		defer func() {
+			if problem := recover(); problem != nil { // No caller could catch it on this goroutine.
+				sink.CloseWithError(fmt.Errorf("internal error in the index: %v", problem))
+			}
+		}()
 		sink.CloseWithError(log.WriteIndex(ctx, sink))
 	}()
 	err := r.Files.KeepDerived(ctx, log.Entries[0].SessionID, name, content)

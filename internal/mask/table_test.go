@@ -22,6 +22,14 @@ func TestANameMarksTheValueBesideIt(t *testing.T) {
 	)
 }
 
+func TestANameInYAMLMarksTheValueBelowIt(t *testing.T) {
+	expectHidden(t, masker,
+		"env:\n- name: DB_HOST\n  value: db\n- name: DB_PASSWORD\n  value: ‹madeup›\n- name: MODE\n  value: fast",
+		"  - name: \"DB_PASSWORD\"\r\n    value: '‹made up›'\r\n", "- key: client_secret\n  value: \"‹madeup›\"",
+		"- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n      name: db\n- name: MODE\n  value: fast",
+	)
+}
+
 func TestAFormOrAnOddCellHidesNoSecretOfADrawnTable(t *testing.T) {
 	expectHidden(t, masker,
 		"| Host: | db |\n|---|---|\n| Password: | ‹madeup› |", "| 主机： | db |\n|---|---|\n| 密码： | ‹madeup› |",

@@ -19,6 +19,7 @@ type tables struct {
 	list    *list
 	legend  *legend
 	aligned []alignedCell // the heading of a table that spaces align
+	entry   string        // the name of a secret whose value may be on the next line
 	above   lineAbove
 }
 
@@ -95,14 +96,14 @@ func (t *tables) inLine(line []byte) []Secret {
 	if t.current != nil && t.current.declared && line[0] != '#' {
 		return t.current.inDeclaredRow(t.mask, line)
 	}
-	listed := t.inList(line)
+	listed := slices.Concat(t.inList(line), t.inEntry(line))
 	aligned := t.inAligned(line, hasClock)
 	var heading *table
 	var beside []Secret
 	if !t.isOneMoreEvent(line, hasClock) {
 		heading, beside = t.namesIn(line, hasClock)
 	}
-	t.found = t.found || heading != nil || len(beside) > 0 || t.list != nil || t.aligned != nil || len(aligned) > 0
+	t.found = t.found || heading != nil || len(beside) > 0 || t.entry != "" || t.list != nil || t.aligned != nil || len(aligned) > 0
 	return union(slices.Concat(listed, aligned, beside), t.inTable(line, heading))
 }
 
