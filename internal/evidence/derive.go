@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -17,6 +18,8 @@ type derived struct {
 	wholes []float64
 	// subtotals are the sums of some of a column's rows. They are many, and so near most numbers.
 	subtotals facts
+	// ofPairs are the differences of two counts in a row or a headline, and the sums and differences of two on cited lines.
+	ofPairs map[float64]bool
 	// clocksBeside are the times that tools gave each line that they cite.
 	clocksBeside map[place][]float64
 }
@@ -25,7 +28,7 @@ type derived struct {
 const maxColumns = 12
 
 func derive(results []result) *derived {
-	d := &derived{clocksBeside: map[place][]float64{}}
+	d := &derived{ofPairs: map[float64]bool{}, clocksBeside: map[place][]float64{}}
 	for _, result := range results {
 		alike := map[string]float64{}
 		for _, line := range result.lines {
@@ -50,12 +53,17 @@ func (d *derived) addLine(line resultLine) {
 	for _, f := range line.figures {
 		if f.kind == clock {
 			clocks = append(clocks, f.value)
-		} else if f.kind == number && f.unit == plain {
+		} else if f.kind == number && f.unit == plain && !isLatency(line.text[:f.start]) {
 			counts = append(counts, f.value)
 		}
 	}
 	for i := 1; i < len(clocks); i++ {
 		d.amounts[duration] = append(d.amounts[duration], between(clocks[i-1], clocks[i]))
+	}
+	if line.cells != nil || headline().MatchString(line.text) {
+		for a, b := range pairsOf(counts) {
+			d.ofPairs[math.Abs(a-b)] = true
+		}
 	}
 	citations := citationsIn(line.text)
 	for i := range min(len(citations), len(clocks)) {
@@ -68,6 +76,20 @@ func (d *derived) addLine(line resultLine) {
 		d.amounts[count] = append(d.amounts[count], counts[0]-1) // the rows under a header
 	} else if slices.Contains(d.wholes, sum(counts)) {
 		d.addShares(counts, sum(counts))
+	}
+}
+
+// pairsOf yields each two of a few numbers. It yields none of many, which could make any number.
+func pairsOf(values []float64) iter.Seq2[float64, float64] {
+	const few = 8
+	return func(yield func(a, b float64) bool) {
+		for i := 0; i < len(values) && len(values) <= few; i++ {
+			for _, other := range values[:i] {
+				if !yield(values[i], other) {
+					return
+				}
+			}
+		}
 	}
 }
 

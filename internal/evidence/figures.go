@@ -89,7 +89,7 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 
 var (
 	nameBefore = lazyRegexp(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
-	rateBefore = lazyRegexp(`(?i)(?:\bper|\bevery|\b\d in|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
+	rateBefore = lazyRegexp(`(?i)(?:\bper|\bevery|\b\d in|\b(?:1|one) \w+ in|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
 	// denial matches what leads up to a figure that is said to be absent: "no 500s or ".
 	denial   = lazyRegexp(`(?i)(?:\bno|没有(?:发现|出现)?|未见) ?(?:\d+s?(?:,| ?or| ?[或和、]) ?)*$`)
 	listItem = lazyRegexp(`^\s*\d\d?[.)、]`)
@@ -98,7 +98,7 @@ var (
 	rate   = lazyRegexp(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
 )
 
-// isClaim leaves out advice, what is denied, and the numbers that are judged by eye: multiples and rough rates.
+// isClaim leaves out advice, what is denied, and the numbers that are judged by eye: multiples, ratios, rough rates and the likes of "15-minute".
 func (s stated) isClaim(text string) bool {
 	if s.isAdvice {
 		return s.isTarget()
@@ -110,8 +110,9 @@ func (s stated) isClaim(text string) bool {
 	isIndex := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
 	isRough := s.hedge != exact || s.value < 100*s.step
 	isRoughRate := isRough && (rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
+	isAdjective := s.hedge == exact && len(after) > 1 && after[0] == '-' && isLetter(rune(after[1]))
 	isDenied := denial().MatchString(s.before(text))
-	return !isTrivial && !isIndex && !isDenied && !factor().MatchString(after) && !isRoughRate
+	return !isTrivial && !isIndex && !isAdjective && !isDenied && !factor().MatchString(after) && !isRoughRate
 }
 
 // isTarget is true of what advice can only have from a file: an address to block, a commit to revert, an order to refund.

@@ -21,7 +21,12 @@ func (c *figureCheck) learnCited(claims []*claim, lines cited) {
 			standing[place{cl.File, n}] = lines[place{cl.File, n}]
 		}
 	}
-	c.quoted.learn(slices.Collect(maps.Values(standing))...)
+	texts := slices.Collect(maps.Values(standing))
+	c.quoted.learn(texts...)
+	large := slices.DeleteFunc(factsOf(texts...).amounts[count], func(n float64) bool { return n < commonCounts })
+	for a, b := range pairsOf(large) {
+		c.derived.ofPairs[a+b], c.derived.ofPairs[math.Abs(a-b)] = true, true
+	}
 }
 
 // checkCited fails the citations whose lines lack a figure that is given as theirs.
@@ -89,7 +94,7 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 // clauseBreak matches where a sentence turns to another event. A second verb does, as in "began at 02:15 and succeeded at 02:45".
 var clauseBreak = lazyRegexp(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|when|because|followed by|later|earlier|unlike|not|than)\b|` +
 	`\band (?:\w+ly )?(?:\w{2,}ed|was|were|got|left|ran|went|came|began|hit)\b|\band \S+ at\b|` +
-	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中|并|最终)|\p{Han}，[于在]? ?\d\d?:\d\d`)
+	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中|并|最终)`)
 
 // inClauseOf keeps the figures that no such turn parts from a citation.
 func (c *figureCheck) inClauseOf(m mention, given []stated) []stated {
@@ -105,8 +110,8 @@ func (c *figureCheck) inClauseOf(m mention, given []stated) []stated {
 	return slices.DeleteFunc(slices.Clone(given), func(s stated) bool { return s.start < start || s.start > end })
 }
 
-// absentFrom returns figures that some lines lack, though they have others of its kind. Each address, id and
-// time in their clause must be on them. If that names no address or no id, one from the rest of the sentence must.
+// absentFrom returns figures that some lines lack, though they have others of its kind. Each address and id in their
+// clause must be on them, and its last time. If that names no address or no id, one from the rest of the sentence must.
 func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) []stated {
 	isOn := func(s stated) bool { return c.isIn(on, s) }
 	for _, kind := range []figureKind{address, identifier, clock, number} {
@@ -117,7 +122,7 @@ func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) []sta
 			given = c.takenFromLines(on, given)
 		case kind == identifier && slices.ContainsFunc(given, isOn): // as in "api2 and api3 were both down"
 			given = slices.DeleteFunc(given, stated.isNumbered)
-		case kind == clock && c.isInPeriod(on, earlier):
+		case kind == clock && (c.isInPeriod(on, earlier) || len(given) > 0 && isOn(given[len(given)-1])):
 			continue
 		case kind != clock && len(given) == 0 && !slices.ContainsFunc(earlier, isOn):
 			given = earlier
@@ -128,6 +133,9 @@ func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) []sta
 	}
 	return nil
 }
+
+// clockIn matches a time between a count and a citation, which is then the time's.
+var clockIn = lazyRegexp(`\d:\d\d`)
 
 // miscitedCounts returns the counts that stand beside a citation in place of one that its lines
 // have, or that a tool gave them: the 30 of "after 30 failures", where the line says 25.
@@ -148,7 +156,7 @@ func (c *figureCheck) miscitedCounts(m mention, on *facts, inClause []stated) []
 		}
 		_, after := s.surroundings(c.text)
 		gap := after[:min(max(m.start-s.end, 0), len(after))]
-		isApart := strings.Contains(gap, ": ") || strings.Contains(gap, "：") || !s.isReply() && clauseEnd().MatchString(gap)
+		isApart := strings.Contains(gap, ": ") || strings.Contains(gap, "：") || clockIn().MatchString(gap) || !s.isReply() && clauseEnd().MatchString(gap)
 		return isApart || c.isOfItsWords(s) || c.topics.overall[s.value] || c.isAddedUp(s, nil)
 	})
 }

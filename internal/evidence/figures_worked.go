@@ -19,7 +19,7 @@ func (c *figureCheck) follows(i int) bool {
 	case s.isSmall():
 		return c.isAddedUp(s, near)
 	}
-	return s.isAside(near) || c.isRestOfAll(s, near) || c.isWorkedOut(s, near)
+	return s.isAside(i, near) || c.isRemainder(s, near) || c.isWorkedOut(s, near)
 }
 
 // operandsOf says what a figure may be worked out from. For a row's count, that is only the rest of its sentence.
@@ -80,33 +80,32 @@ func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	})
 }
 
-// isAside is true of a rough measure after the first sentence that has something near it to come from: a time that
-// passed beside a clock, a share or a fraction beside any figure. Those are often worked out in steps that the text leaves out.
-func (s stated) isAside(near []figure) bool {
+// isAside is true of a rough length of time, size, share or fraction that has a checked figure near it to come from.
+// Those are often worked out in steps that the text leaves out. The figure that a text leads with is no aside.
+func (s stated) isAside(i int, near []figure) bool {
 	const maxDigits = 3
-	if s.sentence.start == 0 {
-		return false
-	}
-	if s.unit.dimension == duration {
-		isFine := s.unit.size*s.step < second
-		return !isFine && slices.ContainsFunc(near, func(f figure) bool { return f.kind == clock })
-	}
-	isFraction := s.unit.dimension == share || s.unit == plain && s.step < 1
-	return isFraction && digitsIn(s.text) <= maxDigits && len(near) > 0
+	isMeasure := s.unit != plain || s.step < 1
+	isFine := digitsIn(s.text) > maxDigits && !s.isCompound() || s.unit.dimension == duration && s.unit.size*s.step < second
+	leads := i == 0 || s.sentence.start == 0 && s.step < 1
+	return isMeasure && !isFine && !leads && len(near) > 0
 }
 
 // isTotal reports whether a number is the sum of those that come just before it or just after it.
+// Small ones may be left out, as the "three" of "900 in three parts: 400, 300 and 200".
 func (c *figureCheck) isTotal(i int) bool {
 	const reach = 12
 	s := c.figures[i]
-	isOperand := c.operandsOf(s)
+	isOperand, written := c.operandsOf(s), s.roundedFrom(s.hedge)
 	for _, step := range []int{-1, 1} {
-		total := 0.0
+		total, small := 0.0, 0.0
 		for at := i + step; at >= max(i-reach, 0) && at < min(i+reach, len(c.figures)); at += step {
 			if part := c.figures[at]; isOperand(part) && part.kind == number && part.unit == s.unit {
 				total += part.value
+				if part.isSmall() {
+					small += part.value
+				}
 			}
-			if s.roundedFrom(s.hedge).holds(total) {
+			if written.holds(total) || written.holds(total-small) {
 				return true
 			}
 		}
@@ -125,16 +124,25 @@ func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
 		return false
 	}
 	s.unit = last.unit
-	return c.isCounted(s) || c.isOnALine(s) || s.isAside(near) || c.isWorkedOut(s, near)
+	return c.isCounted(s) || c.isOnALine(s) || s.isAside(i, near) || c.isWorkedOut(s, near)
 }
 
-// isRestOfAll allows what a figure nearby leaves of a total, or a total leaves of it.
-func (c *figureCheck) isRestOfAll(s stated, near []figure) bool {
-	isOtherPart := func(f figure) bool {
-		isLessATotal := f.value-s.value > largestSmall && c.topics.overall[f.value-s.value]
-		return f.kind == number && f.unit == plain && (isLessATotal || c.topics.overall[s.value+f.value])
+// isRemainder allows what a figure nearby leaves of a count in a row that the text or the question names.
+// A count that is not common may also be what one leaves of a total, or a total of it, or come from a pair that was shown.
+func (c *figureCheck) isRemainder(s stated, near []figure) bool {
+	if s.unit != plain {
+		return false
 	}
-	return s.unit == plain && !s.isCommonCount() && slices.ContainsFunc(near, isOtherPart)
+	var inRows []float64
+	for _, row := range append(c.topics.rowsIn(s.clauseOf(c.text)), c.askedRows...) {
+		inRows = append(inRows, c.topics.ofRow[row]...)
+	}
+	isOtherPart := func(f figure) bool {
+		isOfRow := slices.Contains(inRows, f.value+s.value) || slices.Contains(inRows, f.value) && slices.Contains(inRows, f.value-s.value)
+		isOfTotal := c.topics.overall[s.value+f.value] || f.value-s.value > largestSmall && c.topics.overall[f.value-s.value]
+		return f.kind == number && f.unit == plain && (isOfRow || isOfTotal && !s.isCommonCount())
+	}
+	return slices.ContainsFunc(near, isOtherPart) || s.value >= commonCounts && c.derived.ofPairs[s.value]
 }
 
 // isShareOfAll allows the part that a number nearby is of a total, or leaves of it.

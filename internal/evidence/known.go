@@ -118,8 +118,8 @@ func (f figure) readings(written interval) []interval {
 // hasClock allows for a time that is cut or rounded, and for each of some offsets between zones, in seconds.
 func (k *facts) hasClock(f figure, h hedge, offsets []float64) bool {
 	early, late := f.step/2, f.step-0.5
-	if f.step == 1 {
-		early = 1 // Decimals may have been rounded up.
+	if f.step == 1 || h == under {
+		early = f.step // Decimals may have been rounded up, and so may the seconds of "by 09:54".
 	} else if h != exact {
 		early, late = 150, 150
 	}

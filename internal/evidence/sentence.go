@@ -16,7 +16,7 @@ var (
 	sentenceBreak = lazyRegexp(`[.!?]\**\s|[。！？\n]`)
 	// supposing matches where a sentence stops saying what happened.
 	supposing = lazyRegexp(`(?i)(?:^[\s*_>\d.)-]*|[:,;—]\**\s+|\b(?:and|then|also|so|please|just|to) )(?:` + imperatives + `) |` +
-		`\b(?:should|would|could|might|will|i['’]d|recommend\w*|suggest|typical\w*|usually|expects|defaults?|e\.g|for example|if|unless|(?:rais|lower|increas|reduc|sett|add)ing|next steps?)\b|` +
+		`^[\s*_-]*(?:next|fix|to do|action)\**:|\b(?:should|would|could|might|will|i['’]d|recommend\w*|suggest|typical\w*|usually|expects|defaults?|e\.g|for example|if|unless|(?:rais|lower|increas|reduc|sett|add)ing|next steps?)\b|` +
 		`建议|可以[^看]|可将|可把|(?:^|[^申邀])请[^求]|应该|应当|最好|不妨|考虑|如果|若[^干]|假如|预计|通常|一般|默认|例如|比如|下一步|^[\s*\d.、-]*(?:把|将|设置|增加|添加|调大|调整|检查|使用)`)
 	// adviceHeading matches a line above a list of things to do.
 	adviceHeading = lazyRegexp(`(?i)^[\s#*]*(?:next(?: steps?)?|what to \w+(?: next)?|recommend\w*|suggest\w*|action\w*(?: items)?|follow-ups?|fix(?:es)?|to ?do|` +

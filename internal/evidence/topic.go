@@ -13,6 +13,8 @@ type topics struct {
 	rows map[string]bool
 	// shown has each common count with each word of its line, and each row that its call names.
 	shown map[wordCount]bool
+	// ofRow are the numbers in the first few rows of each name.
+	ofRow map[string][]float64
 	// ofLine are the numbers that tools gave beside each line that they cite.
 	ofLine map[place][]float64
 	// overall are of no one thing: totals, numbers of rows, and what the user said.
@@ -28,7 +30,10 @@ type wordCount struct {
 var word = lazyRegexp(`\w+(?:[-./]\w+)*`)
 
 func topicsOf(results []result, said []float64) topics {
-	t := topics{rows: map[string]bool{}, shown: map[wordCount]bool{}, ofLine: map[place][]float64{}, overall: setOf(said)}
+	t := topics{
+		rows: map[string]bool{}, shown: map[wordCount]bool{}, overall: setOf(said),
+		ofRow: map[string][]float64{}, ofLine: map[place][]float64{},
+	}
 	for _, result := range results {
 		t.addTable(result.rows())
 	}
@@ -123,6 +128,11 @@ func (t topics) addLine(line resultLine, asked []string) {
 		return
 	}
 	words := append(t.wordsIn(line.text), asked...)
+	for _, w := range words {
+		if line.cells != nil && t.rows[w] && len(t.ofRow[w]) < maxColumns {
+			t.ofRow[w] = append(t.ofRow[w], values...)
+		}
+	}
 	for _, value := range values {
 		for i := 0; value < commonCounts && i < len(words); i++ {
 			t.shown[wordCount{words[i], value}] = true

@@ -38,12 +38,12 @@ var units = spellings(map[unit]string{
 	{duration, hour}:   "h hr hrs hour hours 小时 个小时",
 	{duration, day}:    "day days 天",
 	{size, 1}:          "byte bytes 字节",
-	{size, 1e3}:        "kb", {size, 1e6}: "mb", {size, 1e9}: "gb", {size, 1e12}: "tb",
+	{size, 1e3}:        "kb kilobytes", {size, 1e6}: "mb megabytes", {size, 1e9}: "gb gigabytes", {size, 1e12}: "tb terabytes",
 	{size, 1 << 10}: "kib ki", {size, 1 << 20}: "mib mi", {size, 1 << 30}: "gib gi", {size, 1 << 40}: "tib",
 	{share, 0.01}: "% ％ percent",
 })
 
-var scales = map[string]float64{"k": 1e3, "K": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "billion": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
+var scales = map[string]float64{"k": 1e3, "K": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "megapixels": 1e6, "billion": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
 
 // scaleAt reads the "k" of 48k and the " 万" of 4.8 万. The scale is 0 if there is none.
 func scaleAt(text string) (scale float64, rest string) {
@@ -136,8 +136,14 @@ func hedgeBefore(words string) func() *regexp.Regexp {
 	return lazyRegexp(`(?i)(?:` + words + `)[为有是了占\s*$€£¥]*$`)
 }
 
+// deadline matches what leads up to a clock that may have been rounded up.
+var deadline = hedgeBefore(`\b(?:by|before|until)|到|至`)
+
 func hedgeOf(f figure, text string) hedge {
 	before, after := f.before(text), f.after(text)
+	if f.kind == clock && deadline().MatchString(before) {
+		return under
+	}
 	for h := about; h <= under; h++ {
 		if hedges[h].before().MatchString(before) || hedges[h].after().MatchString(after) {
 			return h
