@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"iter"
 	"maps"
 	"math"
@@ -108,7 +107,7 @@ func between(a, b float64) float64 {
 }
 
 // addTable adds the sums of each column of numbers: of the rows that share a name, and in a short
-// table of its first rows, of its last, and of two neighbours. It adds the share of a ranking's top too.
+// table of its first rows, of its last, and of two neighbours.
 func (d *derived) addTable(rows [][]string) {
 	const maxShortRows = 20
 	if len(rows) < 3 {
@@ -121,24 +120,8 @@ func (d *derived) addTable(rows [][]string) {
 		for i := 1; i < len(values) && len(values) <= maxShortRows; i++ {
 			d.subtotals.amounts[count] = append(d.subtotals.amounts[count], sum(values[:i]), sum(values[i:]), values[i-1]+values[i])
 		}
-		if isRanking := slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) }); isRanking && len(values) > 1 {
-			d.addShares([]float64{values[0], values[0] + values[1], sum(values[:min(len(values), 3)])}, total)
-		}
-		if column > 0 && len(values) <= maxShortRows {
-			neighbours, _ := numbersIn(rows[1:], column-1)
-			for i := range min(len(values), len(neighbours)) {
-				d.addRate(values[i], neighbours[i])
-			}
-		}
 		d.amounts[count] = append(append(d.amounts[count], sums...), total)
 		d.wholes = append(d.wholes, total)
-	}
-}
-
-// addRate takes two counts side by side, such as failures and all, for a part and its whole.
-func (d *derived) addRate(a, b float64) {
-	if a != b {
-		d.amounts[share] = append(d.amounts[share], min(a, b)/max(a, b))
 	}
 }
 

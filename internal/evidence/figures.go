@@ -150,6 +150,7 @@ func (c *figureCheck) isCounted(s stated) bool {
 }
 
 // isSubtotal allows the sum of some rows where the text takes rows together: in its own clause, for a common count.
+// One that is too precise to be met by chance needs no such words.
 func (c *figureCheck) isSubtotal(s stated) bool {
 	if !c.isIn(&c.derived.subtotals, s) {
 		return false
@@ -157,7 +158,8 @@ func (c *figureCheck) isSubtotal(s stated) bool {
 		return addsRows().MatchString(s.clauseOf(c.text))
 	}
 	before, after := s.surroundings(c.text)
-	return addsRows().MatchString(before + after)
+	isPrecise := s.hedge == exact && digitsIn(s.text) > 3
+	return isPrecise || addsRows().MatchString(before+after)
 }
 
 // addsRows matches the words, and the times, with which a text takes some rows together.

@@ -177,6 +177,7 @@ func TestWhatAReaderWorksOutFromAResultIsNoAlarm(t *testing.T) {
 	b.use("query", `{"sql":"SELECT level, count(*), sum(status = 503) FROM events GROUP BY 1","paths":["shop.log"]}`)
 	b.expectMarks(
 		"135 orders got through.", "137^ orders got through.", "163 in three groups: 85, 31 and 47.",
+		"Acme and Delta placed 104.", "Acme and Delta placed 106^.", "Without Birch there were 151.", "Cedar placed 25.8% of them.", "Cedar placed 28.5%^ of them.",
 		"Cedar placed 47, or 1 order in 4.", "The 15-minute counts are flat.", "Orders came at 09:01, some 13 hours after the deploy.",
 		"It was over by 09:02.", "It was over at 09:03^.", "It opened. Next: batches of 12 or 64.",
 		"It opened at 09:00:00, orders came at 09:01:32 [shop.log:2].", "Orders came at 09:01:32, it opened at 09:00:00 [shop.log:2]^.",

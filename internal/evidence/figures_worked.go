@@ -19,7 +19,7 @@ func (c *figureCheck) follows(i int) bool {
 	case s.isSmall():
 		return c.isAddedUp(s, near)
 	}
-	return s.isAside(i, near) || c.isRemainder(s, near) || c.isWorkedOut(s, near)
+	return s.isAside(i, near) || c.isRemainder(s, near) || c.isOfNamedRows(s) || c.isWorkedOut(s, near)
 }
 
 // operandsOf says what a figure may be worked out from. For a row's count, that is only the rest of its sentence.
@@ -125,24 +125,6 @@ func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
 	}
 	s.unit = last.unit
 	return c.isCounted(s) || c.isOnALine(s) || s.isAside(i, near) || c.isWorkedOut(s, near)
-}
-
-// isRemainder allows what a figure nearby leaves of a count in a row that the text or the question names.
-// A count that is not common may also be what one leaves of a total, or a total of it, or come from a pair that was shown.
-func (c *figureCheck) isRemainder(s stated, near []figure) bool {
-	if s.unit != plain {
-		return false
-	}
-	var inRows []float64
-	for _, row := range append(c.topics.rowsIn(s.clauseOf(c.text)), c.askedRows...) {
-		inRows = append(inRows, c.topics.ofRow[row]...)
-	}
-	isOtherPart := func(f figure) bool {
-		isOfRow := slices.Contains(inRows, f.value+s.value) || slices.Contains(inRows, f.value) && slices.Contains(inRows, f.value-s.value)
-		isOfTotal := c.topics.overall[s.value+f.value] || f.value-s.value > largestSmall && c.topics.overall[f.value-s.value]
-		return f.kind == number && f.unit == plain && (isOfRow || isOfTotal && !s.isCommonCount())
-	}
-	return slices.ContainsFunc(near, isOtherPart) || s.value >= commonCounts && c.derived.ofPairs[s.value]
 }
 
 // isShareOfAll allows the part that a number nearby is of a total, or leaves of it.

@@ -13,8 +13,8 @@ type topics struct {
 	rows map[string]bool
 	// shown has each common count with each word of its line, and each row that its call names.
 	shown map[wordCount]bool
-	// ofRow are the numbers in the first few rows of each name.
-	ofRow map[string][]float64
+	// ofRow are the numbers in the rows that start with each name.
+	ofRow map[string][][]float64
 	// ofLine are the numbers that tools gave beside each line that they cite.
 	ofLine map[place][]float64
 	// overall are of no one thing: totals, numbers of rows, and what the user said.
@@ -32,7 +32,7 @@ var word = lazyRegexp(`\w+(?:[-./]\w+)*`)
 func topicsOf(results []result, said []float64) topics {
 	t := topics{
 		rows: map[string]bool{}, shown: map[wordCount]bool{}, overall: setOf(said),
-		ofRow: map[string][]float64{}, ofLine: map[place][]float64{},
+		ofRow: map[string][][]float64{}, ofLine: map[place][]float64{},
 	}
 	for _, result := range results {
 		t.addTable(result.rows())
@@ -128,10 +128,9 @@ func (t topics) addLine(line resultLine, asked []string) {
 		return
 	}
 	words := append(t.wordsIn(line.text), asked...)
-	for _, w := range words {
-		if line.cells != nil && t.rows[w] && len(t.ofRow[w]) < maxColumns {
-			t.ofRow[w] = append(t.ofRow[w], values...)
-		}
+	if len(line.cells) > 0 {
+		name := nameOf(line.cells[0], 0)
+		t.ofRow[name] = append(t.ofRow[name], values)
 	}
 	for _, value := range values {
 		for i := 0; value < commonCounts && i < len(words); i++ {

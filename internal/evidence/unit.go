@@ -40,7 +40,7 @@ var units = spellings(map[unit]string{
 	{size, 1}:          "byte bytes 字节",
 	{size, 1e3}:        "kb kilobytes", {size, 1e6}: "mb megabytes", {size, 1e9}: "gb gigabytes", {size, 1e12}: "tb terabytes",
 	{size, 1 << 10}: "kib ki", {size, 1 << 20}: "mib mi", {size, 1 << 30}: "gib gi", {size, 1 << 40}: "tib",
-	{share, 0.01}: "% ％ percent",
+	{share, 0.01}: "% ％ percent points 个百分点",
 })
 
 var scales = map[string]float64{"k": 1e3, "K": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "megapixels": 1e6, "billion": 1e9, "千": 1e3, "万": 1e4, "亿": 1e8}
