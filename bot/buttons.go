@@ -159,6 +159,7 @@ func (t tapping) steer(run agent.Run) {
 }
 
 func (t tapping) cancel(run agent.Run) {
+	outbox.Replaced(t.tx, run.ID)
 	if len(t.runner.Stop(t.tx, run.SessionID, func(r agent.Run) bool { return r.ID == run.ID })) == 0 {
 		t.toast(notices.NotQueued, outbox.Entry{Edit: t.message})
 		return

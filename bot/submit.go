@@ -215,9 +215,9 @@ func (b *Bot) sayQueued(p place, run agent.Run, ahead runner.Work) {
 	p.reply(group)
 }
 
-// closeQueueNotice takes away the buttons of sayQueued once its run has started.
+// closeQueueNotice takes away the buttons of sayQueued once its run has started or been dropped.
 func closeQueueNotice(tx *storage.Tx, run agent.Run) {
-	if run.Status == agent.StatusRunning {
-		outbox.Started(tx, run.ID)
+	if run.Status != agent.StatusQueued {
+		outbox.LeftQueue(tx, run.ID)
 	}
 }

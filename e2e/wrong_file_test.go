@@ -73,3 +73,30 @@ func TestAQueuedMessageLosesItsButtonsOnceItStarts(t *testing.T) {
 		equal(w, "buttons of the one that still waits", strings.Join(waiting.Labels(), ","), "Send now,Cancel")
 	})
 }
+
+func TestAQueuedMessageLosesItsButtonsWhenAStopDropsIt(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	w.busy(w.chat, "first", modeltest.Text("First."))
+	w.chat.Say("second")
+	queued := w.chat.Await("1 ahead")
+	w.lacks(queued.Text, "ms so far")
+	w.chat.Say("/stop")
+	equal(w, "buttons", len(w.chat.AwaitButtons(queued).Buttons), 0)
+}
+
+func TestWithdrawingAFileBringsBackTheFactThatItCorrected(t *testing.T) {
+	w := embedded(t)
+	w.serve()
+	w.model.Script(modeltest.Tool("remember", `{"fact":"the DBA is Sam"}`))
+	w.converse("remember that", "Kept.")
+	w.model.Script(
+		modeltest.Tool("remember", `{"fact":"the DBA is Kim","replaces":"Sam"}`),
+		modeltest.Tool("remember", `{"fact":"the DBA is Lee","replaces":"Kim"}`),
+		modeltest.Text("Corrected."))
+	w.chat.Upload("rota.txt", []byte("DBA: Lee"), "correct the DBA from this")
+	w.chat.Await("Corrected.")
+	w.chat.Say("wrong file")
+	w.chat.Tap(w.chat.Await("If rota.txt"), "Wrong file")
+	w.has(w.converse("who is it?", "Sam.").Last().Content, `"remembered":["the DBA is Sam"]`)
+}

@@ -82,6 +82,7 @@ var (
 	runID        = i18n.New("Run %s", "运行编号 %s")
 	aboutTo      = i18n.New("About to start on %s.", "即将开始处理%s。")
 	working      = i18n.New("Working on %s: %s (%s so far).", "正在处理%s：%s（已用 %s）。")
+	justStarted  = i18n.New("Working on %s: %s.", "正在处理%s：%s。")
 	thinking     = i18n.New("waiting for the model", "等待模型回复")
 	receiving    = i18n.New("receiving %s", "正在接收 %s")
 	running      = i18n.New("running %s", "正在运行 %s")

@@ -65,7 +65,11 @@ func activity(run agent.Run) i18n.Text {
 	} else if call, ok := run.PendingCall(); ok {
 		doing = running.With(agent.Clip(call.Name, 70))
 	}
-	return working.With(Quote(run), doing, i18n.Duration(time.Since(run.Started).Round(time.Second)))
+	elapsed := time.Since(run.Started).Round(time.Second)
+	if elapsed < time.Second {
+		return justStarted.With(Quote(run), doing)
+	}
+	return working.With(Quote(run), doing, i18n.Duration(elapsed))
 }
 
 // Stopped says what a stop ended, and whether it left others' runs alone.

@@ -45,7 +45,7 @@ type Entry struct {
 
 	// Urgent goes ahead of the entries that wait, and does not wait for the chat's pace.
 	Urgent bool `json:"urgent,omitempty"`
-	// WhileQueued names a run. The entry is dropped if that has left the queue by its turn; see also Started.
+	// WhileQueued names a run. The entry is dropped if that has left the queue by its turn; see also LeftQueue.
 	WhileQueued string `json:"while_queued,omitempty"`
 	// Tally, if set, marks an entry that stands for Count events of one kind; see Retract.
 	Tally string `json:"tally,omitempty"`

@@ -8,7 +8,7 @@ import (
 	"nightjar/storage"
 )
 
-// queueNotices is keyed by a queued run, and kept until that starts, or for entryLife.
+// queueNotices is keyed by a queued run, and kept until that leaves the queue, or for entryLife.
 const queueNotices storage.Expendable[queueNotice] = "outbox-queued"
 
 // queueNotice is the message that has the buttons of a queued run.
@@ -17,7 +17,7 @@ type queueNotice struct {
 	Message int     `json:"message"`
 }
 
-// sendQueueNotice sends an entry that is true WhileQueued, and notes the message for Started.
+// sendQueueNotice sends an entry that is true WhileQueued, and notes the message for LeftQueue.
 func (s *Sender) sendQueueNotice(ctx context.Context, entry Entry) error {
 	id, err := s.sendText(ctx, entry)
 	if err != nil {
@@ -25,8 +25,8 @@ func (s *Sender) sendQueueNotice(ctx context.Context, entry Entry) error {
 	}
 	err = storage.Do(ctx, s.Role.Records, func(tx *storage.Tx) {
 		queueNotices.Put(tx, entry.WhileQueued, queueNotice{entry.To, id}, entryLife)
-		if startedMeanwhile := !runner.Queued(tx, entry.WhileQueued); startedMeanwhile {
-			Started(tx, entry.WhileQueued)
+		if leftMeanwhile := !runner.Queued(tx, entry.WhileQueued); leftMeanwhile {
+			LeftQueue(tx, entry.WhileQueued)
 		}
 	})
 	if err != nil {
@@ -35,13 +35,13 @@ func (s *Sender) sendQueueNotice(ctx context.Context, entry Entry) error {
 	return nil
 }
 
-// Started takes the buttons off the message that said a run was queued, if one was sent.
-func Started(tx *storage.Tx, runID string) {
+// LeftQueue takes the buttons off the message that said a run was queued, if one was sent.
+func LeftQueue(tx *storage.Tx, runID string) {
 	if notice, found := queueNotices.Get(tx, runID); found {
 		queueNotices.Delete(tx, runID)
 		Push(tx, notice.To, Entry{Edit: notice.Message})
 	}
 }
 
-// Replaced says that a tap has rewritten that message, which leaves Started nothing to do.
+// Replaced says that a tap rewrites that message, which leaves LeftQueue nothing to do.
 func Replaced(tx *storage.Tx, runID string) { queueNotices.Delete(tx, runID) }

@@ -59,6 +59,7 @@ func Feature() runner.Feature {
 		Recorded: noteReport,
 		Forgot: func(tx *storage.Tx, chat string, runIDs []string) {
 			isForgotten := func(f Fact) bool { return slices.Contains(runIDs, f.RunID) }
+			undoCorrections(tx, chat, isForgotten)
 			Delete(tx, chat, isForgotten)
 			dropChanges(tx, chat, func(c Change) bool { return isForgotten(c.Old) || isForgotten(c.New) })
 			if h, found := histories.Get(tx, chat); found {

@@ -60,3 +60,13 @@ func Undo(tx *storage.Tx, chat string, change Change) {
 	books.Put(tx, chat, book{facts}, 0)
 	dropChanges(tx, chat, func(c Change) bool { return c == change })
 }
+
+// undoCorrections brings back what the selected facts replaced. A fact that was only deleted stays so.
+func undoCorrections(tx *storage.Tx, chat string, selected func(Fact) bool) {
+	j, _ := journals.Get(tx, chat)
+	for _, change := range slices.Backward(j.Changes) {
+		if selected(change.New) && slices.Contains(Facts(tx, chat), change.New) {
+			Undo(tx, chat, change)
+		}
+	}
+}
