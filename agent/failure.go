@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -76,11 +77,25 @@ type Failure struct {
 	File string `json:"file,omitempty"`
 	// Obstacle says what was wrong with that upload, if Code does not.
 	Obstacle Obstacle `json:"obstacle,omitzero"`
+	// Settings are those of the model that refused its key or its name.
+	Settings ModelSettings `json:"settings,omitzero"`
 
 	// Retryable says that the same request may succeed later: after RetryAfter,
 	// if the provider named a time.
 	Retryable  bool          `json:"-"`
 	RetryAfter time.Duration `json:"-"`
+}
+
+// ModelSettings names the settings that a model was set up with, for the owner to check.
+type ModelSettings struct {
+	Model string `json:"model"`
+	Key   string `json:"key"`
+	URL   string `json:"url"`
+}
+
+// OrMain returns the main model's in place of none.
+func (s ModelSettings) OrMain() ModelSettings {
+	return cmp.Or(s, ModelSettings{Model: "OPENAI_MODEL", Key: "OPENAI_API_KEY", URL: "OPENAI_BASE_URL"})
 }
 
 // Failf returns a Failure with a formatted cause.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightjar/internal/testkit/modeltest"
+	tg "nightjar/internal/testkit/telegramtest"
 )
 
 func TestEachKindOfModelFailureHasItsOwnWords(t *testing.T) {
@@ -190,4 +191,20 @@ func TestUsageIsPricedAndCapped(t *testing.T) {
 		w.telegram.Chat(2).Say("and me?")
 		w.telegram.Chat(2).Await("Mine.")
 	})
+}
+
+func TestARefusedKeyNamesItsOwnSetting(t *testing.T) {
+	for language, world := range map[string]func(*testing.T) *world{"English": embedded, "Chinese": chinese} {
+		t.Run(language, func(t *testing.T) {
+			w := world(t)
+			w.model.AllowRefusals()
+			w.env["NIGHTJAR_TRANSCRIBE_MODEL"], w.env["NIGHTJAR_TRANSCRIBE_API_KEY"] = w.model.Model, "sk-made-up-wrong-key"
+			w.env["NIGHTJAR_VISION_MODEL"] = "absent"
+			w.serve()
+			w.chat.Say("", tg.Voice([]byte("OggS")))
+			w.lacks(w.chat.Await("NIGHTJAR_TRANSCRIBE_API_KEY").Text, "OPENAI", "made-up")
+			w.chat.Upload("graph.png", square(5), "what is this?")
+			w.lacks(w.chat.Await("NIGHTJAR_VISION_MODEL").Text, "OPENAI")
+		})
+	}
 }

@@ -107,7 +107,7 @@ func (m *Model) failure(err error, images bool) *agent.Failure {
 
 	switch {
 	case r.status == http.StatusUnauthorized || r.mentions("api key not valid", "valid api key", "incorrect api key"): // Its text may quote part of the key.
-		return agent.Failf(agent.CodeModelKey, "the model's provider refused the API key (the owner checks OPENAI_API_KEY)")
+		return m.refusedKey()
 	case r.status == http.StatusPaymentRequired || r.mentions("insufficient_quota", "credit balance is too low"):
 		return agent.Failf(agent.CodeModelCredit, "the account with the model's provider is out of credit")
 	case r.overflow():
@@ -115,7 +115,7 @@ func (m *Model) failure(err error, images bool) *agent.Failure {
 	case images && r.status != http.StatusTooManyRequests && blind.MatchString(strings.ReplaceAll(r.text, strings.ToLower(m.config.Model), "")):
 		return agent.FailWith(agent.CodeNoVision, "the model %q cannot see images", m.config.Model)
 	case r.unknownModel():
-		return agent.FailWith(agent.CodeModelUnknown, "the provider has no model %q (the owner checks OPENAI_MODEL and OPENAI_BASE_URL)", m.config.Model)
+		return m.refusedName()
 	case r.ofRequest() || errors.Is(err, api.ErrChatCompletionInvalidModel):
 		return agent.FailWith(agent.CodeModelRefused, "the model refused the request: %s", cmp.Or(detail, fmt.Sprint("HTTP ", r.status)))
 	}
@@ -124,6 +124,19 @@ func (m *Model) failure(err error, images bool) *agent.Failure {
 	}
 	failure := agent.FailWith(agent.CodeModelDown, "the model is unavailable (%s)", detail)
 	failure.Retryable, failure.RetryAfter = true, r.retryAfter
+	return failure
+}
+
+func (m *Model) refusedKey() *agent.Failure {
+	failure := agent.Failf(agent.CodeModelKey, "the model's provider refused the API key (the owner checks %s)", m.config.Settings.OrMain().Key)
+	failure.Settings = m.config.Settings
+	return failure
+}
+
+func (m *Model) refusedName() *agent.Failure {
+	names := m.config.Settings.OrMain()
+	failure := agent.Failf(agent.CodeModelUnknown, "the provider has no model %q (the owner checks %s and %s)", m.config.Model, names.Model, names.URL)
+	failure.Detail, failure.Settings = m.config.Model, m.config.Settings
 	return failure
 }
 

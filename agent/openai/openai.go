@@ -24,6 +24,8 @@ type Config struct {
 	// A model that refuses a temperature is asked without.
 	Temperature     *float32
 	MaxOutputTokens int
+	// Settings are named in failures. They are the main model's if zero.
+	Settings agent.ModelSettings
 }
 
 // Model is an agent.Model and an agent.ImageModel. It remembers what its provider refuses, so keep one

@@ -64,7 +64,7 @@ func (r *Runner) receive(ctx context.Context, session agent.Session, text string
 		}
 		failure := agent.AsFailure(err, agent.CodeUploadFailed)
 		step.Failure = &agent.Failure{
-			Code: failure.Code, File: upload.Name, Detail: cmp.Or(failure.Detail, failure.Cause), Obstacle: failure.Obstacle,
+			Code: failure.Code, File: upload.Name, Detail: cmp.Or(failure.Detail, failure.Cause), Obstacle: failure.Obstacle, Settings: failure.Settings,
 			Cause: fmt.Sprintf("%q was not stored or read: %s", upload.Name, failure.Cause),
 		}
 	}

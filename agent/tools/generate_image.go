@@ -122,11 +122,9 @@ func (im Images) download(ctx context.Context, address string) ([]byte, error) {
 	return io.ReadAll(document.Body)
 }
 
-// ofImageModel rewords the failures that would send the owner to the main model's settings.
+// ofImageModel rewords the failures that mean something else for a picture than for a chat.
 func ofImageModel(err error) error {
 	switch agent.AsFailure(err, agent.CodeToolFailed).Code {
-	case agent.CodeModelKey:
-		return errors.New("the image model's provider refused the API key (the owner checks NIGHTJAR_IMAGE_API_KEY)")
 	case agent.CodeModelUnknown:
 		return errors.New("the provider has no such image model, or does not offer this request (the owner checks NIGHTJAR_IMAGE_MODEL and NIGHTJAR_IMAGE_BASE_URL)")
 	case agent.CodeOverflow:

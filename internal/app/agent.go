@@ -139,5 +139,6 @@ func (a *App) models() agent.Models {
 func (a *App) model(p config.Provider) *openai.Model {
 	return openai.New(openai.Config{
 		BaseURL: urlText(p.URL), APIKey: p.Key, Model: p.Model, Temperature: a.Config.Temperature, MaxOutputTokens: a.Config.MaxOutputTokens,
+		Settings: p.Settings,
 	})
 }

@@ -12,25 +12,19 @@ import (
 	"nightjar/internal/config"
 )
 
-// provider is a model, and the start of the names of its settings.
-type provider struct {
-	config.Provider
-	prefix string
-}
-
 // providers returns the main model, set or not, and each other one that is offered tools.
-func providers(c config.Config) []provider {
-	all := []provider{{c.Main, "OPENAI"}}
+func providers(c config.Config) []config.Provider {
+	all := []config.Provider{c.Main}
 	for _, name := range c.Models[min(1, len(c.Models)):] {
-		all = append(all, provider{config.Provider{Model: name, Key: c.Main.Key, URL: c.Main.URL}, "OPENAI"})
+		all = append(all, config.Provider{Model: name, Key: c.Main.Key, URL: c.Main.URL})
 	}
-	return append(all, slices.DeleteFunc([]provider{{c.Fallback, "NIGHTJAR_FALLBACK"}, {c.Vision, "NIGHTJAR_VISION"}}, func(p provider) bool { return p.Model == "" })...)
+	return append(all, slices.DeleteFunc([]config.Provider{c.Fallback, c.Vision}, func(p config.Provider) bool { return p.Model == "" })...)
 }
 
 // roomyWindow is the least in which a log's digest and a few searches fit uncut.
 const roomyWindow = 16384
 
-func (a *App) checkModel(ctx context.Context, p provider) (string, error) {
+func (a *App) checkModel(ctx context.Context, p config.Provider) (string, error) {
 	if p.Model == "" {
 		return "", warning(noModelWarning)
 	}
@@ -38,9 +32,9 @@ func (a *App) checkModel(ctx context.Context, p provider) (string, error) {
 	if err := checkWindow(loop); err != nil {
 		return "", err
 	}
-	tokens, err := loop.Try(ctx, a.model(p.Provider))
+	tokens, err := loop.Try(ctx, a.model(p))
 	if err != nil {
-		return "", fmt.Errorf("%s: %w%s", p.Model, err, p.fix(err))
+		return "", fmt.Errorf("%s: %w%s", p.Model, err, modelFix(err, p.Settings.OrMain()))
 	}
 	found := fmt.Sprintf("%s called a tool and took its result, in %s", p.Model, time.Since(started).Round(time.Millisecond))
 	if tokens == 0 {
@@ -53,8 +47,8 @@ func (a *App) checkModel(ctx context.Context, p provider) (string, error) {
 	return found, nil
 }
 
-// fix is the sentence that follows a failed trial, unless the failure names its own.
-func (p provider) fix(err error) string {
+// modelFix is the sentence that follows a failed trial, unless the failure names its own.
+func modelFix(err error, names agent.ModelSettings) string {
 	if errors.Is(err, agent.ErrNoCall) {
 		return ". Choose a model that can call tools, or turn tool calling on in its server"
 	}
@@ -64,5 +58,5 @@ func (p provider) fix(err error) string {
 	case agent.CodeContextCut, agent.CodeOverflow, agent.CodeModelSilent:
 		return ""
 	}
-	return fmt.Sprintf(". Check %[1]s_BASE_URL, %[1]s_API_KEY and the model's name", p.prefix)
+	return fmt.Sprintf(". Check %s, %s and the model's name", names.URL, names.Key)
 }

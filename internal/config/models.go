@@ -6,16 +6,20 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightjar/agent"
 )
 
 // Provider is a model and where it is served. Model is empty if there is none.
 type Provider struct {
 	Model, Key string
 	URL        *url.URL
+	// Settings is zero for the main one.
+	Settings agent.ModelSettings
 }
 
 func (c *Config) readModels(s *source) {
-	c.Main = Provider{s.text("OPENAI_MODEL"), s.text("OPENAI_API_KEY"), s.webURL("OPENAI_BASE_URL")}
+	c.Main = Provider{Model: s.text("OPENAI_MODEL"), Key: s.text("OPENAI_API_KEY"), URL: s.webURL("OPENAI_BASE_URL")}
 	if c.Main.Model == "" && c.Main.Key != "" {
 		s.wrong("OPENAI_MODEL", "name the model that OPENAI_API_KEY is for, or unset the key")
 	}
@@ -58,12 +62,14 @@ func parsePrice(text string) (Price, bool) {
 // unless it has its own URL, which is never sent the main key.
 func (s *source) provider(job string, main Provider) Provider {
 	prefix := "NIGHTJAR_" + job
-	p := Provider{s.text(prefix + "_MODEL"), s.text(prefix + "_API_KEY"), s.webURL(prefix + "_BASE_URL")}
+	names := agent.ModelSettings{Model: prefix + "_MODEL", Key: prefix + "_API_KEY", URL: prefix + "_BASE_URL"}
+	p := Provider{Model: s.text(names.Model), Key: s.text(names.Key), URL: s.webURL(names.URL), Settings: names}
 	if p.Model == "" && (p.Key != "" || p.URL != nil) {
-		s.wrong(prefix+"_MODEL", "name the model, or unset its key and URL")
+		s.wrong(names.Model, "name the model, or unset its key and URL")
 	}
-	if p.URL == nil {
-		p.URL, p.Key = main.URL, cmp.Or(p.Key, main.Key)
+	if p.URL == nil && p.Key == "" {
+		p.Key, p.Settings.Key = main.Key, main.Settings.OrMain().Key
 	}
+	p.URL = cmp.Or(p.URL, main.URL)
 	return p
 }

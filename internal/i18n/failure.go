@@ -8,15 +8,15 @@ import (
 	"nightjar/agent"
 )
 
-// chineseCauses is by a failure's code. A verb stands for its detail.
+// chineseCauses is by a failure's code. A verb stands for its detail, and a word in braces for one of its settings.
 var chineseCauses = map[agent.Code]string{
 	agent.CodeNoModel:       "尚未配置模型（所有者需设置 OPENAI_API_KEY 和 OPENAI_MODEL）",
 	agent.CodeModelDown:     "模型暂时不可用（%s）",
 	agent.CodeModelSilent:   "模型长时间没有响应（%s；如果模型较慢，所有者可调大 NIGHTJAR_MODEL_TIMEOUT）",
 	agent.CodeModelRefused:  "模型拒绝了请求（%s）",
-	agent.CodeModelKey:      "模型服务商拒绝了 API 密钥（所有者需检查 OPENAI_API_KEY）",
+	agent.CodeModelKey:      "模型服务商拒绝了 API 密钥（所有者需检查 {key}）",
 	agent.CodeModelCredit:   "模型账户余额不足",
-	agent.CodeModelUnknown:  "服务商没有这个模型（%s；所有者需检查 OPENAI_MODEL 和 OPENAI_BASE_URL）",
+	agent.CodeModelUnknown:  "服务商没有这个模型（%s；所有者需检查 {model} 和 {url}）",
 	agent.CodeOverflow:      "内容超出了模型的上下文长度（所有者需检查 NIGHTJAR_CONTEXT_WINDOW 是否与模型一致）",
 	agent.CodeContextCut:    "模型服务只读取了请求中的 %s 个 token，其余被丢弃（所有者需调大其上下文长度，Ollama 为 OLLAMA_CONTEXT_LENGTH，并把 NIGHTJAR_CONTEXT_WINDOW 设为相同的值）",
 	agent.CodeNoVision:      "模型不支持图像（%s）",
@@ -39,15 +39,16 @@ var chineseCauses = map[agent.Code]string{
 // own cause, which also stands in for a detail that the failure does not give.
 func Failure(f *agent.Failure) Text {
 	cause := strings.TrimRight(f.Cause, ". ")
-	chinese := cmp.Or(chineseObstacle(f.Obstacle), chineseCause(f.Code, cmp.Or(f.Detail, cause)))
+	chinese := cmp.Or(chineseObstacle(f.Obstacle), chineseCause(f.Code, cmp.Or(f.Detail, cause), f.Settings.OrMain()))
 	if f.File != "" {
 		chinese = f.File + "：" + chinese
 	}
 	return Text{cause, chinese}
 }
 
-func chineseCause(code agent.Code, detail string) string {
-	return strings.Replace(cmp.Or(chineseCauses[code], "出错了（%s）"), "%s", detail, 1)
+func chineseCause(code agent.Code, detail string, names agent.ModelSettings) string {
+	blanks := strings.NewReplacer("%s", detail, "{key}", names.Key, "{model}", names.Model, "{url}", names.URL)
+	return blanks.Replace(cmp.Or(chineseCauses[code], "出错了（%s）"))
 }
 
 // chineseObstacle is empty for a failure that has none.
