@@ -79,3 +79,19 @@ func TestSearchIsOfferedOnlyWhenItIsSetUp(t *testing.T) {
 	w.serve()
 	equal(w, "offered", slices.Contains(w.converse("hello", "Hello.").Tools, "web_search"), false)
 }
+
+func TestTheTitlesOfFoundPagesStayText(t *testing.T) {
+	w := embedded(t)
+	titles := []string{"The ` mark", "An `__init__` of a *pool*, or $x^2$", "Why password=Zq81vTr04kLm fails [solved]"}
+	w.env["NIGHTJAR_BRAVE_API_KEY"], w.env["NIGHTJAR_TOOL_POLICY"] = searchtest.Secret, "web_search=allow"
+	w.env["NIGHTJAR_BRAVE_BASE_URL"] = searchtest.NewBrave(w,
+		searchtest.Page{Title: titles[0], URL: "https://a.example/1"},
+		searchtest.Page{Title: titles[1], URL: "https://a.example/2"},
+		searchtest.Page{Title: titles[2], URL: "https://a.example/3"}).URL
+	w.serve()
+	w.model.Script(modeltest.Tool("web_search", searchCall), modeltest.Text("Twice the cores."))
+	w.chat.Say("how large?")
+	answer := w.chat.Next()
+	w.has(answer.Text, "• "+titles[0]+"\n• "+titles[1]+"\n• Why password=(secret:", "fails (solved)")
+	equal(w, "links", strings.Join(answer.Links, " "), "https://a.example/1 https://a.example/2 https://a.example/3")
+}

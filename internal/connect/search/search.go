@@ -74,18 +74,15 @@ func (s Service) Search(ctx context.Context, query string) ([]Result, error) {
 	return results, nil
 }
 
-// These keep a title and an address from ending a Markdown link.
-var (
-	inTitle = strings.NewReplacer("[", "(", "]", ")")
-	inURL   = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
-)
+// inURL keeps an address from ending a Markdown link.
+var inURL = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
 
 func tidy(r Result) (_ Result, isPage bool) {
 	address, err := url.Parse(r.URL)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
 		return Result{}, false
 	}
-	r.Title = inTitle.Replace(oneLine(cmp.Or(strings.TrimSpace(r.Title), address.Host), maxTitle))
+	r.Title = oneLine(cmp.Or(strings.TrimSpace(r.Title), address.Host), maxTitle)
 	r.URL, r.Snippet = inURL.Replace(r.URL), oneLine(r.Snippet, maxSnippet)
 	return r, len(r.URL) <= maxURL
 }

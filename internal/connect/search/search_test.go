@@ -34,7 +34,7 @@ func TestResultsAreWebPagesThatALinkCanHold(t *testing.T) {
 		pages = append(pages, searchtest.Page{Title: "More", URL: fmt.Sprint("https://more.example/", i)})
 	}
 	want := []search.Result{
-		{Title: "Pools (draft) 1", URL: "https://wiki.example/Pool_%28computing%29", Snippet: "It's <shared> & reused"},
+		{Title: "Pools [draft] 1", URL: "https://wiki.example/Pool_%28computing%29", Snippet: "It's <shared> & reused"},
 		{Title: "bare.example", URL: "http://bare.example/"},
 	}
 	searxng := searchtest.NewSearXNG(t, pages...).URL
