@@ -118,8 +118,8 @@ type Step struct {
 	Directive Directive `json:"directive,omitempty"`
 	// Shown has the lines that the request for a Reply was the first to carry.
 	Shown *Seen `json:"shown,omitempty"`
-	// SideCalls are those that a tool or an upload made of other models.
-	SideCalls []Spending `json:"side_calls,omitempty"`
+	// SideCalls are those that a tool or an upload made of other models, or nil. The pointer keeps steps comparable.
+	SideCalls *[]Spending `json:"side_calls,omitempty"`
 	// Known says that the session had the Attachment already.
 	Known bool `json:"known,omitempty"`
 	// Fallback says that the Reply is the fallback model's.

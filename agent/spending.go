@@ -15,17 +15,20 @@ type Spending struct {
 }
 
 // Spending returns all that the step has cost in tokens.
-func (s Step) Spending() []Spending {
-	if s.Reply == nil || s.Reply.Usage == (Usage{}) {
-		return s.SideCalls
+func (s Step) Spending() (all []Spending) {
+	if s.SideCalls != nil {
+		all = append(all, *s.SideCalls...)
 	}
-	return append(slices.Clip(s.SideCalls), Spending{s.Reply.Model, s.Reply.Usage, s.Duration})
+	if s.Reply != nil && s.Reply.Usage != (Usage{}) {
+		all = append(all, Spending{s.Reply.Model, s.Reply.Usage, s.Duration})
+	}
+	return all
 }
 
 type meterKey struct{}
 
 // Metered returns a context for one step of a run, and what gives its SideCalls so far.
-func (l *Loop) Metered(ctx context.Context, run Run) (_ context.Context, sideCalls func() []Spending) {
+func (l *Loop) Metered(ctx context.Context, run Run) (_ context.Context, sideCalls func() *[]Spending) {
 	var mu sync.Mutex // A tool may go on after its call has been given up.
 	var all []Spending
 	add := func(spent Spending) {
@@ -34,10 +37,13 @@ func (l *Loop) Metered(ctx context.Context, run Run) (_ context.Context, sideCal
 		defer mu.Unlock()
 		all = append(all, spent)
 	}
-	return context.WithValue(ctx, meterKey{}, add), func() []Spending {
+	return context.WithValue(ctx, meterKey{}, add), func() *[]Spending {
 		mu.Lock()
 		defer mu.Unlock()
-		return slices.Clone(all)
+		if len(all) == 0 {
+			return nil
+		}
+		return new(slices.Clone(all))
 	}
 }
 

@@ -131,7 +131,7 @@ func (j *job) proceed(ctx, limited context.Context) (_ agent.Outcome, err error)
 	}
 	return j.config.Loop.Run(limited, j.session, &j.run, func(_ agent.Run, step agent.Step) error {
 		turnIsNext := step.Kind == agent.StepTool && j.run.ActiveToolCall == ""
-		if err := j.record(ctx, step); err != nil || !turnIsNext && len(step.SideCalls) == 0 {
+		if err := j.record(ctx, step); err != nil || !turnIsNext && step.SideCalls == nil {
 			return err
 		}
 		return j.admit(ctx, j.run.Input)
