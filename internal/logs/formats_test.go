@@ -3,6 +3,7 @@ package logs_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"nightjar/internal/logs"
 	"nightjar/internal/logs/query"
@@ -212,4 +213,13 @@ func TestAHeaderIsReadAlikeWhateverCameBefore(t *testing.T) {
 		equal(t, again, first)
 	}
 	equal(t, strings.Fields(read[3])[2], "error")
+}
+
+func TestAMailsQueueIDIsNoTimeAndItsRelayIsWhole(t *testing.T) {
+	log := analyze(t, "Mar  1 10:00:05 mx postfix/smtp[7]: 2193629088: to=<a@example.com>, relay=mx.example.com[192.0.2.1]:25, (status=sent)\n")
+	equal(t, log.Findings.First.Format(time.Stamp), "Mar  1 10:00:05")
+	for e, err := range log.Events(t.Context(), logs.Filter{}) {
+		must(t, err)
+		equal(t, []string{e.Field("relay").Text(), e.Field("status").Text()}, []string{"mx.example.com[192.0.2.1]:25", "sent"})
+	}
 }

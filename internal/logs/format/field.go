@@ -66,8 +66,25 @@ func pairValue(text []byte, name string) []byte {
 			value, _ = cutQuoted(value)
 			return value
 		}
-		return upToAny(value, " \t,;)]}&|\"")
+		return bareValue(value)
 	}
+}
+
+// bareValue ends at a separator, or at a bracket that it did not open: relay=mx[10.0.0.1]:25 is whole.
+func bareValue(text []byte) []byte {
+	text = upToAny(text, " \t,;&|\"")
+	open := 0
+	for i, c := range text {
+		switch c {
+		case '(', '[', '{':
+			open++
+		case ')', ']', '}':
+			if open--; open < 0 {
+				return text[:i]
+			}
+		}
+	}
+	return text
 }
 
 func upToAny(text []byte, ends string) []byte {

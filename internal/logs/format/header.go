@@ -110,9 +110,10 @@ func (p *Parser) takeTime(h *header, l *Line) bool {
 		return false
 	}
 	end := start + n
-	endsSentence := h.at > 0 && end == len(text)           // "Started at 2025-03-01 10:00:05"
-	isDuration := t.Kind == stamp.NoDate && h.unsure > 0   // "Took 00:01:30 in all"
-	isNumber := h.timed && ascii.IsDigits(text[start:end]) // an id that could be an epoch
+	endsSentence := h.at > 0 && end == len(text)         // "Started at 2025-03-01 10:00:05"
+	isDuration := t.Kind == stamp.NoDate && h.unsure > 0 // "Took 00:01:30 in all"
+	hasTime := h.timed || l.Wrapper == Syslog && l.Time.Kind != stamp.None
+	isNumber := hasTime && ascii.IsDigits(text[start:end]) // an id that could be an epoch
 	if endsSentence || isDuration || isNumber {
 		return false
 	}
