@@ -220,6 +220,6 @@ func TestAMailsQueueIDIsNoTimeAndItsRelayIsWhole(t *testing.T) {
 	equal(t, log.Findings.First.Format(time.Stamp), "Mar  1 10:00:05")
 	for e, err := range log.Events(t.Context(), logs.Filter{}) {
 		must(t, err)
-		equal(t, []string{e.Field("relay").Text(), e.Field("status").Text()}, []string{"mx.example.com[192.0.2.1]:25", "sent"})
+		equal(t, []string{e.Field("relay").Value(), e.Field("status").Value()}, []string{"mx.example.com[192.0.2.1]:25", "sent"})
 	}
 }
