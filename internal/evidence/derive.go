@@ -19,6 +19,8 @@ type derived struct {
 	subtotals facts
 	// ofPairs are the differences of two counts in a row or a headline, and the sums and differences of two on cited lines.
 	ofPairs map[float64]bool
+	// neighbours are each two counts of a row or a headline, in both orders.
+	neighbours map[[2]float64]bool
 	// clocksBeside are the times that tools gave each line that they cite.
 	clocksBeside map[place][]float64
 }
@@ -27,7 +29,7 @@ type derived struct {
 const maxColumns = 12
 
 func derive(results []result) *derived {
-	d := &derived{ofPairs: map[float64]bool{}, clocksBeside: map[place][]float64{}}
+	d := &derived{ofPairs: map[float64]bool{}, neighbours: map[[2]float64]bool{}, clocksBeside: map[place][]float64{}}
 	for _, result := range results {
 		alike := map[string]float64{}
 		for _, line := range result.lines {
@@ -62,6 +64,7 @@ func (d *derived) addLine(line resultLine) {
 	if line.cells != nil || headline().MatchString(line.text) {
 		for a, b := range pairsOf(counts) {
 			d.ofPairs[math.Abs(a-b)] = true
+			d.neighbours[[2]float64{a, b}], d.neighbours[[2]float64{b, a}] = true, true
 		}
 	}
 	citations := citationsIn(line.text)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -182,6 +183,9 @@ func numeral(rest, before string) (f figure, found bool) {
 	} else if found {
 		return f, true
 	}
+	if f, found = joinedDurationAt(rest); found {
+		return f, true
+	}
 	f, found = numberAt(rest)
 	isLabelled := found && f.unit == plain && endsInLabel(before) && !sourceLine().MatchString(before)
 	if isFragment := strings.HasSuffix(before, " ."); isLabelled || isFragment {
@@ -226,6 +230,16 @@ func clockAt(rest string) (_ figure, found bool) {
 	}
 	f.value = float64(hour*3600 + minute*60 + second)
 	return f, hour <= 24 && minute < 60
+}
+
+// joinedDurationAt reads a length of time in several units, as programs write it: 1h30m and 15m0s.
+func joinedDurationAt(rest string) (_ figure, found bool) {
+	text := firstWord(rest)
+	if first := strings.IndexAny(text, "hm"); first < 0 || digitsIn(text[first:]) == 0 {
+		return figure{}, false
+	}
+	length, err := time.ParseDuration(text)
+	return figure{kind: number, text: text, value: length.Seconds(), step: 1, unit: units["s"]}, err == nil
 }
 
 var numberText = lazyRegexp(`^(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?`)

@@ -174,7 +174,7 @@ func (c *figureCheck) isOnALine(s stated) bool {
 	return c.isIn(c.quoted, s)
 }
 
-// isName reports whether a figure is part of a name that was shown, as the 21 of "Java 21.0.3" is,
+// isName reports whether a figure is part of a name that was shown, as 21 is of "Java 21.0.3" and 53 of "route53",
 // or is a word such as "utf8", or "AES256-GCM" in advice, of whose series nothing was shown.
 func (c *figureCheck) isName(s stated) bool {
 	if s.isNumbered() || s.isAdvice && s.kind == identifier && !s.isHash() {
@@ -184,7 +184,13 @@ func (c *figureCheck) isName(s stated) bool {
 		return strings.Contains(c.stated.text, text) || strings.Contains(c.quoted.text, text)
 	}
 	words := strings.Fields(c.text[max(s.start-24, 0):s.start])
-	return s.kind == number && len(words) > 0 && wasShown(strings.ToLower(words[len(words)-1])+" "+s.text+".")
+	if s.kind != number || len(words) == 0 {
+		return false
+	}
+	name := words[len(words)-1]
+	isProper := name[0] >= 'A' && name[0] <= 'Z'
+	name = strings.ToLower(name)
+	return wasShown(name+" "+s.text+".") || isProper && wasShown(name+s.text)
 }
 
 // isShown reports whether a figure was shown, and of what the text gives it for.
@@ -200,8 +206,14 @@ func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 	}
 	for i, s := range c.figures {
 		c.figures[i].known = s.known || ctx.Err() == nil && c.follows(i)
+	}
+	for i, s := range c.figures {
+		mayPrecedeItsWorking := s.unit.dimension == share
+		if !s.known && mayPrecedeItsWorking && ctx.Err() == nil && c.follows(i) {
+			continue
+		}
 		mayCountOwnPoints := s.isSmall() && !s.named && !s.isTally(c.text) && !c.isMiscounted(s)
-		if !c.figures[i].known && !mayCountOwnPoints {
+		if !s.known && !mayCountOwnPoints {
 			failed = append(failed, s)
 		}
 	}

@@ -59,7 +59,7 @@ func (c *figureCheck) isShareIn(row []float64, s stated) bool {
 }
 
 // isRemainder allows what a figure nearby leaves of a count in a row that the text or the question names.
-// A count that is not common may also be what one leaves of a total, or a total of it, or come from a pair that was shown.
+// A count that is not common may also be what one leaves of a total, or a total of it, or its sum with another in its row, or come from a pair that was shown.
 func (c *figureCheck) isRemainder(s stated, near []figure) bool {
 	if s.unit != plain {
 		return false
@@ -68,7 +68,8 @@ func (c *figureCheck) isRemainder(s stated, near []figure) bool {
 	isOtherPart := func(f figure) bool {
 		isOfRow := slices.Contains(inRows, f.value+s.value) || slices.Contains(inRows, f.value) && slices.Contains(inRows, f.value-s.value)
 		isOfTotal := c.topics.overall[s.value+f.value] || f.value-s.value > largestSmall && c.topics.overall[f.value-s.value]
-		return f.kind == number && f.unit == plain && (isOfRow || isOfTotal && !s.isCommonCount())
+		isOfAnyRow := c.derived.neighbours[[2]float64{f.value, s.value - f.value}]
+		return f.kind == number && f.unit == plain && (isOfRow || (isOfTotal || isOfAnyRow) && !s.isCommonCount())
 	}
 	return slices.ContainsFunc(near, isOtherPart) || s.value >= commonCounts && c.derived.ofPairs[s.value]
 }

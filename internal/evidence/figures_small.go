@@ -169,6 +169,9 @@ func (c *figureCheck) isMiscounted(s stated) bool {
 		return false
 	}
 	items := itemsAfter(c.text, s)
+	if isWorking := len(items) == 2 && isDifference(s.value, findFigures(items[0]), findFigures(items[1])); isWorking {
+		return false
+	}
 	total := 0.0
 	for _, item := range items {
 		if !particular().MatchString(item) {
@@ -182,6 +185,11 @@ func (c *figureCheck) isMiscounted(s stated) bool {
 		}
 	}
 	return len(items) > 1 && float64(len(items)) != s.value && total != s.value
+}
+
+// isDifference reports whether a count is what the first figure of one item leaves of another's, as in "9 are left: 46 planned, 37 done".
+func isDifference(value float64, one, other []figure) bool {
+	return len(one) > 0 && len(other) > 0 && math.Abs(one[0].value-other[0].value) == value
 }
 
 var listOpening = lazyRegexp(`: |[：(（]`)

@@ -184,6 +184,16 @@ func TestWhatAReaderWorksOutFromAResultIsNoAlarm(t *testing.T) {
 	)
 }
 
+func TestWorkingThatFollowsItsResultIsNoAlarm(t *testing.T) {
+	b := shop(t)
+	b.use("query", `{"sql":"SELECT sum(status = 200), sum(status = 503) FROM events","paths":["shop.log"]}`)
+	b.use("count_log", `{"path":"shop.log","by":"time","bucket":"40m"}`)
+	b.expectMarks(
+		"31.1%: 47 of the 151 orders that were found.", "31.1%^: 47 of the 157^ orders that were found.",
+		"6 more: 31 orders by Birch, 25 failures.", "In 40 minutes came 183, and none in the 40 before.", "It was API 2.",
+	)
+}
+
 func TestAConstantIsNoTruerForPassingThroughSQL(t *testing.T) {
 	start := breakIn(t)
 	start.use("query", `{"sql":"SELECT min(time), max(time) FROM events","paths":["ssh.log"]}`)

@@ -28,10 +28,12 @@ func (c *figureCheck) operandsOf(result stated) func(stated) bool {
 	return func(s stated) bool { return s.known && !s.named && (!isOfRow || s.sentence == result.sentence) }
 }
 
+// nearby is how many figures away one is still near another.
+const nearby = 6
+
 func (c *figureCheck) knownNear(i int) (near []figure) {
-	const reach = 6
 	isOperand := c.operandsOf(c.figures[i])
-	for _, s := range c.figures[max(i-reach, 0):min(i+reach+1, len(c.figures))] {
+	for _, s := range c.figures[max(i-nearby, 0):min(i+nearby+1, len(c.figures))] {
 		if isOperand(s) {
 			near = append(near, s.figure)
 		}
@@ -113,13 +115,20 @@ func (c *figureCheck) isTotal(i int) bool {
 	return false
 }
 
-// isKnownInLastUnit reads a bare number in the unit of the one before it, as in "82 s of the 197".
+// isKnownInLastUnit reads a bare number in the unit of the one before it, as in "82 s of the 197",
+// or of one that it repeats, as in "928 in 20 minutes, and 347 in the 20 before".
 func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
 	s := c.figures[i]
 	if i == 0 || s.unit != plain || s.counts || s.named {
 		return false
 	}
 	last := c.figures[i-1]
+	isRepeat := func(earlier stated) bool {
+		return earlier.known && earlier.sentence == s.sentence && earlier.unit != plain && earlier.value == s.value
+	}
+	if slices.ContainsFunc(c.figures[max(i-nearby, 0):i], isRepeat) {
+		return true
+	}
 	if last.sentence != s.sentence || last.unit == plain || last.unit.dimension == share {
 		return false
 	}
