@@ -37,7 +37,8 @@ func TestNothingIsLostToFaults(t *testing.T) {
 	sentinel := servertest.StartSentinel(t)
 	w.env["REDIS_URL"], w.env["NIGHTJAR_LEASE"], w.env["NIGHTJAR_LOG_LEVEL"] = sentinel.URL, "2s", "info"
 	w.env["TELEGRAM_ALLOWED_USERS"] = "1,2,3,4,5,6,7,8,9,10"
-	w.telegram.AllowRefusals("terminated by other getUpdates")
+	// A fault in mid-send repeats an edit as it does an answer, and Telegram refuses an edit that changes nothing.
+	w.telegram.AllowRefusals("terminated by other getUpdates", "not modified")
 	replicas, random := []*servertest.Process{w.replica(), w.replica()}, mathrand.New(mathrand.NewPCG(4, 4))
 	faults := w.faults(sentinel, replicas, random)
 	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("NIGHTJAR_TEST_FAULTS"), strconv.Itoa(len(faults))))
