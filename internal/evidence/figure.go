@@ -183,8 +183,10 @@ func numeral(rest, before string) (f figure, found bool) {
 	} else if found {
 		return f, true
 	}
-	if f, found = joinedDurationAt(rest); found {
-		return f, true
+	if mark == 'h' || mark == 'm' {
+		if f, found = joinedDurationAt(rest); found {
+			return f, true
+		}
 	}
 	f, found = numberAt(rest)
 	isLabelled := found && f.unit == plain && endsInLabel(before) && !sourceLine().MatchString(before)
@@ -232,14 +234,14 @@ func clockAt(rest string) (_ figure, found bool) {
 	return f, hour <= 24 && minute < 60
 }
 
-// joinedDurationAt reads a length of time in several units, as programs write it: 1h30m and 15m0s.
+var joinedDuration = lazyRegexp(`^\d+[hm](?: ?\d+m)?(?: ?\d+(?:\.\d+)?s)?\b`)
+
+// joinedDurationAt reads a length of time in several units, as programs write it: 1h30m, 15m0s and 1m 48s.
 func joinedDurationAt(rest string) (_ figure, found bool) {
-	text := firstWord(rest)
-	if first := strings.IndexAny(text, "hm"); first < 0 || digitsIn(text[first:]) == 0 {
-		return figure{}, false
-	}
-	length, err := time.ParseDuration(text)
-	return figure{kind: number, text: text, value: length.Seconds(), step: 1, unit: units["s"]}, err == nil
+	text := joinedDuration().FindString(rest)
+	length, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	hasSeveral := strings.IndexAny(text, "hm") < len(text)-1
+	return figure{kind: number, text: text, value: length.Seconds(), step: 1, unit: units["s"]}, err == nil && hasSeveral
 }
 
 var numberText = lazyRegexp(`^(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?`)

@@ -52,7 +52,8 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 		s.sentence, s.hedge = sentences[0], hedgeOf(s.figure, text)
 		isFirst := i == 0 || c.figures[i-1].sentence != s.sentence
 		s.opensSentence = isFirst && s.start-s.sentence.start <= len("There were **")
-		s.isAdvice = s.isAdvice || s.start >= s.sentence.claimEnd || s.isSetting(text)
+		isSupposed := s.start >= s.sentence.claimEnd && !s.isCitedClock(text, mentions)
+		s.isAdvice = s.isAdvice || isSupposed || s.isSetting(text)
 		if s.kind == number && s.unit == plain {
 			s.named = nameBefore().MatchString(s.before(text))
 			s.counts = !s.named && s.hedge == exact && s.isOfThings(text)
@@ -108,6 +109,7 @@ func (s stated) isClaim(text string) bool {
 	after := s.after(text)
 	isTrivial := s.value == 0 || s.unit.dimension == share && s.value == 100
 	isIndex := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
+	isIndex = isIndex && (s.value == 1 || !s.isReply())
 	isRough := s.hedge != exact || s.value < 100*s.step
 	isRoughRate := isRough && (rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
 	isAdjective := s.hedge == exact && len(after) > 1 && after[0] == '-' && isLetter(rune(after[1]))
@@ -202,7 +204,7 @@ func (c *figureCheck) isShown(s stated) bool {
 // unknown returns the figures that were neither shown nor follow from those that were. What is left when ctx ends is unknown.
 func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 	for i, s := range c.figures {
-		c.figures[i].known = ctx.Err() == nil && c.isShown(s)
+		c.figures[i].known = ctx.Err() == nil && c.isShown(s) && !c.missesItsParts(i)
 	}
 	for i, s := range c.figures {
 		c.figures[i].known = s.known || ctx.Err() == nil && c.follows(i)
@@ -212,7 +214,7 @@ func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 		if !s.known && mayPrecedeItsWorking && ctx.Err() == nil && c.follows(i) {
 			continue
 		}
-		mayCountOwnPoints := s.isSmall() && !s.named && !s.isTally(c.text) && !c.isMiscounted(s)
+		mayCountOwnPoints := s.isSmall() && !s.named && !s.isTally(c.text) && !c.isMiscounted(s) && !c.missesItsParts(i)
 		if !s.known && !mayCountOwnPoints {
 			failed = append(failed, s)
 		}

@@ -11,19 +11,28 @@ import (
 var example = lazyRegexp(`(?i)(?:(?:e\.g\.|\b(?:such as|like|example|first|last)\b)|例如|比如|首次|最早)[^\d\n]{0,12}$`)
 
 // learnCited takes the lines of the claims that stand as shown, since that may have been in an earlier run.
+// A reader also sees how many they are, and what parts their times and their counts.
 func (c *figureCheck) learnCited(claims []*claim, lines cited) {
 	if len(c.figures) == 0 {
 		return
 	}
 	standing := cited{}
 	for _, cl := range claims {
+		if cl.problem == "" {
+			c.derived.amounts[count] = append(c.derived.amounts[count], float64(cl.To-cl.From+1))
+		}
 		for n := cl.From; cl.problem == "" && n <= cl.To; n++ {
 			standing[place{cl.File, n}] = lines[place{cl.File, n}]
 		}
 	}
 	texts := slices.Collect(maps.Values(standing))
 	c.quoted.learn(texts...)
-	large := slices.DeleteFunc(factsOf(texts...).amounts[count], func(n float64) bool { return n < commonCounts })
+	on := factsOf(texts...)
+	for a, b := range pairsOf(on.clocks) {
+		c.derived.amounts[duration] = append(c.derived.amounts[duration], between(a, b))
+	}
+	c.derived.sort()
+	large := slices.DeleteFunc(on.amounts[count], func(n float64) bool { return n < commonCounts })
 	for a, b := range pairsOf(large) {
 		c.derived.ofPairs[a+b], c.derived.ofPairs[math.Abs(a-b)] = true, true
 	}
@@ -92,7 +101,7 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 }
 
 // clauseBreak matches where a sentence turns to another event. A second verb does, as in "began at 02:15 and succeeded at 02:45".
-var clauseBreak = lazyRegexp(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|when|because|followed by|later|earlier|unlike|not|than)\b|` +
+var clauseBreak = lazyRegexp(`(?i)[;；→]|, (?:and|so|with|which|from which)\b|\b(?:but|then|while|whereas|after|before|until|because|followed by|later|earlier|unlike|not|than)\b|[^,] when\b|` +
 	`\band (?:\w+ly )?(?:\w{2,}ed|was|were|got|left|ran|went|came|began|hit)\b|\band \S+ at\b|` +
 	`随后|然后|之后|之前|此前|此后|接着|直到|因为|导致|[后前]，|，(?:但|而|其中|并|最终)`)
 
@@ -176,7 +185,7 @@ func (c *figureCheck) takenFromLines(on *facts, numbers []stated) []stated {
 	return slices.DeleteFunc(numbers, func(s stated) bool {
 		isLikeAnID := len(s.text) >= 4 && digitsIn(s.text) == len(s.text)
 		isACount := s.isSmall() || c.isCounted(s)
-		isFromALine := s.unit.dimension != share && c.isOnALine(s) && !isACount
+		isFromALine := s.unit.dimension != share && s.hedge == exact && c.isOnALine(s) && !isACount
 		isGiven := s.named && c.isNamedOn(on, s) || isFromALine && (isLikeAnID || !hasOwn)
 		return !isGiven
 	})
@@ -204,4 +213,14 @@ func (c *figureCheck) isInPeriod(on *facts, clocks []stated) bool {
 		return isAnEnd || on.hasClockIn(interval{from.value, from.value + length}, c.offsets)
 	}
 	return false
+}
+
+// isCitedClock is true of a time that a citation follows closely. It is given as that line's, even in advice or an example.
+func (s stated) isCitedClock(text string, mentions []mention) bool {
+	const longestGap = len(" Buenos Aires time ")
+	next := mentionFrom(mentions, s.end)
+	if s.kind != clock || next == len(mentions) || mentions[next].start > min(s.end+longestGap, s.sentence.end) {
+		return false
+	}
+	return !clauseEnd().MatchString(text[s.end:mentions[next].start])
 }

@@ -49,7 +49,7 @@ var (
 )
 
 // things matches any plural, and any of the words that Chinese counts with.
-var things = lazyRegexp(`^\** [a-z]{3,}s\b|^\** ?[个条次张笔单台名位]`)
+var things = lazyRegexp(`^\** (?:[a-z][\w-]{2,} )?[a-z]{3,}s\b|^\** ?[个条次张笔单台名位]`)
 
 // isOfThings reports whether a number counts something. A small one may count the text's own points, so it must count what files hold.
 func (f figure) isOfThings(text string) bool {

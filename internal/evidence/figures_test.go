@@ -194,6 +194,34 @@ func TestWorkingThatFollowsItsResultIsNoAlarm(t *testing.T) {
 	)
 }
 
+func TestATotalMustAgreeWithItsParts(t *testing.T) {
+	shop(t).expectMarks(
+		"97 of 182 went elsewhere: 31 to Birch, 47 to Cedar and 19 to Delta.", "85^ went elsewhere: 31 to Birch, 47 to Cedar and 19 to Delta.",
+		"182 orders: 31 by Birch and 19 by Delta, among others.",
+	)
+}
+
+func TestACitedTimeIsCheckedInAdviceToo(t *testing.T) {
+	shop(t).expectMarks(
+		"An alarm would have fired at 09:00 UTC [shop.log:1].", "An alarm would have fired at 09:20^ UTC [shop.log:1]^.",
+		"Look again at 11:30, as after the first failure [shop.log:1].", "At 09:01:32, when the circuit opened [shop.log:1]^.",
+	)
+}
+
+func TestANumberThatIsTheWholeReplyIsNoListsIndex(t *testing.T) {
+	shop(t).expectMarks("47. All were Cedar's.", "53^. All were Cedar's.", "1. It opened.\n2. Orders came.")
+}
+
+func TestWhatCitedLinesShowAtAGlanceIsNoAlarm(t *testing.T) {
+	b := newBench(t)
+	b.upload("ci.log", "09:00:07 pool is full\n09:00:25 Finished in 1m 48s\n")
+	b.use("read_file", `{"path":"ci.log"}`)
+	b.expectMarks(
+		"It took 1 min 48 s [ci.log:2].", "It took 1 min 58 s^ [ci.log:2].", "It ended 18 seconds after the warning [ci.log:1-2].",
+		"先是 `pool is full`，后来的那一条是构建顺利完成的记录 [ci.log:2]。",
+	)
+}
+
 func TestAConstantIsNoTruerForPassingThroughSQL(t *testing.T) {
 	start := breakIn(t)
 	start.use("query", `{"sql":"SELECT min(time), max(time) FROM events","paths":["ssh.log"]}`)

@@ -12,7 +12,9 @@ func (c *figureCheck) follows(i int) bool {
 	switch {
 	case s.kind == clock:
 		return s.isOffsetFrom(near)
-	case s.kind != number || c.isMiscounted(s):
+	case c.isSumOfParts(i):
+		return true
+	case s.kind != number || c.isMiscounted(s) || c.missesItsParts(i):
 		return false
 	case c.isTotal(i) || c.isKnownInLastUnit(i, near):
 		return true

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // quotation is text that a model presents as someone else's.
@@ -221,8 +220,8 @@ func (q quotation) announcedBy(gap string, words int) bool {
 
 // partedBy reports whether a gap is too much for the quote to be beside the citation.
 func (q quotation) partedBy(gap string, words int, follows bool) bool {
-	const maxLetters = 30
-	isLong := words > maxWords || utf8.RuneCountInString(fold(gap)) > maxLetters
+	const maxBytes = 30 // not letters, since a Chinese sign says as much as three
+	isLong := words > maxWords || len(fold(gap)) > maxBytes
 	isName := !strings.Contains(q.text, " ") // such as that of a setting to change
 	belowBlock := follows && q.block
 	mustTouch := isName || belowBlock

@@ -187,6 +187,5 @@ const commonCounts = 100
 
 // isCommonCount is true of an exact whole number that is low enough to be met by chance. One in words was counted by eye.
 func (s stated) isCommonCount() bool {
-	isWhole := s.kind == number && s.unit == plain && s.step == 1 && s.hedge == exact
-	return isWhole && isDigit(s.text[0]) && !s.named && s.value < commonCounts
+	return s.isCount() && isDigit(s.text[0]) && s.value < commonCounts
 }
