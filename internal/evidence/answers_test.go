@@ -77,9 +77,9 @@ func scoreOf(t *testing.T, set string) (s score) {
 }
 
 func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
-	// The targets are 3% and 90%. A set that misses one is held to what it reached. No rule was made to fit the last.
+	// The targets are 3% and 90%. A set that misses one is held to what it reached.
 	for set, limit := range map[string]struct{ alarms, caught int }{
-		"first": {3, 90}, "second": {3, 90}, "third": {3, 89}, "fourth": {3, 90}, "fifth": {3, 90}, "sixth": {3, 83}, "seventh": {4, 80},
+		"first": {3, 90}, "second": {3, 90}, "third": {3, 89}, "fourth": {3, 90}, "fifth": {3, 90}, "sixth": {3, 83}, "seventh": {3, 84},
 	} {
 		t.Run(set, func(t *testing.T) {
 			t.Parallel()

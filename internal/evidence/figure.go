@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -75,13 +76,14 @@ var (
 	inBrackets  = lazyRegexp(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
 	placeholder = lazyRegexp(`^\[(?:secret|ip|email):[0-9a-f]+]`)
 	date        = lazyRegexp(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
-		`\d\d?(?:[-–]\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
+		`\d\d?(?:(?:[-–]| and | to )\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
 	label = lazyRegexp(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
 	// sourceLine matches what leads up to a place in a program, which only a log can have told: "Shift.java, line 118".
 	sourceLine = lazyRegexp(`\.(?:go|java|kt|py|[jt]sx?|rb|rs|cs|c|cpp|php)\W{1,3}(?:(?:at )?line |的?第 ?)$`)
 	ipv4       = lazyRegexp(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
 	ipv6       = lazyRegexp(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
+	mac        = lazyRegexp(`^(?i:(?:[0-9a-f]{2}:){5}[0-9a-f]{2})\b`)
 	// standard matches the words with many digits that are nobody's id.
 	standard = lazyRegexp(`(?i)^(?:(?:sha|aes|rsa|iso|rfc|cp|windows|int|uint|float|http|tls|tlsv|cve|p)-?[\d.-]+|ed25519|x\.?509|x86.64|[\d.]+x|\d+-\pL+)$`)
 )
@@ -103,9 +105,9 @@ func figureAt(text string, at int) figure {
 	if whole == "" {
 		return figure{}
 	}
-	const ipv6Colons = 3 // at least
-	if mayBeIPv6 := strings.HasPrefix(rest[len(whole):], ":") && strings.Count(rest[:min(len(rest), 20)], ":") >= ipv6Colons; mayBeIPv6 {
-		if found := ipv6().FindString(rest); found != "" {
+	const addressColons = 3 // at least
+	if mayBeAddress := strings.HasPrefix(rest[len(whole):], ":") && strings.Count(rest[:min(len(rest), 20)], ":") >= addressColons; mayBeAddress {
+		if found := cmp.Or(ipv6().FindString(rest), mac().FindString(rest)); found != "" {
 			return figure{kind: address, text: found}
 		}
 	}
@@ -170,7 +172,7 @@ func numeral(rest, before string) (f figure, found bool) {
 			return figure{kind: address, text: match}, true
 		}
 	}
-	if strings.ContainsRune("-–/年月日号snrtoJFMASOND", mark) {
+	if strings.ContainsRune("-–/年月日号asnrtoJFMASOND", mark) {
 		if day := date().FindString(rest); day != "" {
 			return figure{text: day}, true
 		}

@@ -22,10 +22,20 @@ type stated struct {
 	// markAt is where the text says that it is unverified: after it, or after the quote that it is in.
 	markAt int
 	known  bool
+	// isContradicted is true if the text's own figures say that it is wrong.
+	isContradicted bool
 }
 
 // isReply is true of the figure that an answer starts with, which is of what the question asks.
 func (s stated) isReply() bool { return s.opensSentence && s.sentence.start == 0 }
+
+// problem tells the model why a figure failed.
+func (s stated) problem() string {
+	if s.isContradicted {
+		return "it does not agree with the parts or the share that you give for it"
+	}
+	return "no tool has shown this figure"
+}
 
 // figureCheck holds a text's figures against what its model was shown.
 type figureCheck struct {
@@ -96,7 +106,9 @@ var (
 	listItem = lazyRegexp(`^\s*\d\d?[.)、]`)
 	// factor matches what follows a multiple, and rate what follows a rate.
 	factor = lazyRegexp(`^\+? ?(?:倍|[×x] (?:high|low|more|slow|fast|the|as)|times (?:high|low|more|slow|fast|the|as|[/` + "`" + `])|-fold)`)
-	rate   = lazyRegexp(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b| each\b)|^ ?\p{Han}?/[秒分]`)
+	rate   = lazyRegexp(`^(?: \w+){0,2}(?: (?:per|an?|each) (?:second|minute|hour|day|month)|/(?:s|min|h)\b)|^ ?\p{Han}?/[秒分]`)
+	// apiece matches what follows a mean, or a count that several share.
+	apiece = lazyRegexp(`^(?: \w+){0,2} each\b`)
 )
 
 // isClaim leaves out advice, what is denied, and the numbers that are judged by eye: multiples, ratios, rough rates and the likes of "15-minute".
@@ -111,7 +123,8 @@ func (s stated) isClaim(text string) bool {
 	isIndex := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
 	isIndex = isIndex && (s.value == 1 || !s.isReply())
 	isRough := s.hedge != exact || s.value < 100*s.step
-	isRoughRate := isRough && (rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
+	isMean := !s.isCount() && apiece().MatchString(after)
+	isRoughRate := isRough && (isMean || rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
 	isAdjective := s.hedge == exact && len(after) > 1 && after[0] == '-' && isLetter(rune(after[1]))
 	isDenied := denial().MatchString(s.before(text))
 	return !isTrivial && !isIndex && !isAdjective && !isDenied && !factor().MatchString(after) && !isRoughRate
@@ -198,13 +211,14 @@ func (c *figureCheck) isName(s stated) bool {
 // isShown reports whether a figure was shown, and of what the text gives it for.
 func (c *figureCheck) isShown(s stated) bool {
 	isAnywhere := c.isCounted(s) || c.isOnALine(s) || c.isName(s)
-	return isAnywhere && !c.isMisplaced(s) && !c.isMiscounted(s)
+	return isAnywhere && !c.isMisplaced(s)
 }
 
 // unknown returns the figures that were neither shown nor follow from those that were. What is left when ctx ends is unknown.
 func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 	for i, s := range c.figures {
-		c.figures[i].known = ctx.Err() == nil && c.isShown(s) && !c.missesItsParts(i)
+		c.figures[i].isContradicted = ctx.Err() == nil && c.isContradicted(i)
+		c.figures[i].known = ctx.Err() == nil && c.isShown(s) && !c.figures[i].isContradicted
 	}
 	for i, s := range c.figures {
 		c.figures[i].known = s.known || ctx.Err() == nil && c.follows(i)
@@ -214,7 +228,7 @@ func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 		if !s.known && mayPrecedeItsWorking && ctx.Err() == nil && c.follows(i) {
 			continue
 		}
-		mayCountOwnPoints := s.isSmall() && !s.named && !s.isTally(c.text) && !c.isMiscounted(s) && !c.missesItsParts(i)
+		mayCountOwnPoints := s.isSmall() && !s.named && !s.isTally(c.text) && !s.isContradicted
 		if !s.known && !mayCountOwnPoints {
 			failed = append(failed, s)
 		}

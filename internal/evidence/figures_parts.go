@@ -13,7 +13,11 @@ func (c *figureCheck) partsOf(i int) (parts []stated) {
 	s := c.figures[i]
 	_, after := s.surroundings(c.text)
 	lead := partsLead().FindStringIndex(after)
-	if lead == nil || !s.opensSentence || !s.isCount() {
+	if lead == nil || !s.isCount() {
+		return nil
+	}
+	isNextToLead := i+1 < len(c.figures) && c.figures[i+1].start >= s.end+lead[1]
+	if !s.opensSentence && !isNextToLead {
 		return nil
 	}
 	for _, part := range c.figures[i+1:] {
@@ -53,5 +57,48 @@ func (c *figureCheck) missesItsParts(i int) bool {
 			return false
 		}
 	}
-	return len(parts) > 1 && math.Abs(totalOf(parts)-s.value) <= s.value/4
+	isWhole := c.isPartOfNext(i - 1) // The parts are those of the count before it.
+	return len(parts) > 1 && !isWhole && math.Abs(totalOf(parts)-s.value) <= s.value/4
+}
+
+var (
+	// outOf matches what parts a count from its whole.
+	outOf = lazyRegexp(`^\**(?: \w+)? (?:of|out of|in) (?:the |its |all )?\**$`)
+	// shareAfter and shareBefore match what parts those two from a share that restates them.
+	shareAfter  = lazyRegexp(`^\**(?:(?: [a-z]+){0,4}, or |(?: [a-z]+)? \()\**$`)
+	shareBefore = lazyRegexp(`^\**(?:, or |: | \()\**$`)
+)
+
+// gapAfter returns the text between a figure and the next.
+func (c *figureCheck) gapAfter(i int) string { return c.text[c.figures[i].end:c.figures[i+1].start] }
+
+// isPartOfNext reports whether a figure and the next are a count and its whole, as in "57 of 82".
+func (c *figureCheck) isPartOfNext(i int) bool {
+	areCounts := i >= 0 && i+1 < len(c.figures) && c.figures[i].isCount() && c.figures[i+1].isCount()
+	return areCounts && outOf().MatchString(c.gapAfter(i))
+}
+
+// missesItsShare reports whether a part of a whole that was shown is not the share beside them, as in "57 of 82 (63.4%)".
+func (c *figureCheck) missesItsShare(i int) bool {
+	if !c.isPartOfNext(i) || !c.isShown(c.figures[i+1]) {
+		return false
+	}
+	isShare := func(at int) bool { return at >= 0 && at < len(c.figures) && c.figures[at].unit.dimension == share }
+	var given stated
+	switch {
+	case isShare(i+2) && shareAfter().MatchString(c.gapAfter(i+1)):
+		given = c.figures[i+2]
+	case isShare(i-1) && shareBefore().MatchString(c.gapAfter(i-1)):
+		given = c.figures[i-1]
+	default:
+		return false
+	}
+	written := given.roundedFrom(given.hedge).times(given.unit.size)
+	part := c.figures[i].value / c.figures[i+1].value
+	return !written.holds(part) && !written.holds(1-part)
+}
+
+// isContradicted reports whether the text's own figures say that a count is wrong.
+func (c *figureCheck) isContradicted(i int) bool {
+	return c.isMiscounted(c.figures[i]) || c.missesItsParts(i) || c.missesItsShare(i)
 }

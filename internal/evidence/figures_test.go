@@ -197,7 +197,27 @@ func TestWorkingThatFollowsItsResultIsNoAlarm(t *testing.T) {
 func TestATotalMustAgreeWithItsParts(t *testing.T) {
 	shop(t).expectMarks(
 		"97 of 182 went elsewhere: 31 to Birch, 47 to Cedar and 19 to Delta.", "85^ went elsewhere: 31 to Birch, 47 to Cedar and 19 to Delta.",
-		"182 orders: 31 by Birch and 19 by Delta, among others.",
+		"182 orders: 31 by Birch and 19 by Delta, among others.", "The rest came to 97^: 31, 47 and 25.", "Acme and Cedar had 132 of the 182: 85 and 47.",
+	)
+}
+
+func TestAPartMustAgreeWithItsShare(t *testing.T) {
+	b := shop(t)
+	if _, objection := b.answer("31 of 182 failed (25.8%)."); !strings.Contains(objection, "- 31: it does not agree") {
+		t.Error(objection)
+	}
+	b.expectMarks(
+		"47 of 182 failed (25.8%).", "31^ of 182 failed (25.8%^).", "25.8%^, or 31^ of 182.", "31 of 182 were nearly full (98%).", "47 of 182 failed, while Birch had 17%.",
+	)
+}
+
+func TestAHardwareAddressAndACountOfEachAreChecked(t *testing.T) {
+	b := newBench(t)
+	b.upload("dhcp.log", "2026-03-26T09:00:07Z DHCPNAK to 02:5e:23:b0:b6:b7 after 21 tries, rss_mb=7664\n")
+	b.use("read_file", `{"path":"dhcp.log"}`)
+	b.expectMarks(
+		"It was 02:5E:23:B0:B6:B7.", "It was 02:5e:23:b0:6b:d7^.", "They made 21 tries each.", "They made 27^ tries each.",
+		"It took 7.5 GiB.", "It was between 25 and 27 March.",
 	)
 }
 

@@ -14,7 +14,7 @@ func (c *figureCheck) follows(i int) bool {
 		return s.isOffsetFrom(near)
 	case c.isSumOfParts(i):
 		return true
-	case s.kind != number || c.isMiscounted(s) || c.missesItsParts(i):
+	case s.kind != number || s.isContradicted:
 		return false
 	case c.isTotal(i) || c.isKnownInLastUnit(i, near):
 		return true
@@ -57,7 +57,8 @@ func (s stated) isOffsetFrom(near []figure) bool {
 func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	written := s.roundedFrom(s.hedge)
 	result := written
-	if s.isCommonCount() && !rate().MatchString(s.after(c.text)) {
+	isQuotient := rate().MatchString(s.after(c.text)) || apiece().MatchString(s.after(c.text))
+	if s.isCommonCount() && !isQuotient {
 		result = interval{s.value, s.value} // Some quotient is near any such number.
 	}
 	if s.followsFrom(result, near) || s.unit.dimension == share && c.isShareOfAll(written.times(s.unit.size), near) {

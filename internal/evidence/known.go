@@ -112,7 +112,7 @@ func (f figure) readings(written interval) []interval {
 		return []interval{amount}
 	}
 	const binary = 1.024
-	return []interval{amount, amount.times(binary), amount.times(binary * binary), amount.times(binary * binary * binary), amount.times(1 / binary)}
+	return []interval{amount, amount.times(binary), amount.times(binary * binary), amount.times(binary * binary * binary), amount.times(1 / binary), amount.times(1 / (binary * binary))}
 }
 
 // hasClock allows for a time that is cut or rounded, and for each of some offsets between zones, in seconds.

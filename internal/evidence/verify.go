@@ -87,7 +87,7 @@ func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, tex
 	figures.checkCited(mentions, lines)
 	var problems []i18n.Text
 	for _, s := range figures.unknown(ctx) {
-		problems = append(problems, i18n.Verbatim("- %s: no tool has shown this figure").With(text[s.start:s.end]))
+		problems = append(problems, i18n.Verbatim("- %s: %s").With(text[s.start:s.end], s.problem()))
 		mentions = append(mentions, markAt(text, s.markAt))
 	}
 
