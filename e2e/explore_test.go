@@ -103,6 +103,21 @@ func TestTheExplorerShowsOddFilesAndHidesTheirSecrets(t *testing.T) {
 	}
 }
 
+func TestAMaskedAddressCanBeFollowed(t *testing.T) {
+	w := embedded(t)
+	w.env["NIGHTJAR_MASK_ADDRESSES"] = "true"
+	w.serve()
+	w.model.Script(modeltest.Text("Got it."))
+	w.chat.Upload("a.log", []byte(strings.Repeat("2026-03-03T02:00:00Z INFO login by ann@example.com from 192.0.2.7\n", 2)), "keep this")
+	w.chat.Await("Got it.")
+	link := w.explorer(w.chat)
+	addresses := regexp.MustCompile(`href="(\?q=[^"]+)">\[(?:email|ip):`).FindAllStringSubmatch(w.view(link, "?file=a.log&line=1"), -1)
+	equal(w, "links of the two addresses, in the message and in the line", len(addresses), 4)
+	for _, address := range addresses {
+		w.has(w.view(link, html.UnescapeString(address[1])), "2 events")
+	}
+}
+
 func TestABarZoomsToItsOwnEventsAfterTheClocksChange(t *testing.T) {
 	w := embedded(t)
 	w.serve()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightjar/internal/i18n"
+	"nightjar/internal/mask"
 )
 
 var formats = template.FuncMap{
@@ -59,7 +60,7 @@ func found(search, text string) []piece {
 }
 
 var (
-	word = regexp.MustCompile(`\[secret:[[:xdigit:]]+\]|[[:alnum:]][\w.@-]*[[:alnum:]]`)
+	word = regexp.MustCompile(mask.Placeholder.String() + `|[[:alnum:]][\w.@-]*[[:alnum:]]`)
 	// measure is a word with digits that names nothing: a date, an amount or a short number.
 	measure = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d.*|\d+\.\d+[a-zA-Z]*|\d+[a-zA-Z]{1,3}|.{1,3})$`)
 )
