@@ -42,7 +42,7 @@ func derive(results []result) *derived {
 		d.addTable(result.rows())
 		d.amounts[count] = slices.AppendSeq(d.amounts[count], maps.Values(alike))
 	}
-	d.written = slices.Clone(d.amounts[count]) // A sum may be of days, or of anything else.
+	d.written = d.amounts[count] // A sum may be of days, or of anything else.
 	d.sort()
 	d.subtotals.sort()
 	return d

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"nightjar/internal/mask"
 )
 
 type figureKind int
@@ -72,11 +74,10 @@ const (
 )
 
 var (
-	// inBrackets matches a citation, and placeholder what stands for a masked value.
-	inBrackets  = lazyRegexp(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
-	placeholder = lazyRegexp(`^\[(?:secret|ip|email):[0-9a-f]+]`)
-	date        = lazyRegexp(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
-		`\d\d?(?:(?:[-–]| and | to )\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
+	// inBrackets matches a citation.
+	inBrackets = lazyRegexp(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
+	date       = lazyRegexp(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
+		`(?:[0-2]?\d|3[01])(?:(?:[-–]| and | to )\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
 	label = lazyRegexp(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
 	// sourceLine matches what leads up to a place in a program, which only a log can have told: "Shift.java, line 118".
@@ -96,7 +97,7 @@ func figureAt(text string, at int) figure {
 		_, width := utf8.DecodeRuneInString(rest)
 		return speltNumber(rest[:width], before)
 	} else if rest[0] == '[' {
-		if masked := placeholder().FindString(rest); masked != "" {
+		if masked := mask.Placeholder.FindString(rest); masked != "" && strings.HasPrefix(rest, masked) {
 			return figure{kind: identifier, text: masked}
 		}
 		return figure{text: inBrackets().FindString(rest)}

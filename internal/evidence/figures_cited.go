@@ -11,16 +11,13 @@ import (
 var example = lazyRegexp(`(?i)(?:(?:e\.g\.|\b(?:such as|like|example|first|last)\b)|例如|比如|首次|最早)[^\d\n]{0,12}$`)
 
 // learnCited takes the lines of the claims that stand as shown, since that may have been in an earlier run.
-// A reader also sees how many they are, and what parts their times and their counts.
+// A reader also sees what parts their times and their counts.
 func (c *figureCheck) learnCited(claims []*claim, lines cited) {
 	if len(c.figures) == 0 {
 		return
 	}
 	standing := cited{}
 	for _, cl := range claims {
-		if cl.problem == "" {
-			c.derived.amounts[count] = append(c.derived.amounts[count], float64(cl.To-cl.From+1))
-		}
 		for n := cl.From; cl.problem == "" && n <= cl.To; n++ {
 			standing[place{cl.File, n}] = lines[place{cl.File, n}]
 		}

@@ -45,11 +45,12 @@ func totalOf(parts []stated) (total float64) {
 // isSumOfParts reports whether a count is that of its parts, and they are known.
 func (c *figureCheck) isSumOfParts(i int) bool {
 	parts := c.partsOf(i)
-	areKnown := !slices.ContainsFunc(parts, func(part stated) bool { return !part.known && !part.isSmall() })
+	areKnown := !slices.ContainsFunc(parts, func(part stated) bool { return !part.known })
 	return len(parts) > 1 && areKnown && totalOf(parts) == c.figures[i].value
 }
 
-// missesItsParts reports whether a count's parts nearly add up to it. Parts that are far off are a selection, or are of something else.
+// missesItsParts reports whether a count's parts come to a little more than it, or to a little less that was shown as a count.
+// Other parts are a selection, or are of something else.
 func (c *figureCheck) missesItsParts(i int) bool {
 	s, parts := c.figures[i], c.partsOf(i)
 	for n := range len(parts) + 1 {
@@ -58,7 +59,10 @@ func (c *figureCheck) missesItsParts(i int) bool {
 		}
 	}
 	isWhole := c.isPartOfNext(i - 1) // The parts are those of the count before it.
-	return len(parts) > 1 && !isWhole && math.Abs(totalOf(parts)-s.value) <= s.value/4
+	total := totalOf(parts)
+	isNear := math.Abs(total-s.value) <= s.value/4
+	mayBeSelection := total < s.value && !interval{total, total}.meets(c.stated.amounts[count])
+	return len(parts) > 1 && !isWhole && isNear && !mayBeSelection
 }
 
 var (

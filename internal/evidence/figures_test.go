@@ -160,7 +160,7 @@ func TestWhatAdviceActsOnIsChecked(t *testing.T) {
 	shop(t).expectMarks(
 		"`sudo ufw deny from 192.0.2.7`", "`sudo ufw deny from 192.0.2.8`^", "You should refund SO-4821.", "You should refund SO-4812^.",
 		"It was api2.", "It was api3^.", "Run `curl -I 127.0.0.1:8080`, and use AES256-GCM.", "It opened. Purge in batches of 5,000 rows.",
-		"It opened. Then we lost 5,000^ rows.",
+		"It opened. Then we lost 5,000^ rows.", "Search the other logs from 11:47.", "Search results show 9,999^ failed orders.",
 	)
 }
 
@@ -197,6 +197,7 @@ func TestWorkingThatFollowsItsResultIsNoAlarm(t *testing.T) {
 func TestATotalMustAgreeWithItsParts(t *testing.T) {
 	shop(t).expectMarks(
 		"97 of 182 went elsewhere: 31 to Birch, 47 to Cedar and 19 to Delta.", "85^ went elsewhere: 31 to Birch, 47 to Cedar and 19 to Delta.",
+		"There were 182 orders; the top three: Acme 85, Cedar 47, Birch 31.", "There were 24^ failures: 9 at first, 8 later and 7 at the end.",
 		"182 orders: 31 by Birch and 19 by Delta, among others.", "The rest came to 97^: 31, 47 and 25.", "Acme and Cedar had 132 of the 182: 85 and 47.",
 	)
 }

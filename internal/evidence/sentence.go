@@ -10,7 +10,7 @@ import (
 type sentence struct{ start, claimEnd, end int }
 
 const imperatives = `set|raise|lower|increase|decrease|reduce|bump|add|alert|use|try|consider|check|run|restore|roll back|revert|keep|cap|limit|` +
-	`retry|wait|watch|monitor|take|pull|fetch|look|search|upgrade|pin|scale|move|switch|enable|disable|configure|give|make|aim|allow|rotate|restart|schedule|change|put|send`
+	`retry|wait|watch|monitor|take|pull|fetch|look|search (?:your|the|for)|upgrade|pin|scale|move|switch|enable|disable|configure|give|make|aim|allow|rotate|restart|schedule|change|put|send`
 
 var (
 	sentenceBreak = lazyRegexp(`[.!?]\**\s|[。！？\n]`)
