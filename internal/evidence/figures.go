@@ -29,6 +29,11 @@ type stated struct {
 // isReply is true of the figure that an answer starts with, which is of what the question asks.
 func (s stated) isReply() bool { return s.opensSentence && s.sentence.start == 0 }
 
+// isInteger is true of an exact whole number with no unit and no name.
+func (s stated) isInteger() bool {
+	return s.kind == number && s.unit == plain && s.step == 1 && s.hedge == exact && !s.named
+}
+
 // problem tells the model why a figure failed.
 func (s stated) problem() string {
 	if s.isContradicted {
@@ -120,10 +125,10 @@ func (s stated) isClaim(text string) bool {
 	}
 	after := s.after(text)
 	isTrivial := s.value == 0 || s.unit.dimension == share && s.value == 100
-	isIndex := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
-	isIndex = isIndex && (s.value == 1 || !s.isReply())
+	opensItem := s.start-s.sentence.start < 4 && listItem().MatchString(text[s.sentence.start:s.sentence.end]) && s.step == 1
+	isIndex := opensItem && (s.value == 1 || !s.isReply())
 	isRough := s.hedge != exact || s.value < 100*s.step
-	isMean := !s.isCount() && apiece().MatchString(after)
+	isMean := !s.isInteger() && apiece().MatchString(after)
 	isRoughRate := isRough && (isMean || rate().MatchString(after) || rateBefore().MatchString(s.before(text)))
 	isAdjective := s.hedge == exact && len(after) > 1 && after[0] == '-' && isLetter(rune(after[1]))
 	isDenied := denial().MatchString(s.before(text))
@@ -217,8 +222,11 @@ func (c *figureCheck) isShown(s stated) bool {
 // unknown returns the figures that were neither shown nor follow from those that were. What is left when ctx ends is unknown.
 func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 	for i, s := range c.figures {
-		c.figures[i].isContradicted = ctx.Err() == nil && c.isContradicted(i)
-		c.figures[i].known = ctx.Err() == nil && c.isShown(s) && !c.figures[i].isContradicted
+		if ctx.Err() != nil {
+			break
+		}
+		c.figures[i].isContradicted = c.isContradicted(i)
+		c.figures[i].known = !c.figures[i].isContradicted && c.isShown(s)
 	}
 	for i, s := range c.figures {
 		c.figures[i].known = s.known || ctx.Err() == nil && c.follows(i)

@@ -28,7 +28,7 @@ func (c *figureCheck) learnCited(claims []*claim, lines cited) {
 	for a, b := range pairsOf(on.clocks) {
 		c.derived.amounts[duration] = append(c.derived.amounts[duration], between(a, b))
 	}
-	c.derived.sort()
+	slices.Sort(c.derived.amounts[duration])
 	large := slices.DeleteFunc(on.amounts[count], func(n float64) bool { return n < commonCounts })
 	for a, b := range pairsOf(large) {
 		c.derived.ofPairs[a+b], c.derived.ofPairs[math.Abs(a-b)] = true, true
@@ -215,8 +215,11 @@ func (c *figureCheck) isInPeriod(on *facts, clocks []stated) bool {
 // isCitedClock is true of a time that a citation follows closely. It is given as that line's, even in advice or an example.
 func (s stated) isCitedClock(text string, mentions []mention) bool {
 	const longestGap = len(" Buenos Aires time ")
+	if s.kind != clock {
+		return false
+	}
 	next := mentionFrom(mentions, s.end)
-	if s.kind != clock || next == len(mentions) || mentions[next].start > min(s.end+longestGap, s.sentence.end) {
+	if next == len(mentions) || mentions[next].start > min(s.end+longestGap, s.sentence.end) {
 		return false
 	}
 	return !clauseEnd().MatchString(text[s.end:mentions[next].start])

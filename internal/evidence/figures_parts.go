@@ -11,28 +11,27 @@ var partsLead = lazyRegexp(`: |：`)
 // partsOf returns the counts that a total is broken into, in the rest of its sentence: "58 of 900: 32 dock, 16 brake and 10 battery".
 func (c *figureCheck) partsOf(i int) (parts []stated) {
 	s := c.figures[i]
-	_, after := s.surroundings(c.text)
-	lead := partsLead().FindStringIndex(after)
-	if lead == nil || !s.isCount() {
+	if !s.isInteger() {
 		return nil
 	}
-	isNextToLead := i+1 < len(c.figures) && c.figures[i+1].start >= s.end+lead[1]
+	_, after := s.surroundings(c.text)
+	lead := partsLead().FindStringIndex(after)
+	if lead == nil {
+		return nil
+	}
+	start, end := s.end+lead[1], s.end+len(after)
+	isNextToLead := i+1 < len(c.figures) && c.figures[i+1].start >= start
 	if !s.opensSentence && !isNextToLead {
 		return nil
 	}
 	for _, part := range c.figures[i+1:] {
-		if part.start >= s.end+len(after) {
+		if part.start >= end {
 			break
-		} else if part.start >= s.end+lead[1] && part.isCount() {
+		} else if part.start >= start && part.isInteger() {
 			parts = append(parts, part)
 		}
 	}
 	return parts
-}
-
-// isCount is true of an exact whole number with no unit and no name.
-func (s stated) isCount() bool {
-	return s.kind == number && s.unit == plain && s.step == 1 && s.hedge == exact && !s.named
 }
 
 func totalOf(parts []stated) (total float64) {
@@ -53,16 +52,19 @@ func (c *figureCheck) isSumOfParts(i int) bool {
 // Other parts are a selection, or are of something else.
 func (c *figureCheck) missesItsParts(i int) bool {
 	s, parts := c.figures[i], c.partsOf(i)
+	isWhole := c.isPartOfNext(i - 1) // The parts are those of the count before it.
+	if len(parts) < 2 || isWhole {
+		return false
+	}
 	for n := range len(parts) + 1 {
 		if totalOf(parts[:n]) == s.value {
 			return false
 		}
 	}
-	isWhole := c.isPartOfNext(i - 1) // The parts are those of the count before it.
 	total := totalOf(parts)
 	isNear := math.Abs(total-s.value) <= s.value/4
 	mayBeSelection := total < s.value && !interval{total, total}.meets(c.stated.amounts[count])
-	return len(parts) > 1 && !isWhole && isNear && !mayBeSelection
+	return isNear && !mayBeSelection
 }
 
 var (
@@ -78,13 +80,13 @@ func (c *figureCheck) gapAfter(i int) string { return c.text[c.figures[i].end:c.
 
 // isPartOfNext reports whether a figure and the next are a count and its whole, as in "57 of 82".
 func (c *figureCheck) isPartOfNext(i int) bool {
-	areCounts := i >= 0 && i+1 < len(c.figures) && c.figures[i].isCount() && c.figures[i+1].isCount()
+	areCounts := i >= 0 && i+1 < len(c.figures) && c.figures[i].isInteger() && c.figures[i+1].isInteger()
 	return areCounts && outOf().MatchString(c.gapAfter(i))
 }
 
 // missesItsShare reports whether a part of a whole that was shown is not the share beside them, as in "57 of 82 (63.4%)".
 func (c *figureCheck) missesItsShare(i int) bool {
-	if !c.isPartOfNext(i) || !c.isShown(c.figures[i+1]) {
+	if !c.isPartOfNext(i) {
 		return false
 	}
 	isShare := func(at int) bool { return at >= 0 && at < len(c.figures) && c.figures[at].unit.dimension == share }
@@ -99,7 +101,7 @@ func (c *figureCheck) missesItsShare(i int) bool {
 	}
 	written := given.roundedFrom(given.hedge).times(given.unit.size)
 	part := c.figures[i].value / c.figures[i+1].value
-	return !written.holds(part) && !written.holds(1-part)
+	return !written.holds(part) && !written.holds(1-part) && c.isShown(c.figures[i+1])
 }
 
 // isContradicted reports whether the text's own figures say that a count is wrong.

@@ -57,8 +57,7 @@ func (s stated) isOffsetFrom(near []figure) bool {
 func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	written := s.roundedFrom(s.hedge)
 	result := written
-	isQuotient := rate().MatchString(s.after(c.text)) || apiece().MatchString(s.after(c.text))
-	if s.isCommonCount() && !isQuotient {
+	if s.isCommonCount() && !s.isQuotient(c.text) {
 		result = interval{s.value, s.value} // Some quotient is near any such number.
 	}
 	if s.followsFrom(result, near) || s.unit.dimension == share && c.isShareOfAll(written.times(s.unit.size), near) {
@@ -83,6 +82,11 @@ func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 		}
 		return precision >= 1e3 && written.times(other.value).meets(shown)
 	})
+}
+
+func (s stated) isQuotient(text string) bool {
+	after := s.after(text)
+	return rate().MatchString(after) || apiece().MatchString(after)
 }
 
 // isAside is true of a rough length of time, size, share or fraction that has a checked figure near it to come from.
@@ -125,13 +129,13 @@ func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
 	if i == 0 || s.unit != plain || s.counts || s.named {
 		return false
 	}
-	last := c.figures[i-1]
 	isRepeat := func(earlier stated) bool {
 		return earlier.known && earlier.sentence == s.sentence && earlier.unit != plain && earlier.value == s.value
 	}
 	if slices.ContainsFunc(c.figures[max(i-nearby, 0):i], isRepeat) {
 		return true
 	}
+	last := c.figures[i-1]
 	if last.sentence != s.sentence || last.unit == plain || last.unit.dimension == share {
 		return false
 	}

@@ -187,5 +187,5 @@ const commonCounts = 100
 
 // isCommonCount is true of an exact whole number that is low enough to be met by chance. One in words was counted by eye.
 func (s stated) isCommonCount() bool {
-	return s.isCount() && isDigit(s.text[0]) && s.value < commonCounts
+	return s.isInteger() && isDigit(s.text[0]) && s.value < commonCounts
 }
