@@ -22,7 +22,13 @@ type recording struct {
 
 func (r recording) replay(t *testing.T, name string) *bench {
 	b := newBench(t)
-	lines := make([]string, r.Calls[0].Seen.Files[0].Lines)
+	length := 0
+	for _, call := range r.Calls {
+		for _, reading := range call.Seen.Files {
+			length = max(length, reading.Lines)
+		}
+	}
+	lines := make([]string, length)
 	for number, text := range r.Lines {
 		lines[number-1] = text
 	}

@@ -279,7 +279,7 @@ func (f figure) isContinuedBy(next figure, text string) bool {
 // opensRangeTo reports whether a number shares the unit of the next, as in "3.1–3.4 s".
 func (f figure) opensRangeTo(next figure, text string) bool {
 	areNumbers := f.kind == number && next.kind == number && f.unit == plain
-	return areNumbers && slices.Contains([]string{"-", "–", "~", "～", "to", "到", "至"}, strings.TrimSpace(text[f.end:next.start]))
+	return areNumbers && slices.Contains([]string{"-", "–", "~", "～", "to", "and", "到", "至"}, strings.TrimSpace(text[f.end:next.start]))
 }
 
 func (f figure) plus(next figure) figure {

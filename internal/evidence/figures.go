@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"nightjar/agent"
 )
@@ -12,6 +13,8 @@ import (
 type stated struct {
 	figure
 	hedge hedge
+	// zone has the offsets of the one that a clock is said to be in, if any.
+	zone []float64
 	// counts is true of a number of things, as in "7 requests", and named of one that follows its name, as in "exit code 2".
 	counts, named bool
 	// isAdvice is true in a program too.
@@ -45,7 +48,7 @@ func (s stated) problem() string {
 // figureCheck holds a text's figures against what its model was shown.
 type figureCheck struct {
 	knowledge
-	offsets []float64
+	zones   zones
 	text    string
 	figures []stated
 	// askedRows are those of tables that the question names.
@@ -77,10 +80,23 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 	isChecked := subjectOf(scope, text, mentions)
 	c.figures = slices.DeleteFunc(c.figures, func(s stated) bool { return !s.isClaim(text) || !isChecked(s) })
 	if len(c.figures) > 0 {
-		c.knowledge, c.offsets = shown.knowledge(), offsetsFor(scope.Input.Text+"\n"+text, scope.Input.Location())
+		c.knowledge = shown.knowledge()
 		c.askedRows = c.topics.rowsIn(scope.Input.Text)
 	}
 	return c
+}
+
+// placeClocks gives each clock its zone. Tools show times in the first one.
+func (c *figureCheck) placeClocks(tools, user *time.Location, shown shownTo) {
+	if !slices.ContainsFunc(c.figures, func(s stated) bool { return s.kind == clock }) {
+		return
+	}
+	c.zones = zonesOf(tools, user, shown, c.text)
+	for i, s := range c.figures {
+		if s.kind == clock {
+			c.figures[i].zone = c.zones.beside(s.figure, c.text)
+		}
+	}
 }
 
 // ownFigures leaves out those in citations, and in quotes of anything but a program or a log's line.
@@ -152,7 +168,7 @@ func (c *figureCheck) isIn(k *facts, s stated) bool {
 		}
 		return k.hasNumber(s.figure, s.roundedFrom(s.hedge))
 	case clock:
-		return k.hasClock(s.figure, s.hedge, c.offsets)
+		return k.clocks.has(s, c.zones)
 	}
 	return k.hasName(s.figure)
 }

@@ -25,7 +25,7 @@ func (c *figureCheck) learnCited(claims []*claim, lines cited) {
 	texts := slices.Collect(maps.Values(standing))
 	c.quoted.learn(texts...)
 	on := factsOf(texts...)
-	for a, b := range pairsOf(on.clocks) {
+	for a, b := range pairsOf(on.clocks.written) {
 		c.derived.amounts[duration] = append(c.derived.amounts[duration], between(a, b))
 	}
 	slices.Sort(c.derived.amounts[duration])
@@ -91,7 +91,9 @@ func (c *figureCheck) factsOn(claims []*claim, lines cited) *facts {
 	}
 	on := factsOf(texts...)
 	for _, cl := range claims {
-		on.clocks = append(on.clocks, c.derived.clocksBeside[place{cl.File, cl.From}]...)
+		for _, value := range c.derived.clocksBeside[place{cl.File, cl.From}] {
+			on.clocks.addZoneless(value)
+		}
 	}
 	on.sort()
 	return on
@@ -207,7 +209,7 @@ func (c *figureCheck) isInPeriod(on *facts, clocks []stated) bool {
 		}
 		length := math.Mod(to.value-from.value+secondsADay, secondsADay)
 		isAnEnd := slices.ContainsFunc(clocks, func(s stated) bool { return c.isIn(on, s) })
-		return isAnEnd || on.hasClockIn(interval{from.value, from.value + length}, c.offsets)
+		return isAnEnd || on.clocks.hasIn(interval{from.value, from.value + length}, from.zone, c.zones)
 	}
 	return false
 }

@@ -334,3 +334,15 @@ func TestAReportsFalseFigureIsNoSourceForTheAnswer(t *testing.T) {
 		t.Error(outcome.Answer)
 	}
 }
+
+func TestAClockMustBeRightForTheZoneThatIsNamedWithIt(t *testing.T) {
+	b := newBench(t)
+	b.upload("app.log", "2026-07-03T09:32:20Z ERROR disk full\n2026-07-03T12:47:05+02:00 INFO disk freed\n")
+	b.use("read_file", `{"path":"app.log"}`)
+	b.run.Input.Zone = "Europe/London"
+	b.expectMarks(
+		"It filled at 10:32 London time.", "It filled at 09:32^ London time.", "It filled at 10:32 your time.", "It filled at 10:32^ UTC.",
+		"It filled at 5:32 AM Eastern.", "It filled at 4:32 AM^ Eastern.", "It was full from 11:32 to 12:47 Berlin time.", "It was full from 10:32^ to 12:47 Berlin time.",
+		"北京时间 7 月 3 日 17:32 至 18:47 磁盘是满的。", "北京时间 7 月 3 日 17:32 至 12:47^ 磁盘是满的。", "It was freed at 12:47:05.", "It filled at 09:32 (10:32 BST).",
+	)
+}

@@ -68,7 +68,7 @@ func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	if isToTheSecond := amount.high-amount.low < 2*second; s.unit.dimension == duration && (len(clocks) == 1 || isToTheSecond) {
 		apart := amount.times(1 / second)
 		return slices.ContainsFunc(clocks, func(f figure) bool {
-			return apart.plus(f.value).meets(c.stated.clocks) || apart.negated().plus(f.value).meets(c.stated.clocks)
+			return apart.plus(f.value).meets(c.stated.clocks.written) || apart.negated().plus(f.value).meets(c.stated.clocks.written)
 		})
 	}
 	precision := s.value / (written.high - written.low)

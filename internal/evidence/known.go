@@ -12,7 +12,7 @@ type facts struct {
 	// amounts are by dimension, and written has every number without its unit. All are sorted.
 	amounts [dimensions][]float64
 	written []float64
-	clocks  []float64
+	clocks  clocks
 	has     [identifier + 1]bool
 	// series are those of the ids.
 	series map[string]bool
@@ -49,7 +49,7 @@ func (k *facts) add(text string, figures []figure) {
 		case identifier:
 			k.series[f.series()] = true
 		case clock:
-			k.clocks = append(k.clocks, f.value)
+			k.clocks.add(f, text)
 		case number:
 			k.written = append(k.written, f.value)
 			k.amounts[f.unit.dimension] = append(k.amounts[f.unit.dimension], f.amount())
@@ -68,7 +68,7 @@ func (k *facts) sort() {
 		slices.Sort(amounts)
 	}
 	slices.Sort(k.written)
-	slices.Sort(k.clocks)
+	k.clocks.sort()
 }
 
 // bareUnits returns those that a number without one may be in. A size is in bytes, unless a name such as heap_mb says otherwise.
@@ -113,31 +113,6 @@ func (f figure) readings(written interval) []interval {
 	}
 	const binary = 1.024
 	return []interval{amount, amount.times(binary), amount.times(binary * binary), amount.times(binary * binary * binary), amount.times(1 / binary), amount.times(1 / (binary * binary))}
-}
-
-// hasClock allows for a time that is cut or rounded, and for each of some offsets between zones, in seconds.
-func (k *facts) hasClock(f figure, h hedge, offsets []float64) bool {
-	early, late := f.step/2, f.step-0.5
-	if f.step == 1 || h == under {
-		early = f.step // Decimals may have been rounded up, and so may the seconds of "by 09:54".
-	} else if h != exact {
-		early, late = 150, 150
-	}
-	written := interval{f.value - early, f.value + late}
-	return k.hasClockIn(written, offsets) || f.eitherHalf && k.hasClockIn(written.plus(secondsADay/2), offsets)
-}
-
-const secondsADay = day / second
-
-func (k *facts) hasClockIn(period interval, offsets []float64) bool {
-	for _, offset := range offsets {
-		for _, days := range []float64{-secondsADay, 0, secondsADay} {
-			if period.plus(days - offset).meets(k.clocks) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // hasLike reports whether there is a figure of the same kind, or for an id of the same series.

@@ -11,6 +11,7 @@ import (
 
 // shownTo is all that a model has been told in a run.
 type shownTo struct {
+	question string
 	// said is the conversation, with what it recalls of earlier runs.
 	said []string
 	// asked are the arguments of calls that read files, which may hold a window or a threshold.
@@ -23,7 +24,7 @@ type shownTo struct {
 
 func newShownTo(scope agent.Scope) shownTo {
 	session := scope.Session
-	s := shownTo{said: slices.Concat(session.Memories, []string{session.Summary, scope.Input.Text})}
+	s := shownTo{question: scope.Input.Text, said: slices.Concat(session.Memories, []string{session.Summary, scope.Input.Text})}
 	for _, message := range session.Messages {
 		s.said = append(s.said, message.Content)
 	}

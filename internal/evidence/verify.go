@@ -71,6 +71,7 @@ func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, tex
 	lines := readCited(ctx, reader, session, claims)
 
 	figures := newFigureCheck(scope, told, text, quotes, mentions)
+	figures.placeClocks(reader.Options().Location(), scope.Input.Location(), told)
 	toldText := told.text()
 	for i, q := range quotes {
 		quotes[i].program = q.program || q.isName(toldText)
