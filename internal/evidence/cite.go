@@ -24,6 +24,8 @@ type claim struct {
 	problem string
 }
 
+func (c *claim) hasFailed() bool { return c.problem != "" }
+
 // mention is the place in a text of one or more claims, such as [app.log:40, 44].
 type mention struct {
 	start, end int

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"iter"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -15,6 +14,8 @@ type derived struct {
 	facts
 	// wholes are what a share may be of: all that was read, and the total of a column.
 	wholes []float64
+	// totals are how much each tool found, and the totals of columns.
+	totals map[float64]bool
 	// subtotals are the sums of some of a column's rows. They are many, and so near most numbers.
 	subtotals facts
 	// ofPairs are the differences of two counts in a row or a headline, and the sums and differences of two on cited lines.
@@ -25,22 +26,15 @@ type derived struct {
 	clocksBeside map[place][]float64
 }
 
-// maxColumns is how many of a table's are worked with.
-const maxColumns = 12
-
-func derive(results []result) *derived {
-	d := &derived{ofPairs: map[float64]bool{}, neighbours: map[[2]float64]bool{}, clocksBeside: map[place][]float64{}}
+func derive(results []result, shown *sources) *derived {
+	d := &derived{totals: map[float64]bool{}, ofPairs: map[float64]bool{}, neighbours: map[[2]float64]bool{}, clocksBeside: map[place][]float64{}}
+	d.addSources(shown.all)
 	for _, result := range results {
-		alike := map[string]float64{}
 		for _, line := range result.lines {
-			if line.isQuoted {
-				alike[firstWord(line.text)]++
-				continue
+			if !line.isQuoted {
+				d.addLine(line)
 			}
-			d.addLine(line)
 		}
-		d.addTable(result.rows())
-		d.amounts[count] = slices.AppendSeq(d.amounts[count], maps.Values(alike))
 	}
 	d.written = d.amounts[count] // A sum may be of days, or of anything else.
 	d.sort()
@@ -50,11 +44,10 @@ func derive(results []result) *derived {
 
 // addLine adds the time between the clocks on a line, and the share of each count in a breakdown such as "3 error, 97 info".
 func (d *derived) addLine(line resultLine) {
-	var clocks, counts []float64
+	clocks := line.valuesOf(clock)
+	var counts []float64
 	for _, f := range line.figures {
-		if f.kind == clock {
-			clocks = append(clocks, f.value)
-		} else if f.kind == number && f.unit == plain && !isLatency(line.text[:f.start]) {
+		if f.kind == number && f.unit == plain && !isLatency(line.text[:f.start]) {
 			counts = append(counts, f.value)
 		}
 	}
@@ -109,44 +102,22 @@ func between(a, b float64) float64 {
 	return min(apart, day-apart)
 }
 
-// addTable adds the sums of each column of numbers: of the rows that share a name, and in a short
-// table of its first rows, of its last, and of two neighbours.
-func (d *derived) addTable(rows [][]string) {
-	const maxShortRows = 20
-	if len(rows) < 3 {
-		return
-	}
-	for column := range min(len(rows[0]), maxColumns) {
-		values, byName := numbersIn(rows[1:], column)
-		sums := slices.Collect(maps.Values(byName))
-		total := sum(values)
-		for i := 1; i < len(values) && len(values) <= maxShortRows; i++ {
-			d.subtotals.amounts[count] = append(d.subtotals.amounts[count], sum(values[:i]), sum(values[i:]), values[i-1]+values[i])
-		}
-		d.amounts[count] = append(append(d.amounts[count], sums...), total)
-		d.wholes = append(d.wholes, total)
-	}
-}
-
-func numbersIn(rows [][]string, column int) (values []float64, byName map[string]float64) {
-	byName = map[string]float64{}
-	for _, row := range rows {
-		if column >= len(row) {
+// addSources adds the sums and the groups of tables, and how much each tool found.
+func (d *derived) addSources(all []*source) {
+	for _, one := range all {
+		if one.kind != number {
 			continue
 		}
-		if value, err := strconv.ParseFloat(row[column], 64); err == nil {
-			values = append(values, value)
-			for _, name := range row[:column] {
-				byName[name] += value
+		switch one.role {
+		case subtotal:
+			d.subtotals.amounts[count] = append(d.subtotals.amounts[count], one.value)
+		case grouped, combined:
+			d.amounts[count] = append(d.amounts[count], one.value)
+		case tally:
+			d.totals[one.value] = true
+			if one.row.isWorkedOut {
+				d.amounts[count], d.wholes = append(d.amounts[count], one.value), append(d.wholes, one.value)
 			}
 		}
 	}
-	return values, byName
-}
-
-func sum(values []float64) (total float64) {
-	for _, value := range values {
-		total += value
-	}
-	return total
 }

@@ -39,6 +39,9 @@ type figure struct {
 func (f figure) before(text string) string { return text[max(f.start-24, 0):f.start] }
 func (f figure) after(text string) string  { return text[f.end:min(f.end+60, len(text))] }
 
+// isWhole is true of a whole number with no unit.
+func (f figure) isWhole() bool { return f.kind == number && f.unit == plain && f.step == 1 }
+
 // findFigures returns those of a text, in order. Dates, line numbers and the like are none.
 func findFigures(text string) (all []figure) {
 	for at := 0; at < len(text); {
@@ -68,7 +71,8 @@ func isLetter(r rune) bool   { return r|0x20 >= 'a' && r|0x20 <= 'z' }
 func isWordByte(c byte) bool { return isDigit(c) || c == '_' || isLetter(rune(c)) }
 
 const (
-	month = `(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b`
+	month      = `(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b`
+	sourceFile = `\.(?:go|java|kt|py|[jt]sx?|rb|rs|cs|c|cpp|php)`
 	// maxFigure bounds the text in which one is looked for.
 	maxFigure = 120
 )
@@ -76,17 +80,18 @@ const (
 var (
 	// inBrackets matches a citation.
 	inBrackets = lazyRegexp(`^\[[^]\n]*[^\d\n]:\d+(?:-\d+)?]`)
-	date       = lazyRegexp(`^(?:\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
+	date       = lazyRegexp(`^(?:(?:0[1-9]|1[0-2])-[0-3]\d \||\d{4}[-/]\d\d?[-/]\d\d?T?|(?:19|20)\d\d-[01]\d\b|\d\d?/\d\d?/\d{4}|\d\d/` + month + `/\d{4}:?|\d{4} ?年|\d\d? ?[月日号]|` +
 		`(?:[0-2]?\d|3[01])(?:(?:[-–]| and | to )\d\d?)?(?:st|nd|rd|th)? (?:of )?` + month + `(?:,? \d{4}\b)?|\d+(?:st|nd|rd|th)\b)`)
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
-	label = lazyRegexp(`^(?:` + month + `\.? +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
-	// sourceLine matches what leads up to a place in a program, which only a log can have told: "Shift.java, line 118".
-	sourceLine = lazyRegexp(`\.(?:go|java|kt|py|[jt]sx?|rb|rs|cs|c|cpp|php)\W{1,3}(?:(?:at )?line |的?第 ?)$`)
-	ipv4       = lazyRegexp(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
-	ipv6       = lazyRegexp(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
-	mac        = lazyRegexp(`^(?i:(?:[0-9a-f]{2}:){5}[0-9a-f]{2})\b`)
+	label = lazyRegexp(`^(?:(?:` + month + `|(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)\.) +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
+	// sourceBefore and sourceAfter match a place in a program, which only a log can have told: "Shift.java, line 118" and "line 118 of Shift.java".
+	sourceBefore = lazyRegexp(sourceFile + `\W{1,3}(?:(?:at )?line |的?第 ?)$`)
+	sourceAfter  = lazyRegexp(`^ (?:of|in) (?:the same file|\W?[\w/.-]+` + sourceFile + `\b)`)
+	ipv4         = lazyRegexp(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
+	ipv6         = lazyRegexp(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)
+	mac          = lazyRegexp(`^(?i:(?:[0-9a-f]{2}:){5}[0-9a-f]{2})\b`)
 	// standard matches the words with many digits that are nobody's id.
-	standard = lazyRegexp(`(?i)^(?:(?:sha|aes|rsa|iso|rfc|cp|windows|int|uint|float|http|tls|tlsv|cve|p)-?[\d.-]+|ed25519|x\.?509|x86.64|[\d.]+x|\d+-\pL+)$`)
+	standard = lazyRegexp(`(?i)^(?:(?:sha|aes|rsa|iso|rfc|cp|windows|int|uint|float|http|tls|tlsv|cve)-?[\d.-]+|p(?:\d\d|999)(?:\.\d+)?|p-(?:256|384|521)|ed25519|x\.?509|x86.64|[\d.]+x|\d+-\pL+)$`)
 )
 
 // figureAt reads what starts at a place. Whatever its kind, its text is what was read.
@@ -148,6 +153,14 @@ func (f figure) isHash() bool {
 
 func digitsIn(text string) int { return len(text) - len(strings.Map(withoutDigits, text)) }
 
+// bareName is without the "v" of a version.
+func (f figure) bareName() string {
+	if strings.Contains(f.text, ".") {
+		return strings.TrimPrefix(f.text, "v")
+	}
+	return f.text
+}
+
 // series is what an id shares with its like: "web-" for web-2, and "inv-" for INV-25122.
 func (f figure) series() string { return f.text[:max(strings.IndexAny(f.text, "0123456789"), 0)] }
 
@@ -186,17 +199,31 @@ func numeral(rest, before string) (f figure, found bool) {
 	} else if found {
 		return f, true
 	}
+	if hour := bareHour().FindString(rest); mark == '点' && hour != "" {
+		return figure{text: hour}, true
+	}
 	if mark == 'h' || mark == 'm' {
 		if f, found = joinedDurationAt(rest); found {
 			return f, true
 		}
 	}
 	f, found = numberAt(rest)
-	isLabelled := found && f.unit == plain && endsInLabel(before) && !sourceLine().MatchString(before)
+	isLabelled := found && f.unit == plain && endsInLabel(before) && !isInProgram(before, rest[len(f.text):]) && !isGiven(f, before)
 	if isFragment := strings.HasSuffix(before, " ."); isLabelled || isFragment {
 		f.kind = noFigure
 	}
 	return f, found
+}
+
+// isInProgram reports whether the words on each side of a line's number name a program's file.
+func isInProgram(before, after string) bool {
+	return sourceBefore().MatchString(before) || sourceAfter().MatchString(after)
+}
+
+// isGiven is true of "the first 57" and "PR #812", which no one would choose as they do "the first 10" and "cause #2".
+func isGiven(f figure, before string) bool {
+	isOdd := math.Mod(f.value, 5) != 0 && (strings.HasSuffix(before, "first ") || strings.HasSuffix(before, "last "))
+	return f.value > 12 && (isOdd || strings.HasSuffix(before, "#"))
 }
 
 // endsInLabel tries only the last word or sign, since most numbers have no label.
@@ -209,6 +236,9 @@ func endsInLabel(before string) bool {
 	}
 	return label().MatchString(before[start:])
 }
+
+// bareHour matches 11 点, which is too rough to check.
+var bareHour = lazyRegexp(`^\d\d? ?点`)
 
 var clockText = lazyRegexp(`^(\d\d?)(?:[:：](\d\d)(?::(\d\d)(?:[.,]\d+)?)?Z?| ?[点时] ?(\d\d?) ?分(?: ?(\d\d?) ?秒)?)(?: ?([apAP])\.?[mM]\b)?`)
 

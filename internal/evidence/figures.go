@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,8 @@ type stated struct {
 	known  bool
 	// isContradicted is true if the text's own figures say that it is wrong.
 	isContradicted bool
+	// isDoubted is true if tools showed another value for what it is said of.
+	isDoubted bool
 }
 
 // isReply is true of the figure that an answer starts with, which is of what the question asks.
@@ -34,13 +37,16 @@ func (s stated) isReply() bool { return s.opensSentence && s.sentence.start == 0
 
 // isInteger is true of an exact whole number with no unit and no name.
 func (s stated) isInteger() bool {
-	return s.kind == number && s.unit == plain && s.step == 1 && s.hedge == exact && !s.named
+	return s.isWhole() && s.hedge == exact && !s.named
 }
 
 // problem tells the model why a figure failed.
 func (s stated) problem() string {
 	if s.isContradicted {
 		return "it does not agree with the parts or the share that you give for it"
+	}
+	if s.isDoubted {
+		return "no tool has shown this figure for what you say it of"
 	}
 	return "no tool has shown this figure"
 }
@@ -51,8 +57,9 @@ type figureCheck struct {
 	zones   zones
 	text    string
 	figures []stated
-	// askedRows are those of tables that the question names.
-	askedRows []string
+	// asked are the words of the question.
+	asked      words
+	asksForTop bool
 }
 
 // newFigureCheck has no figures if the text is not about files.
@@ -71,7 +78,7 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 		isFirst := i == 0 || c.figures[i-1].sentence != s.sentence
 		s.opensSentence = isFirst && s.start-s.sentence.start <= len("There were **")
 		isSupposed := s.start >= s.sentence.claimEnd && !s.isCitedClock(text, mentions)
-		s.isAdvice = s.isAdvice || isSupposed || s.isSetting(text)
+		s.isAdvice = s.isAdvice || (isSupposed || s.isSetting(text)) && !s.isDefinite(text)
 		if s.kind == number && s.unit == plain {
 			s.named = nameBefore().MatchString(s.before(text))
 			s.counts = !s.named && s.hedge == exact && s.isOfThings(text)
@@ -81,7 +88,7 @@ func newFigureCheck(scope agent.Scope, shown shownTo, text string, quotes []quot
 	c.figures = slices.DeleteFunc(c.figures, func(s stated) bool { return !s.isClaim(text) || !isChecked(s) })
 	if len(c.figures) > 0 {
 		c.knowledge = shown.knowledge()
-		c.askedRows = c.topics.rowsIn(scope.Input.Text)
+		c.asked, c.asksForTop = wordsSaidIn(shown.question), superlative().MatchString(shown.question)
 	}
 	return c
 }
@@ -120,7 +127,7 @@ func ownFigures(text string, quotes []quotation, mentions []mention) (own []stat
 }
 
 var (
-	nameBefore = lazyRegexp(`(?i)(?:\b(?:code|status|version|port|[up]id)|码|版本|端口)[是为 *]*$`)
+	nameBefore = lazyRegexp(`(?i)(?:\b(?:code|status|version|port|[up]?id|goroutine)|码|版本|端口|进程)[是为 *]*$|#$`)
 	rateBefore = lazyRegexp(`(?i)(?:\bper|\bevery|\b\d in|\b(?:1|one) \w+ in|每隔?|每(?:秒|分|小时|天)\p{Han}{0,4}) ?$`)
 	// denial matches what leads up to a figure that is said to be absent: "no 500s or ".
 	denial   = lazyRegexp(`(?i)(?:\bno|没有(?:发现|出现)?|未见) ?(?:\d+s?(?:,| ?or| ?[或和、]) ?)*$`)
@@ -157,7 +164,9 @@ func (f figure) isTarget() bool {
 	if f.kind == address {
 		return !strings.Contains(f.text, "@") && !slices.Contains([]string{"0.0.0.0", "127.0.0.1", "1.1.1.1", "8.8.8.8"}, f.text)
 	}
-	return f.kind == identifier && !f.isNumbered() && !strings.Contains(f.text, ".")
+	const fewestDigits = 7 // of a number that is an id
+	isLongNumber := f.isWhole() && digitsIn(strings.TrimRight(f.text, "0")) >= fewestDigits && !strings.Contains(f.text, ",") && !isConversion(f.value)
+	return isLongNumber || f.kind == identifier && !f.isNumbered() && !strings.Contains(f.text, ".")
 }
 
 func (c *figureCheck) isIn(k *facts, s stated) bool {
@@ -179,10 +188,25 @@ func (c *figureCheck) isCounted(s stated) bool {
 		return c.tallies[int(s.value)]
 	case c.isIn(c.stated, s):
 		return true
+	case s.kind == clock:
+		return c.isShownHour(s)
 	case s.kind != number:
 		return false
 	}
 	return c.isIn(&c.derived.facts, s) || c.isSubtotal(s)
+}
+
+// bound matches what makes a clock one that others only lie beyond.
+var bound = lazyRegexp(`(?i)\b(?:after|before|past) $`)
+
+// isShownHour allows 14:00 for a table's hour 14, and "after 22:00" for times in the hour beside it.
+func (c *figureCheck) isShownHour(s stated) bool {
+	const anHour = hour / second
+	if s.step == 1 || math.Mod(s.value, anHour) != 0 {
+		return false
+	}
+	isBound := bound().MatchString(s.before(c.text)) && c.stated.clocks.hasIn(interval{s.value - anHour, s.value + anHour}, s.zone, c.zones)
+	return isBound || c.sources.hours[s.value/anHour]
 }
 
 // isSubtotal allows the sum of some rows where the text takes rows together: in its own clause, for a common count.
@@ -203,7 +227,7 @@ var addsRows = lazyRegexp(`(?i)\b(?:top|first|last|other|rest|remaining|both|two
 
 // isOnALine allows a count no rounding, since lines are full of ports and ids that are near any.
 func (c *figureCheck) isOnALine(s stated) bool {
-	if s.kind == number && s.unit == plain && s.step == 1 {
+	if s.isWhole() {
 		_, isCopied := slices.BinarySearch(c.quoted.written, s.value)
 		return isCopied && (!s.counts || interval{s.value, s.value}.meets(c.quoted.amounts[count]))
 	}
@@ -229,11 +253,7 @@ func (c *figureCheck) isName(s stated) bool {
 	return wasShown(name+" "+s.text+".") || isProper && wasShown(name+s.text)
 }
 
-// isShown reports whether a figure was shown, and of what the text gives it for.
-func (c *figureCheck) isShown(s stated) bool {
-	isAnywhere := c.isCounted(s) || c.isOnALine(s) || c.isName(s)
-	return isAnywhere && !c.isMisplaced(s)
-}
+func (c *figureCheck) isShown(s stated) bool { return c.isCounted(s) || c.isOnALine(s) || c.isName(s) }
 
 // unknown returns the figures that were neither shown nor follow from those that were. What is left when ctx ends is unknown.
 func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
@@ -257,5 +277,18 @@ func (c *figureCheck) unknown(ctx context.Context) (failed []stated) {
 			failed = append(failed, s)
 		}
 	}
+	return failed
+}
+
+// failed returns the figures that are unknown or doubted, in order.
+func (c *figureCheck) failed(ctx context.Context, mentions []mention) []stated {
+	failed := c.unknown(ctx)
+	for w := range c.weigh(ctx, mentions, failed) {
+		w.isDoubted = w.doubt() > maxDoubt
+		if w.isDoubted {
+			failed = append(failed, w.stated)
+		}
+	}
+	slices.SortFunc(failed, func(a, b stated) int { return a.start - b.start })
 	return failed
 }

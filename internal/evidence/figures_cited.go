@@ -10,6 +10,10 @@ import (
 // example matches what makes a citation one of many lines, and no source of the figures before it.
 var example = lazyRegexp(`(?i)(?:(?:e\.g\.|\b(?:such as|like|example|first|last)\b)|例如|比如|首次|最早)[^\d\n]{0,12}$`)
 
+func (m mention) isExample(text string) bool {
+	return example().MatchString(text[max(m.start-24, 0):m.start])
+}
+
 // learnCited takes the lines of the claims that stand as shown, since that may have been in an earlier run.
 // A reader also sees what parts their times and their counts.
 func (c *figureCheck) learnCited(claims []*claim, lines cited) {
@@ -43,12 +47,11 @@ func (c *figureCheck) checkCited(mentions []mention, lines cited) {
 		group, mentions = c.joined(mentions)
 		var given []stated
 		given, figures = c.givenAs(group, mentions, figures)
-		hasFailed := slices.ContainsFunc(group.claims, func(cl *claim) bool { return cl.problem != "" })
-		if len(given) == 0 || hasFailed || example().MatchString(c.text[max(group.start-24, 0):group.start]) {
+		hasFailed := slices.ContainsFunc(group.claims, (*claim).hasFailed)
+		if len(given) == 0 || hasFailed || group.isExample(c.text) {
 			continue
 		}
-		on, inClause := c.factsOn(group.claims, lines), c.inClauseOf(group, given)
-		if absent := append(c.absentFrom(on, given, inClause), c.miscitedCounts(group, on, inClause)...); len(absent) > 0 {
+		if absent := c.absentFrom(c.factsOn(group.claims, lines), given, c.inClauseOf(group, given)); len(absent) > 0 {
 			for _, cl := range group.claims {
 				cl.problem = c.text[absent[0].start:absent[0].end] + " is not on those lines"
 			}
@@ -140,41 +143,6 @@ func (c *figureCheck) absentFrom(on *facts, inSentence, inClause []stated) []sta
 		}
 	}
 	return nil
-}
-
-// clockIn matches a time between a count and a citation, which is then the time's.
-var clockIn = lazyRegexp(`\d:\d\d`)
-
-// miscitedCounts returns the counts that stand beside a citation in place of one that its lines
-// have, or that a tool gave them: the 30 of "after 30 failures", where the line says 25.
-func (c *figureCheck) miscitedCounts(m mention, on *facts, inClause []stated) []stated {
-	own, size := slices.Clone(on.amounts[count]), 0
-	for _, cl := range m.claims {
-		own = append(own, c.topics.ofLine[place{cl.File, cl.From}]...)
-		size += cl.To - cl.From + 1
-	}
-	isOwn, unused := setOf(own), setOf(own)
-	for _, s := range inClause {
-		delete(unused, s.value)
-	}
-	maps.DeleteFunc(unused, func(value float64, _ bool) bool { return value >= commonCounts })
-	return slices.DeleteFunc(slices.Clone(inClause), func(s stated) bool {
-		if len(unused) == 0 || !s.isCommonCount() || isOwn[s.value] || s.value == float64(size) {
-			return true
-		}
-		_, after := s.surroundings(c.text)
-		gap := after[:min(max(m.start-s.end, 0), len(after))]
-		isApart := strings.Contains(gap, ": ") || strings.Contains(gap, "：") || clockIn().MatchString(gap) || !s.isReply() && clauseEnd().MatchString(gap)
-		return isApart || c.isOfItsWords(s) || c.topics.overall[s.value] || c.isAddedUp(s, nil)
-	})
-}
-
-func setOf(values []float64) map[float64]bool {
-	set := map[float64]bool{}
-	for _, value := range values {
-		set[value] = true
-	}
-	return set
 }
 
 // takenFromLines keeps the numbers that only lines hold, and no tool's count. A measure may be set

@@ -106,5 +106,29 @@ func (c *figureCheck) missesItsShare(i int) bool {
 
 // isContradicted reports whether the text's own figures say that a count is wrong.
 func (c *figureCheck) isContradicted(i int) bool {
-	return c.isMiscounted(c.figures[i]) || c.missesItsParts(i) || c.missesItsShare(i)
+	return c.missesItsList(c.figures[i]) || c.missesItsParts(i) || c.missesItsShare(i)
+}
+
+var (
+	// listLead matches what may part a count from the list of all that it counts: a few words and a colon.
+	listLead = lazyRegexp(`^[^\d两三四五六七八九十:：,，。.(（\n]{0,40}(?:: |:\n|：)`)
+	// oneName matches an item that is only a name in code, an id or a time.
+	oneName = lazyRegexp("^ ?(?:`[^`]+`|[\\w.:-]*\\d[\\w.:-]*\\w)[.。]?\\s*$")
+)
+
+// namesListedAfter returns how many a count introduces, as in "2 hosts: web-1 and web-2". It is 0 if what follows is no such list.
+func (c *figureCheck) namesListedAfter(s stated) float64 {
+	if !s.isInteger() || !listLead().MatchString(s.after(c.text)) {
+		return 0
+	}
+	items := itemsAfter(c.text, s)
+	if len(items) < 2 || slices.ContainsFunc(items, func(item string) bool { return !oneName().MatchString(item) }) {
+		return 0
+	}
+	return float64(len(items))
+}
+
+func (c *figureCheck) missesItsList(s stated) bool {
+	listed := c.namesListedAfter(s)
+	return s.isSmall() && s.opensSentence && listed > 0 && listed != s.value
 }

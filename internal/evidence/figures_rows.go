@@ -9,12 +9,14 @@ import (
 func (c *figureCheck) rowsNamedBy(s stated) (rows [][]float64) {
 	const few = 4
 	before, after := s.surroundings(c.text)
-	names := append(c.topics.rowsIn(before+" "+after), c.askedRows...)
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		rows = append(rows, c.topics.ofRow[name][:min(len(c.topics.ofRow[name]), few)]...)
+	said := wordsSaidIn(before + " " + after)
+	maps.Copy(said, c.asked)
+	for _, r := range c.sources.keyed {
+		if len(rows) < few && r.key.areAllIn(said) {
+			rows = append(rows, r.numbers)
+		}
 	}
-	return rows[:min(len(rows), few)]
+	return rows
 }
 
 // leavesOut matches the words with which a text speaks of all rows but some.
@@ -26,27 +28,41 @@ var partOfWhole = lazyRegexp(`\d of (?:\w+ )?\d`)
 // isOfNamedRows allows a share or a sum within a row that the text names, the sum of such rows, and what one leaves of a total.
 func (c *figureCheck) isOfNamedRows(s stated) bool {
 	rows := c.rowsNamedBy(s)
-	before, after := s.surroundings(c.text)
+	before, _ := s.surroundings(c.text)
 	if s.unit != plain {
 		isLoneShare := s.unit.dimension == share && !partOfWhole().MatchString(before)
 		return isLoneShare && slices.ContainsFunc(rows, func(row []float64) bool { return c.isShareIn(row, s) })
 	}
-	isRest := leavesOut().MatchString(before + after)
-	columns := map[int]float64{}
 	for _, row := range rows {
-		for column, value := range row {
-			columns[column] += value
-			if isRest && c.topics.overall[s.value+value] {
-				return true
-			}
-		}
 		for a, b := range pairsOf(row) {
 			if a+b == s.value && !s.isCommonCount() {
 				return true
 			}
 		}
 	}
-	return slices.Contains(slices.Collect(maps.Values(columns)), s.value)
+	return c.combinesNamedRows(s)
+}
+
+// combinesNamedRows allows "Acme and Delta placed 104", and "without Birch there were 151".
+func (c *figureCheck) combinesNamedRows(s stated) bool {
+	rows := c.rowsNamedBy(s)
+	before, after := s.surroundings(c.text)
+	isRest := leavesOut().MatchString(before + after)
+	columns := map[int][]float64{}
+	for _, row := range rows {
+		for column, value := range row {
+			if isRest && c.derived.totals[s.value+value] {
+				return true
+			}
+			columns[column] = append(columns[column], value)
+		}
+	}
+	for _, values := range columns {
+		if sum(values) == s.value && !slices.Contains(values, s.value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *figureCheck) isShareIn(row []float64, s stated) bool {
@@ -67,7 +83,7 @@ func (c *figureCheck) isRemainder(s stated, near []figure) bool {
 	inRows := slices.Concat(c.rowsNamedBy(s)...)
 	isOtherPart := func(f figure) bool {
 		isOfRow := slices.Contains(inRows, f.value+s.value) || slices.Contains(inRows, f.value) && slices.Contains(inRows, f.value-s.value)
-		isOfTotal := c.topics.overall[s.value+f.value] || f.value-s.value > largestSmall && c.topics.overall[f.value-s.value]
+		isOfTotal := c.derived.totals[s.value+f.value] || f.value-s.value > largestSmall && c.derived.totals[f.value-s.value]
 		isOfAnyRow := c.derived.neighbours[[2]float64{f.value, s.value - f.value}]
 		return f.kind == number && f.unit == plain && (isOfRow || (isOfTotal || isOfAnyRow) && !s.isCommonCount())
 	}

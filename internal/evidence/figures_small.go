@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -12,20 +11,20 @@ import (
 const largestSmall = 10
 
 func (f figure) isSmall() bool {
-	return f.kind == number && f.unit == plain && f.step == 1 && f.value <= largestSmall
+	return f.isWhole() && f.value <= largestSmall
 }
 
-// spelt has no "one", which is more often a pronoun.
+// spelt has no "one" and no "two", which more often point at things than count them.
 var spelt = map[string]float64{
-	"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
-	"两": 2, "三": 3, "四": 4, "五": 5, "六": 6, "七": 7, "八": 8, "九": 9, "十": 10,
+	"three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
+	"三": 3, "四": 4, "五": 5, "六": 6, "七": 7, "八": 8, "九": 9, "十": 10,
 }
 
 // speltNumber reads a word as a small number, unless it ends a longer one, as in 十三.
 func speltNumber(word, before string) figure {
 	value := spelt[strings.ToLower(word)]
 	previous, _ := utf8.DecodeLastRuneInString(before)
-	if value == 0 || strings.ContainsRune("一二两三四五六七八九十百千几数", previous) || endsInLabel(before) {
+	if value == 0 || strings.ContainsRune("一二两三四五六七八九十百千几数周期", previous) || endsInLabel(before) {
 		return figure{text: word}
 	}
 	return figure{kind: number, text: word, value: value, step: 1}
@@ -49,7 +48,7 @@ var (
 )
 
 // things matches any plural, and any of the words that Chinese counts with.
-var things = lazyRegexp(`^\** (?:[a-z][\w-]{2,} )?[a-z]{3,}s\b|^\** ?[个条次张笔单台名位]`)
+var things = lazyRegexp(`^\** (?:[a-z][\w-]{2,} )?[a-z]{3,}s\b|^\** ?[个条次张笔单台名位封件趟]`)
 
 // isOfThings reports whether a number counts something. A small one may count the text's own points, so it must count what files hold.
 func (f figure) isOfThings(text string) bool {
@@ -79,39 +78,13 @@ func (t *tallies) add(values ...float64) {
 	}
 }
 
-func (t *tallies) addResult(lines []resultLine) {
-	// alike counts the lines of each level, those that differ only in their numbers, and the rows that share a cell.
-	alike := map[string]float64{}
-	for _, line := range lines {
-		if line.isQuoted {
-			alike[strings.Map(withoutDigits, line.text)]++
-			alike[severityOf(line.text)]++
-		}
-		for _, f := range line.figures {
-			if f.isSmall() && !isFurniture(f, line.text) {
-				t.add(f.value)
-			}
-		}
-		for _, cell := range line.cells {
-			alike[cell]++
+func (t *tallies) addSources(all []*source) {
+	for _, one := range all {
+		isSaid := one.role == mentioned && !one.row.isOfFile && len(one.row.words) > 0
+		if one.isWhole() && (isSaid || slices.Contains([]role{tally, cell, counted, grouped}, one.role)) {
+			t.add(one.value)
 		}
 	}
-	t.add(slices.Collect(maps.Values(alike))...)
-}
-
-// isFurniture is true of the numbers on a tool's line that count nothing in a file.
-func isFurniture(f figure, line string) bool {
-	isIndex := f.start == 0 && strings.HasPrefix(line[f.end:], ". ")
-	return isIndex || strings.HasPrefix(line, "Shown: ") || strings.HasPrefix(line[f.end:], " pattern") || isLatency(line[:f.start])
-}
-
-func severityOf(line string) string {
-	for _, level := range []string{"WARN", "ERROR", "FATAL", "FAIL"} {
-		if strings.Contains(line, level) {
-			return level
-		}
-	}
-	return ""
 }
 
 // isAddedUp allows a small count that the text itself spells out, or that is the sum or the difference of two nearby.
@@ -156,40 +129,12 @@ func itemsAfter(text string, s stated) (items []string) {
 	return nil
 }
 
-var (
-	// listLead matches what may part a count from the list of all that it counts: a few words and a colon.
-	listLead = lazyRegexp(`^[^\d两三四五六七八九十:：,，。.(（\n]{0,40}(?:: |:\n|：)`)
-	// particular matches what makes an item one thing: a name in code, a citation, an id or a time.
-	particular = lazyRegexp("[`[\\d]")
-)
-
-// isMiscounted reports whether a small count introduces a list of another length, whose own counts do not add up to it either.
-func (c *figureCheck) isMiscounted(s stated) bool {
-	if !s.isSmall() || s.hedge != exact || s.named || !s.opensSentence || !listLead().MatchString(s.after(c.text)) {
-		return false
-	}
-	items := itemsAfter(c.text, s)
-	if isWorking := len(items) == 2 && isDifference(s.value, findFigures(items[0]), findFigures(items[1])); isWorking {
-		return false
-	}
-	total := 0.0
-	for _, item := range items {
-		if !particular().MatchString(item) {
-			return false
-		}
-		figures := findFigures(item)
-		if at := slices.IndexFunc(figures, figure.isSmall); at >= 0 {
-			total += figures[at].value
-		} else {
-			total++
-		}
-	}
-	return len(items) > 1 && float64(len(items)) != s.value && total != s.value
-}
-
-// isDifference reports whether a count is what the first figure of one item leaves of another's, as in "9 are left: 46 planned, 37 done".
-func isDifference(value float64, one, other []figure) bool {
-	return len(one) > 0 && len(other) > 0 && math.Abs(one[0].value-other[0].value) == value
-}
-
 var listOpening = lazyRegexp(`: |[：(（]`)
+
+// commonCounts bounds the numbers that almost any result has.
+const commonCounts = 100
+
+// isCommonCount is true of an exact whole number that is low enough to be met by chance. One in words was counted by eye.
+func (s stated) isCommonCount() bool {
+	return s.isInteger() && isDigit(s.text[0]) && s.value < commonCounts
+}

@@ -149,7 +149,7 @@ func TestACountMustHaveBeenShownOfWhatItIsGivenFor(t *testing.T) {
 	b := shop(t)
 	b.expectMarks(
 		"Birch placed 31 orders, and Cedar 47.", "Birch placed 47^ orders.", "| acme | 85 |\n| birch | 19^ |", "- 404: 31\n- 503: 85^",
-		"Acme placed 85 of the 182.", "It opened after 25 failures [shop.log:1].", "It opened after 31 failures [shop.log:1]^.",
+		"Acme placed 85 of the 182.", "It opened after 25 failures [shop.log:1].", "It opened after 31^ failures [shop.log:1].",
 		"2 customers failed: `birch` and `cedar`.", "4^ customers failed: `birch` and `cedar`.",
 	)
 	b.run.Input.Text = "Birch 下了多少单？"
@@ -345,4 +345,64 @@ func TestAClockMustBeRightForTheZoneThatIsNamedWithIt(t *testing.T) {
 		"It filled at 5:32 AM Eastern.", "It filled at 4:32 AM^ Eastern.", "It was full from 11:32 to 12:47 Berlin time.", "It was full from 10:32^ to 12:47 Berlin time.",
 		"北京时间 7 月 3 日 17:32 至 18:47 磁盘是满的。", "北京时间 7 月 3 日 17:32 至 12:47^ 磁盘是满的。", "It was freed at 12:47:05.", "It filled at 09:32 (10:32 BST).",
 	)
+}
+
+// nightShift has shown tables in which each count, time and address has several like it.
+func nightShift(t *testing.T) *bench {
+	b := newBench(t)
+	var log strings.Builder
+	for i, source := range []struct {
+		address, user string
+		failures      int
+	}{{"192.0.2.7", "root", 63}, {"192.0.2.8", "admin", 58}, {"192.0.2.9", "guest", 41}} {
+		for n := range source.failures {
+			fmt.Fprintf(&log, "2026-03-03T0%d:%02d:%02dZ ERROR login failed client=%s user=%s\n", i+1, 11+n/2, 7+i+n%2*30, source.address, source.user)
+		}
+	}
+	b.upload("auth.log", log.String())
+	b.use("analyze_log", `{"path":"auth.log"}`)
+	b.use("query", `{"sql":"SELECT client, count(*) n, min(time) first, max(time) last FROM events GROUP BY 1","paths":["auth.log"]}`)
+	return b
+}
+
+func TestAFigureThatWasShownForSomethingElseIsSentBack(t *testing.T) {
+	b := nightShift(t)
+	b.expectMarks("192.0.2.8 failed 58 times, from 02:11:08 to 02:39:38.", "192.0.2.7 最多，失败 63 次。", "It began at 01:11:07 [auth.log:1].")
+	for _, text := range []string{
+		"192.0.2.8 failed 63 times.", "192.0.2.8 失败了 63 次。", "192.0.2.8 first failed at 03:11:09.",
+		"| Address | Failures |\n|---|---|\n| 192.0.2.7 | 58 |\n| 192.0.2.9 | 41 |", "192.0.2.9 failed most, 63 times from 01:11:07.",
+	} {
+		if outcome, objection := b.answer(text); !strings.Contains(objection, "for what you say it of") || !strings.Contains(outcome.Answer, evidence.Unverified) {
+			t.Errorf("%s\n%s", outcome.Answer, objection)
+		}
+	}
+}
+
+func TestAFigureOfTheConversationIsNotHeldAgainstThisRunsResults(t *testing.T) {
+	b := nightShift(t)
+	b.session.Messages = []agent.Message{{Role: agent.RoleAssistant, Content: "Yesterday 192.0.2.8 failed 63 times."}}
+	b.expectMarks("192.0.2.8 failed 63 times the day before.")
+}
+
+func TestAFactWithinAdviceIsChecked(t *testing.T) {
+	nightShift(t).expectMarks(
+		"Check the 162 failed logins.", "Check the 177^ failed logins.", "Look at them all, including 23^ requests from guest.",
+		"Allow 20 attempts, or 64 requests.", "They used it to send 312^ emails.",
+	)
+}
+
+func TestAnIDIsCheckedWhateverItLooksLike(t *testing.T) {
+	b := newBench(t)
+	b.upload("ci.log", "09:00:07 PR #812 for pump P-102, van V07, artifact 2260418837, at src/cart.ts:134\n")
+	b.use("read_file", `{"path":"ci.log"}`)
+	b.expectMarks(
+		"It is PR #812, on P-102 and V07.", "It is PR #821^.", "It is P-109^.", "It is V00^.", "Try artifact 2260418837.", "Try artifact 2260418873^.",
+		"It is at line 134 of `src/cart.ts`.", "It is at line 143^ of `src/cart.ts`.",
+	)
+}
+
+func TestAnHourOrAStepThatATableImpliesIsNoAlarm(t *testing.T) {
+	b := nightShift(t)
+	b.use("query", `{"sql":"SELECT strftime('%H', time) hour, count(*) FROM events GROUP BY 1","paths":["auth.log"]}`)
+	b.expectMarks("There were 58 in the 02:00 hour.", "There were 41 from 03:00 to 04:00.", "It was worst at 07:00^.", "凌晨 17 点前后没有记录。")
 }

@@ -11,7 +11,7 @@ func (c *figureCheck) follows(i int) bool {
 	near := c.knownNear(i)
 	switch {
 	case s.kind == clock:
-		return s.isOffsetFrom(near)
+		return s.isOffsetFrom(near) || c.endsAStep(i)
 	case c.isSumOfParts(i):
 		return true
 	case s.kind != number || s.isContradicted:
@@ -24,19 +24,14 @@ func (c *figureCheck) follows(i int) bool {
 	return s.isAside(i, near) || c.isRemainder(s, near) || c.isOfNamedRows(s) || c.isWorkedOut(s, near)
 }
 
-// operandsOf says what a figure may be worked out from. For a row's count, that is only the rest of its sentence.
-func (c *figureCheck) operandsOf(result stated) func(stated) bool {
-	isOfRow := c.isMisplaced(result)
-	return func(s stated) bool { return s.known && !s.named && (!isOfRow || s.sentence == result.sentence) }
-}
+func (s stated) isOperand() bool { return s.known && !s.named }
 
 // nearby is how many figures away one is still near another.
 const nearby = 6
 
 func (c *figureCheck) knownNear(i int) (near []figure) {
-	isOperand := c.operandsOf(c.figures[i])
 	for _, s := range c.figures[max(i-nearby, 0):min(i+nearby+1, len(c.figures))] {
-		if isOperand(s) {
+		if s.isOperand() {
 			near = append(near, s.figure)
 		}
 	}
@@ -52,6 +47,16 @@ func (s stated) isOffsetFrom(near []figure) bool {
 	})
 }
 
+// endsAStep allows the 12:00 of "11:00–12:00", where a series was shown by the start of each step.
+func (c *figureCheck) endsAStep(i int) bool {
+	if i == 0 || c.figures[i-1].kind != clock || !c.figures[i-1].known || !closesBefore().MatchString(c.figures[i].before(c.text)) {
+		return false
+	}
+	from, to := c.figures[i-1], c.figures[i]
+	step := between(from.value, to.value)
+	return from.step > 1 && slices.Contains([]float64{5, 10, 15, 30, 60}, step/minute) && math.Mod(from.value*second, step) == 0
+}
+
 // isWorkedOut allows one step of arithmetic on the figures nearby. One operand may be a tool's
 // instead, where the result is a share or a length of time, or too precise to be met by chance.
 func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
@@ -65,7 +70,7 @@ func (c *figureCheck) isWorkedOut(s stated, near []figure) bool {
 	}
 	amount, shown := written.times(s.unit.size), c.stated.amounts[count]
 	clocks := slices.DeleteFunc(slices.Clone(near), func(f figure) bool { return f.kind != clock })
-	if isToTheSecond := amount.high-amount.low < 2*second; s.unit.dimension == duration && (len(clocks) == 1 || isToTheSecond) {
+	if isToTheSecond := amount.high-amount.low < 2*second; s.unit.dimension == duration && (len(clocks) <= 2 || isToTheSecond) {
 		apart := amount.times(1 / second)
 		return slices.ContainsFunc(clocks, func(f figure) bool {
 			return apart.plus(f.value).meets(c.stated.clocks.written) || apart.negated().plus(f.value).meets(c.stated.clocks.written)
@@ -104,11 +109,11 @@ func (s stated) isAside(i int, near []figure) bool {
 func (c *figureCheck) isTotal(i int) bool {
 	const reach = 12
 	s := c.figures[i]
-	isOperand, written := c.operandsOf(s), s.roundedFrom(s.hedge)
+	written := s.roundedFrom(s.hedge)
 	for _, step := range []int{-1, 1} {
 		total, small := 0.0, 0.0
 		for at := i + step; at >= max(i-reach, 0) && at < min(i+reach, len(c.figures)); at += step {
-			if part := c.figures[at]; isOperand(part) && part.kind == number && part.unit == s.unit {
+			if part := c.figures[at]; part.isOperand() && part.kind == number && part.unit == s.unit {
 				total += part.value
 				if part.isSmall() {
 					small += part.value
@@ -126,13 +131,10 @@ func (c *figureCheck) isTotal(i int) bool {
 // or of one that it repeats, as in "928 in 20 minutes, and 347 in the 20 before".
 func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
 	s := c.figures[i]
-	if i == 0 || s.unit != plain || s.counts || s.named {
+	if i == 0 || s.unit != plain || s.isOfThings(c.text) || s.named {
 		return false
 	}
-	isRepeat := func(earlier stated) bool {
-		return earlier.known && earlier.sentence == s.sentence && earlier.unit != plain && earlier.value == s.value
-	}
-	if slices.ContainsFunc(c.figures[max(i-nearby, 0):i], isRepeat) {
+	if c.repeatsAMeasure(i) {
 		return true
 	}
 	last := c.figures[i-1]
@@ -141,6 +143,13 @@ func (c *figureCheck) isKnownInLastUnit(i int, near []figure) bool {
 	}
 	s.unit = last.unit
 	return c.isCounted(s) || c.isOnALine(s) || s.isAside(i, near) || c.isWorkedOut(s, near)
+}
+
+func (c *figureCheck) repeatsAMeasure(i int) bool {
+	s := c.figures[i]
+	return !s.counts && slices.ContainsFunc(c.figures[max(i-nearby, 0):i], func(earlier stated) bool {
+		return earlier.known && earlier.sentence == s.sentence && earlier.unit != plain && earlier.value == s.value
+	})
 }
 
 // isShareOfAll allows the part that a number nearby is of a total, or leaves of it.
@@ -169,7 +178,7 @@ func (f figure) followsFrom(written interval, others []figure) bool {
 // outcomes returns the amounts of a dimension that two figures give.
 func outcomes(a, b figure, of dimension) []float64 {
 	if a.kind == clock && b.kind == clock && of == duration {
-		return []float64{between(a.value, b.value)}
+		return []float64{between(a.value, b.value), day - between(a.value, b.value)}
 	} else if a.kind != number || b.kind != number {
 		return nil
 	}

@@ -3,36 +3,37 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
 // knowledge is the figures that a model was shown, and those that follow from them.
 type knowledge struct {
-	// quoted are the facts on lines of files, and stated all the others.
-	quoted, stated *facts
-	derived        *derived
-	tallies        tallies
-	topics         topics
+	// quoted are the facts on lines of files, and stated all the others. Said are those of the conversation.
+	quoted, stated, said *facts
+	derived              *derived
+	tallies              tallies
+	sources              *sources
 }
 
 func (s shownTo) knowledge() knowledge {
-	k := knowledge{quoted: factsOf(time.Now().Format("2006")), stated: factsOf(s.said...)}
-	k.tallies.add(k.stated.written...)
-	said := slices.Clone(k.stated.written)
+	k := knowledge{said: factsOf(s.said...), quoted: factsOf(time.Now().Format("2006")), stated: factsOf(s.said...)}
+	k.tallies.add(k.said.written...)
 	k.stated.learn(s.asked...)
 	var results []result
 	for _, e := range s.results {
 		results = append(results, k.read(e))
 	}
-	k.derived = derive(results)
+	k.sources = sourcesOf(results)
+	k.derived = derive(results, k.sources)
 	k.tallies.add(k.derived.wholes...)
 	for _, c := range s.calculations {
 		if !slices.ContainsFunc(c.operands, k.lacks) {
-			results = append(results, k.read(c))
+			k.sources.addResult(k.read(c))
 		}
 	}
-	k.topics = topicsOf(results, said)
+	k.tallies.addSources(k.sources.all)
 	return k
 }
 
@@ -42,23 +43,25 @@ type result struct {
 	lines []resultLine
 }
 
-// rows are those of its table, the heading first.
-func (r result) rows() (rows [][]string) {
-	for _, line := range r.lines {
-		if line.cells != nil {
-			rows = append(rows, line.cells)
-		}
-	}
-	return rows
-}
-
 // resultLine is a line of a tool's result: a file's own, or else what the tool says.
 type resultLine struct {
 	text     string
 	isQuoted bool
-	// figures are those that the tool says, and cells are nil unless it is a row of a table.
+	// number is that of a quoted line in its file.
+	number  int
 	figures []figure
-	cells   []string
+	// cells are nil unless it is a row of a table.
+	cells []string
+}
+
+// valuesOf returns those of its figures of one kind.
+func (l resultLine) valuesOf(kind figureKind) (values []float64) {
+	for _, f := range l.figures {
+		if f.kind == kind {
+			values = append(values, f.value)
+		}
+	}
+	return values
 }
 
 // read learns the figures of a result, and returns its lines.
@@ -68,33 +71,35 @@ func (k *knowledge) read(e exchange) result {
 	inCounts := false // where "404: 21" is no line 404
 	for text := range strings.Lines(e.result) {
 		inCounts = inCounts || strings.HasPrefix(text, "By ")
-		if own, isQuoted := quotedLine(text); isQuoted && !inCounts {
-			lines, quoted = append(lines, resultLine{text: own, isQuoted: true}), append(quoted, own)
+		if number, own, isQuoted := quotedLine(text); isQuoted && !inCounts {
+			line := resultLine{text: own, isQuoted: true, number: number, figures: findFigures(own)}
+			lines, quoted = append(lines, line), append(quoted, own)
+			k.quoted.add(own, line.figures)
 			continue
 		}
 		line := resultLine{text: text, figures: findFigures(text), cells: cellsOf(text)}
 		lines, said = append(lines, line), append(said, text)
 		k.stated.add(text, line.figures)
 	}
-	k.quoted.learn(quoted...)
+	k.quoted.settle(strings.Join(quoted, ""))
 	k.stated.settle(strings.Join(said, ""))
-	k.tallies.addResult(lines)
 	return result{e.statement, lines}
 }
 
 // quotedLine returns the file's line in the likes of "40: ERROR no disk", unless that is a row of a table.
-func quotedLine(line string) (text string, found bool) {
+func quotedLine(line string) (number int, text string, found bool) {
 	numbered := strings.TrimLeft(line, " ")
 	rest := strings.TrimLeft(numbered, "0123456789")
 	if isRow := strings.Contains(line, " | ") && !strings.Contains(line, "\t"); isRow || rest == numbered {
-		return "", false
+		return 0, "", false
 	}
 	for _, mark := range []string{": ", "| ", "- ", "\t"} {
 		if text, found = strings.CutPrefix(rest, mark); found {
-			return text, true
+			number, _ = strconv.Atoi(strings.TrimSuffix(numbered, rest))
+			return number, text, true
 		}
 	}
-	return "", false
+	return 0, "", false
 }
 
 // countedRow matches one of count_log's, such as "ups: 660 (5 error or fatal)".

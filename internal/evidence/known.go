@@ -14,6 +14,7 @@ type facts struct {
 	written []float64
 	clocks  clocks
 	has     [identifier + 1]bool
+	hasHash bool
 	// series are those of the ids.
 	series map[string]bool
 }
@@ -47,7 +48,7 @@ func (k *facts) add(text string, figures []figure) {
 		k.has[f.kind] = true
 		switch f.kind {
 		case identifier:
-			k.series[f.series()] = true
+			k.series[f.series()], k.hasHash = true, k.hasHash || f.isHash()
 		case clock:
 			k.clocks.add(f, text)
 		case number:
@@ -75,6 +76,9 @@ func (k *facts) sort() {
 func (k *facts) bareUnits(of dimension) []float64 {
 	switch of {
 	case duration:
+		if strings.Contains(k.text, "_us") || strings.Contains(k.text, " us") {
+			return []float64{1, second, units["µs"].size}
+		}
 		return []float64{1, second}
 	case share:
 		return []float64{1, 0.01}
@@ -117,7 +121,9 @@ func (f figure) readings(written interval) []interval {
 
 // hasLike reports whether there is a figure of the same kind, or for an id of the same series.
 func (k *facts) hasLike(f figure) bool {
-	if f.kind == identifier && !f.isHash() {
+	if f.isHash() {
+		return k.hasHash
+	} else if f.kind == identifier {
 		return k.series[f.series()]
 	}
 	return k.has[f.kind]
@@ -127,7 +133,7 @@ func (k *facts) hasLike(f figure) bool {
 func (k *facts) hasName(f figure) bool {
 	const shortestStart = 7
 	mayBeCut := f.kind == identifier && len(f.text) >= shortestStart
-	name := strings.TrimPrefix(f.text, "v") // as of a version
+	name := f.bareName()
 	for from := 0; ; from++ {
 		at := strings.Index(k.text[from:], name)
 		if at < 0 {

@@ -47,7 +47,7 @@ var (
 	logLanguage = lazyRegexp(`(?i)^\s*(?:|logs?|te?xt|plain(?:text)?|jsonl?|csv|\w*trace\w*)\s*$`)
 	logLine     = lazyRegexp(`^\W*(?:(?:INFO|WARN|WARNING|ERROR|FATAL)\]? |\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|[\w.]+(?:Exception|Error): |Traceback \()`)
 	command     = lazyRegexp("^[\\s`]*(?:\\$|sudo|kubectl|helm|docker|systemctl|journalctl|git|grep|curl|psql|redis-cli|" +
-		"make|go|npm|npx|yarn|pnpm|pip|cargo|mvn|gradle|bundle|pytest|apt|terraform) [a-z-]|^`[a-z][\\w.-]* --?[a-z]")
+		"make|go|npm|npx|yarn|pnpm|pip|cargo|mvn|gradle|bundle|pytest|apt|terraform) [a-z-]|^`?[a-z][\\w.-]*(?: [a-z][\\w:./-]*){0,3} --?[a-z]")
 	advice = lazyRegexp(`(?i)\b(?:run|set|use|try|add|restore)\W*$`)
 )
 

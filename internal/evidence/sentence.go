@@ -15,9 +15,9 @@ const imperatives = `set|raise|lower|increase|decrease|reduce|bump|add|alert|use
 var (
 	sentenceBreak = lazyRegexp(`[.!?]\**\s|[。！？\n]`)
 	// supposing matches where a sentence stops saying what happened.
-	supposing = lazyRegexp(`(?i)(?:^[\s*_>\d.)-]*|[:,;—]\**\s+|\b(?:and|then|also|so|please|just|to) )(?:` + imperatives + `) |` +
-		`^[\s*_-]*(?:next|fix|to do|action)\**:|\b(?:should|would|could|might|will|i['’]d|recommend\w*|suggest|typical\w*|usually|expects|defaults?|e\.g|for example|if|unless|(?:rais|lower|increas|reduc|sett|add)ing|next steps?)\b|` +
-		`建议|可以[^看]|可将|可把|(?:^|[^申邀])请[^求]|应该|应当|最好|不妨|考虑|如果|若[^干]|假如|预计|通常|一般|默认|例如|比如|下一步|^[\s*\d.、-]*(?:把|将|设置|增加|添加|调大|调整|检查|使用)`)
+	supposing = lazyRegexp(`(?i)(?:^[\s*_>\d.)-]*|[:,;—]\**\s+|\b(?:and|then|also|so|please|just|(?:needs?|want|have|has|is|best|time) to) )(?:` + imperatives + `) |` +
+		`^[\s*_-]*(?:next|fix|to do|action)\**:|\b(?:should|would|could|might|will|i['’]d|recommend\w*|suggest|typical\w*|usually|expects|defaults?|e\.g|if|unless|next steps?|my guess|i(?:['’]d)? guess|may be)\b|(?:^\W*|\b(?:by|worth|try) )(?:rais|lower|increas|reduc|sett|add)ing\b|` +
+		`(?:^|[^,] |\()for example|建议|可以[^看]|可将|可把|(?:^|[^申邀])请[^求]|应该|应当|最好[^，。、的]|推测|估计|我猜|不妨|考虑|如果|若[^干]|假如|预计|通常|一般|默认|例如|比如|下一步|^[\s*\d.、-]*(?:把|将|设置|增加|添加|调大|调整|检查|使用)`)
 	// adviceHeading matches a line above a list of things to do.
 	adviceHeading = lazyRegexp(`(?i)^[\s#*]*(?:next(?: steps?)?|what to \w+(?: next)?|recommend\w*|suggest\w*|action\w*(?: items)?|follow-ups?|fix(?:es)?|to ?do|` +
 		`prevention|remediation|[\p{Han}]{0,4}(?:建议|措施|下一步)[\p{Han}]{0,4})[\s*:：]*$`)
@@ -74,4 +74,49 @@ func (s stated) isSetting(text string) bool {
 	isRound := s.value >= 5 && len(digits) == 1 && math.Mod(s.value, 5) == 0 || s.value == 15 || s.value == 24
 	isLater := s.sentence.start > 0 && !s.opensSentence
 	return s.kind == number && isRound && s.hedge == exact && isLater && !reporting().MatchString(s.clauseOf(text))
+}
+
+// span is a part of a text.
+type span struct{ start, end int }
+
+func (s span) has(at int) bool { return s.start <= at && at < s.end }
+
+// around returns a figure's sentence, within reason.
+func (s stated) around() span {
+	const reach = 200
+	return span{max(s.sentence.start, s.start-reach), max(s.end, min(s.sentence.end, s.end+reach))}
+}
+
+// surroundings returns that on each side of the figure.
+func (s stated) surroundings(text string) (before, after string) {
+	sentence := s.around()
+	return text[sentence.start:s.start], text[s.end:sentence.end]
+}
+
+// clauseEnd matches what parts one count and its subject from the next.
+var clauseEnd = lazyRegexp(`[,;] |[，；、]| and `)
+
+// clauseIn returns the words that a figure stands among. In a table those are its row.
+func (s stated) clauseIn(text string) span {
+	before, after := s.surroundings(text)
+	starts := clauseEnd().Split(before, -1)
+	return span{s.start - len(starts[len(starts)-1]), s.end + len(clauseEnd().Split(after, 2)[0])}
+}
+
+// clauseOf returns those words, without the figure.
+func (s stated) clauseOf(text string) string {
+	clause := s.clauseIn(text)
+	return text[clause.start:s.start] + " " + text[s.end:clause.end]
+}
+
+// definite matches what makes a count that of known things.
+var definite = lazyRegexp(`(?i)(?:\b(?:the(?: same| other)?|all|those|these) |[这那的] ?)\**$`)
+
+// isDefinite is true of "the 5 failing tests" and "23 requests", which are facts in advice too: no one would choose 23.
+func (s stated) isDefinite(text string) bool {
+	if !s.isWhole() || !isDigit(s.text[0]) || !things().MatchString(s.after(text)) && !countOf().MatchString(s.after(text)) {
+		return false
+	}
+	isOdd := !s.isSmall() && math.Mod(s.value, 5) != 0 && math.Mod(s.value, 4) != 0
+	return isOdd || definite().MatchString(s.before(text))
 }

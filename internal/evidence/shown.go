@@ -105,7 +105,7 @@ func (s shownTo) text() string {
 // pointedAt returns the single lines that tools cite, as they do an outage's last, whether or not they quote them.
 func (s shownTo) pointedAt() (spans []agent.Span) {
 	for line := range strings.Lines(strings.Join(s.resultTexts(), "\n")) {
-		if _, isQuoted := quotedLine(line); isQuoted {
+		if _, _, isQuoted := quotedLine(line); isQuoted {
 			continue
 		}
 		for _, cited := range citationsIn(line) {

@@ -66,3 +66,21 @@ func BenchmarkVerify(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkWeigh holds as many figures as are weighed against twenty full pages of lines.
+func BenchmarkWeigh(b *testing.B) {
+	run := newBench(b)
+	run.upload("app.log", logOf(3500, nil))
+	for page := range 20 {
+		run.use("read_file", fmt.Sprintf(`{"path":"app.log","start_line":%d}`, 1+page*175))
+	}
+	var text strings.Builder
+	for n := 101; n <= 150; n++ {
+		fmt.Fprintf(&text, "Order %d was served at 02:%02d:%02d [app.log:%d].\n", n, n/60, n%60, n)
+	}
+	for b.Loop() {
+		if problems := evidence.Verify(b.Context(), run.reader, run.scope(), text.String()).Problems; problems != "" {
+			b.Fatal(problems)
+		}
+	}
+}

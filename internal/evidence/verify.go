@@ -54,13 +54,48 @@ func (p Passage) Cites(line logs.Line) bool { return p.From <= line.Number && li
 // It checks each figure too: the model was shown it, on the cited line if it is given as that line's.
 // What is left when ctx ends fails.
 func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, text string) Checked {
+	r := checkCitations(ctx, reader, scope, text)
+	var problems []i18n.Text
+	marks := slices.Clone(r.mentions)
+	for _, s := range r.figures.failed(ctx, r.mentions) {
+		problems = append(problems, i18n.Verbatim("- %s: %s").With(r.text[s.start:s.end], s.problem()))
+		marks = append(marks, markAt(r.text, s.markAt))
+	}
+
+	checked := Checked{Text: rewrite(r.text, marks)}
+	listed := map[claim]bool{}
+	for _, c := range r.claims {
+		checked.Files = append(checked.Files, c.File)
+		switch {
+		case listed[*c]:
+		case c.problem != "":
+			problems = append(problems, i18n.Verbatim("- %s: %s").With(logs.Span(c.Span).Citation(), c.problem))
+		default:
+			checked.Passages = append(checked.Passages, r.lines.passage(c.Span))
+		}
+		listed[*c] = true
+	}
+	checked.Problems = i18n.FirstLines(problems, maxProblems).String()
+	return checked
+}
+
+// review is a text whose claims have their problems, and whose other figures are yet to be checked.
+type review struct {
+	text     string
+	mentions []mention
+	claims   []*claim
+	lines    cited
+	figures  *figureCheck
+}
+
+func checkCitations(ctx context.Context, reader *analysis.Reader, scope agent.Scope, text string) review {
 	session := scope.Session
 	scan := newScanner(session, reader.Mask, text)
 	text = scan.unspell(text)
 	quotes := findQuotes(text)
 	mentions := scan.find(text, quotes)
 	if hasNoFiles := len(session.Attachments)+len(session.Seen) == 0; hasNoFiles && len(mentions) == 0 {
-		return Checked{Text: text}
+		return review{text: text, figures: &figureCheck{}}
 	}
 	var claims []*claim
 	for _, m := range mentions {
@@ -86,27 +121,7 @@ func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, tex
 
 	figures.learnCited(claims, lines)
 	figures.checkCited(mentions, lines)
-	var problems []i18n.Text
-	for _, s := range figures.unknown(ctx) {
-		problems = append(problems, i18n.Verbatim("- %s: %s").With(text[s.start:s.end], s.problem()))
-		mentions = append(mentions, markAt(text, s.markAt))
-	}
-
-	checked := Checked{Text: rewrite(text, mentions)}
-	listed := map[claim]bool{}
-	for _, c := range claims {
-		checked.Files = append(checked.Files, c.File)
-		switch {
-		case listed[*c]:
-		case c.problem != "":
-			problems = append(problems, i18n.Verbatim("- %s: %s").With(logs.Span(c.Span).Citation(), c.problem))
-		default:
-			checked.Passages = append(checked.Passages, lines.passage(c.Span))
-		}
-		listed[*c] = true
-	}
-	checked.Problems = i18n.FirstLines(problems, maxProblems).String()
-	return checked
+	return review{text, mentions, claims, lines, figures}
 }
 
 // quoteCheck looks for the quotes of one text on its cited lines.

@@ -71,9 +71,20 @@ func zonesOf(tools, user *time.Location, shown shownTo, text string) zones {
 	if len(z.days) == 0 {
 		z.days = []time.Time{time.Now(), time.Now().AddDate(0, 6, 0)}
 	}
-	z.assumed = distinct([]float64{0}, z.offsetsOf(tools), z.namedIn(shown.question), z.namedIn(strings.Join(shown.asked, "\n")), z.namedIn(results))
+	z.assumed = distinct([]float64{0}, z.offsetsOf(tools), z.namedIn(shown.question), z.namedIn(strings.Join(shown.asked, "\n")), z.namedIn(abbreviationsIn(results)))
 	z.usual = distinct(z.assumed, z.offsetsOf(user), z.namedIn(text))
 	return z
+}
+
+// abbreviationsIn returns the words of a long text that may be a zone's, each once.
+func abbreviationsIn(text string) string {
+	found := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isLetter(r) }) {
+		if zoneHours[word] != nil {
+			found[word] = true
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Keys(found)), " ")
 }
 
 func distinct(lists ...[]float64) []float64 {
