@@ -185,7 +185,7 @@ func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
 	// The aims are 3% and 90%. Where one is missed, a score is held to what it reached.
 	reached := map[string]limit{
 		"first": {3, 90, 88}, "fifth": {4, 90, 90}, "seventh": {5, 90, 90},
-		"eighth": {3, 90, 75}, "ninth": {3, 88, 77}, "tenth": {3, 90, 77}, "eleventh": {3, 89, 74},
+		"eighth": {3, 90, 77}, "ninth": {3, 90, 75}, "tenth": {3, 88, 77}, "eleventh": {3, 89, 74},
 	}
 	scores := make([]score, len(shaping))
 	t.Run("each", func(t *testing.T) {
