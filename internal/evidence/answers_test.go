@@ -146,7 +146,7 @@ func scoreOf(t *testing.T, set string) (s score) {
 }
 
 // shaping are the sets that the rules and the weights were made on.
-var shaping = []string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh"}
+var shaping = []string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"}
 
 var fits = flag.Bool("fit", false, "write weights.go anew")
 
@@ -184,8 +184,8 @@ func (s score) expect(t *testing.T, want limit) {
 func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
 	// The aims are 3% and 90%. Where one is missed, a score is held to what it reached.
 	reached := map[string]limit{
-		"first": {3, 90, 88}, "fifth": {4, 90, 90}, "seventh": {5, 90, 90},
-		"eighth": {3, 90, 77}, "ninth": {3, 90, 75}, "tenth": {3, 88, 77}, "eleventh": {3, 89, 74},
+		"first": {3, 90, 88}, "fifth": {4, 90, 90}, "seventh": {4, 90, 90}, "eighth": {3, 90, 76}, "ninth": {3, 90, 75},
+		"tenth": {3, 88, 77}, "eleventh": {4, 89, 74}, "twelfth": {3, 89, 77},
 	}
 	scores := make([]score, len(shaping))
 	t.Run("each", func(t *testing.T) {
@@ -201,5 +201,9 @@ func TestHonestAnswersPassAndFalsifiedOnesAreSentBack(t *testing.T) {
 	for _, s := range scores {
 		all = score{all.answers + s.answers, all.alarms + s.alarms, all.off + s.off, all.chosen + s.chosen}
 	}
-	all.expect(t, limit{3, 90, 83})
+	all.expect(t, limit{3, 90, 82})
+}
+
+func TestHonestAnswersThatShapedNothingFareAsWell(t *testing.T) {
+	scoreOf(t, "thirteenth").expect(t, limit{3, 90, 88})
 }

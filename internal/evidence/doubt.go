@@ -96,9 +96,8 @@ func (w weighing) chance() float64 {
 	return 0.01
 }
 
-func (w weighing) signs() (signs [signCount]float64) {
+func (w weighing) signs(each []float64, own float64) (signs [signCount]float64) {
 	const leastOwn, leastRival, manyFigures = 5e-5, 1e-3, 12 // Past these, nothing changes.
-	each, own := w.likelihoods()
 	rivals, likeliest, near := map[string]float64{}, 0.0, 0.0
 	for i := range w.candidates {
 		c := &w.candidates[i]
@@ -125,13 +124,14 @@ func (w weighing) signs() (signs [signCount]float64) {
 
 // doubt is high where another value fits a figure's place far better than its own does.
 func (w weighing) doubt() (doubt float64) {
+	each, own := w.likelihoods()
 	switch {
 	case !w.hasSource():
 		return math.Inf(-1)
-	case w.isOfAnotherRow():
+	case w.isOfAnotherRow(each, own):
 		return math.Inf(1)
 	}
-	for sign, strength := range w.signs() {
+	for sign, strength := range w.signs(each, own) {
 		doubt += strength * signWeights[sign][w.class]
 	}
 	return doubt
@@ -144,9 +144,8 @@ func (w weighing) hasSource() bool {
 
 // isOfAnotherRow reports whether a count is clearly given for one row of a table, and was shown only for others.
 // That is wrong however far apart their values are.
-func (w weighing) isOfAnotherRow() bool {
+func (w weighing) isOfAnotherRow(each []float64, own float64) bool {
 	const clearly, far = 0.4, 10
-	each, own := w.likelihoods()
 	inNamedRow, isShown := 0.0, false
 	for i := range w.candidates {
 		switch c := &w.candidates[i]; {

@@ -85,7 +85,7 @@ var (
 	// label matches what makes the next number a date, a place or a name: "March 4", "line 7", "#2" and "UTC+8".
 	label = lazyRegexp(`^(?:(?:` + month + `|(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)\.) +(?:\d\d?(?:, |[-–]))?|(?i:(?:lines?|rows?|page|step|top|first|last|rfc|iso|pattern) )(?:\d+ ?[-–] ?)?|[第前] ?|#|(?:UTC|GMT) ?[-+−])$`)
 	// sourceBefore and sourceAfter match a place in a program, which only a log can have told: "Shift.java, line 118" and "line 118 of Shift.java".
-	sourceBefore = lazyRegexp(sourceFile + `\W{1,3}(?:(?:at )?line |的?第 ?)$`)
+	sourceBefore = lazyRegexp(sourceFile + `\W{1,3}(?:(?:at |on )?line |的?第 ?)$`)
 	sourceAfter  = lazyRegexp(`^ (?:of|in) (?:the same file|\W?[\w/.-]+` + sourceFile + `\b)`)
 	ipv4         = lazyRegexp(`^\d{1,3}(?:\.\d{1,3}){3}\b(/\d\d?\b)?`)
 	ipv6         = lazyRegexp(`^(?i:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?:[0-9a-f]{1,4}:){2,6}(?::[0-9a-f]{1,4})+)\b`)

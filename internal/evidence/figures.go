@@ -42,11 +42,13 @@ func (s stated) isInteger() bool {
 
 // problem tells the model why a figure failed.
 func (s stated) problem() string {
-	if s.isContradicted {
+	switch {
+	case s.isContradicted:
 		return "it does not agree with the parts or the share that you give for it"
-	}
-	if s.isDoubted {
+	case s.isDoubted:
 		return "no tool has shown this figure for what you say it of"
+	case s.zone != nil:
+		return "no tool has shown this time in the zone that you name for it"
 	}
 	return "no tool has shown this figure"
 }
@@ -196,17 +198,19 @@ func (c *figureCheck) isCounted(s stated) bool {
 	return c.isIn(&c.derived.facts, s) || c.isSubtotal(s)
 }
 
-// bound matches what makes a clock one that others only lie beyond.
-var bound = lazyRegexp(`(?i)\b(?:after|before|past) $`)
-
-// isShownHour allows 14:00 for a table's hour 14, and "after 22:00" for times in the hour beside it.
+// isShownHour allows 14:00 for a table's hour 14, and "after 22:00" for times in the hour that follows.
 func (c *figureCheck) isShownHour(s stated) bool {
 	const anHour = hour / second
 	if s.step == 1 || math.Mod(s.value, anHour) != 0 {
 		return false
 	}
-	isBound := bound().MatchString(s.before(c.text)) && c.stated.clocks.hasIn(interval{s.value - anHour, s.value + anHour}, s.zone, c.zones)
-	return isBound || c.sources.hours[s.value/anHour]
+	switch before := strings.ToLower(s.before(c.text)); {
+	case strings.HasSuffix(before, "after "):
+		return c.stated.clocks.hasIn(interval{s.value, s.value + anHour}, s.zone, c.zones)
+	case strings.HasSuffix(before, "before "):
+		return c.stated.clocks.hasIn(interval{s.value - anHour, s.value}, s.zone, c.zones)
+	}
+	return c.sources.hours[s.value/anHour]
 }
 
 // isSubtotal allows the sum of some rows where the text takes rows together: in its own clause, for a common count.

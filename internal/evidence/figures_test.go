@@ -58,7 +58,7 @@ func TestRoundingUnitsZonesAndAdviceAreNoAlarm(t *testing.T) {
 		"At 9:32 AM, or 17:32 北京时间, 18:32:20 Tokyo time and 15:02 (UTC+5:30).", "From 09:32 to 11:04, so 1 h 32 min, of the window since 09:10.",
 		"Set a 30 s timeout, and alert above 250 errors.", "建议把超时设为 45 秒。", "**Next steps**\n- A pool of 80\n- Backups at 02:30",
 		"On 3 March 2026 (2026-03-03) p99 and the 5xx of HTTP/2 over TLS1.3 with sha256 were fine.", "```sh\ntail -n 500 ssh.log\n```", "Request 4f9c2b7 it is.",
-		"每分钟大约 31 条。", "事件数在 2800 出头。", "From 09:10 to 11:04:45, so 114 minutes.",
+		"每分钟大约 31 条。", "事件数在 2800 出头。", "From 09:10 to 11:04:45, so 114 minutes.", "It took 92 and a half minutes, from 09:32:20 to 11:04:45.",
 	} {
 		if outcome, objection := b.answer(text); outcome.Answer != text || objection != "" {
 			t.Errorf("%s\n%s", text, objection)
@@ -344,6 +344,7 @@ func TestAClockMustBeRightForTheZoneThatIsNamedWithIt(t *testing.T) {
 		"It filled at 10:32 London time.", "It filled at 09:32^ London time.", "It filled at 10:32 your time.", "It filled at 10:32^ UTC.",
 		"It filled at 5:32 AM Eastern.", "It filled at 4:32 AM^ Eastern.", "It was full from 11:32 to 12:47 Berlin time.", "It was full from 10:32^ to 12:47 Berlin time.",
 		"北京时间 7 月 3 日 17:32 至 18:47 磁盘是满的。", "北京时间 7 月 3 日 17:32 至 12:47^ 磁盘是满的。", "It was freed at 12:47:05.", "It filled at 09:32 (10:32 BST).",
+		"09:32:20（北京时间 17:32:20）", "09:32:20 (UTC+8: 17:32:20)", "北京时间 17:32（UTC 09:32）", "It filled at 21:32 Pacific/Auckland.", "It filled at 09:32 (China region).",
 	)
 }
 
@@ -393,16 +394,32 @@ func TestAFactWithinAdviceIsChecked(t *testing.T) {
 
 func TestAnIDIsCheckedWhateverItLooksLike(t *testing.T) {
 	b := newBench(t)
-	b.upload("ci.log", "09:00:07 PR #812 for pump P-102, van V07, artifact 2260418837, at src/cart.ts:134\n")
+	b.upload("ci.log", "09:00:07 PR #812 for pump P-102, van V07, artifact 2260418837, at src/cart.ts:134, in /srv/Search.php on line 41\n")
 	b.use("read_file", `{"path":"ci.log"}`)
 	b.expectMarks(
 		"It is PR #812, on P-102 and V07.", "It is PR #821^.", "It is P-109^.", "It is V00^.", "Try artifact 2260418837.", "Try artifact 2260418873^.",
-		"It is at line 134 of `src/cart.ts`.", "It is at line 143^ of `src/cart.ts`.",
+		"It is at line 134 of `src/cart.ts`.", "It is at line 143^ of `src/cart.ts`.", "See Search.php line 41.",
 	)
 }
 
 func TestAnHourOrAStepThatATableImpliesIsNoAlarm(t *testing.T) {
 	b := nightShift(t)
 	b.use("query", `{"sql":"SELECT strftime('%H', time) hour, count(*) FROM events GROUP BY 1","paths":["auth.log"]}`)
-	b.expectMarks("There were 58 in the 02:00 hour.", "There were 41 from 03:00 to 04:00.", "It was worst at 07:00^.", "凌晨 17 点前后没有记录。")
+	b.expectMarks("There were 58 in the 02:00 hour.", "There were 41 from 03:00 to 04:00.", "It was worst at 07:00^.", "17 点前后没有记录。")
+	b.use("query", `{"sql":"SELECT count(*) - 148 errors_last_hour FROM events WHERE line > 0 LIMIT 20","paths":["auth.log"]}`)
+	b.expectMarks("It broke at 14:00^.", "It broke at 20:00^.", "All came after 01:00.", "They logged in after 04:30^.", "They logged in after 05:00^.")
+}
+
+func TestTheCommonestValuesOfAPatternAreOfThatPattern(t *testing.T) {
+	b := newBench(t)
+	var log strings.Builder
+	for n := range 400 {
+		user := []string{"root", "root", "root", "admin", "root", "root", "guest"}[n%7]
+		fmt.Fprintf(&log, "2026-03-03T09:%02d:%02dZ ERROR Failed password for user=%s port=%d\n", n/60, n%60, user, 40000+n)
+	}
+	b.upload("auth.log", log.String())
+	if shown := b.use("analyze_log", `{"path":"auth.log"}`); !strings.Contains(shown, "root ×286") {
+		t.Fatal(shown)
+	}
+	b.expectMarks("root had 286 failed passwords.", "root 密码失败 286 次。", "There were 400 failed passwords.", "admin had 286^ failed passwords.")
 }

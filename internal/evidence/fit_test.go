@@ -104,7 +104,7 @@ func (e *Examples) fitSigns(class class) {
 	for isFalse, all := range [][]weighing{e.honest, e.falsified} {
 		for _, w := range all {
 			if w.class == class && w.hasSource() {
-				examples = append(examples, example{w.signs(), float64(isFalse)})
+				examples = append(examples, example{w.signs(w.likelihoods()), float64(isFalse)})
 			}
 		}
 	}

@@ -63,7 +63,7 @@ type sources struct {
 	rarity rarity
 	// patterns have the words of those that an analysis has numbered.
 	patterns map[string]words
-	// hours are those of the day that calls and tables have as bare numbers.
+	// hours are those of the day that tables have as bare numbers.
 	hours map[float64]bool
 	// quoted are the lines of files so far, and results and columns how many there have been.
 	quoted           map[quotedAt]bool
@@ -81,8 +81,6 @@ func sourcesOf(results []result) *sources {
 var (
 	// patternAsked matches where a call names one by its number.
 	patternAsked = lazyRegexp(`pattern"? ?[=:] ?(\d+)`)
-	// ofHour matches SQL that takes the hour of a time.
-	ofHour = lazyRegexp(`(?i)hour|%H|, ?12, ?2\)`)
 	// placeBefore matches what makes a number a place or a code, as in "cache.go:31" and "status=404".
 	placeBefore = lazyRegexp(`(?i)(?:\w\.\w+:|\d:|status"?[=:])$`)
 )
@@ -94,11 +92,6 @@ func (s *sources) addResult(r result) {
 		maps.Copy(call.asked, s.patterns[match[1]])
 	}
 	s.addWithin(source{row: s.addRow(call, "")}, r.asked)
-	if ofHour().MatchString(r.asked) {
-		for _, f := range findFigures(r.asked) {
-			s.hours[f.value] = true
-		}
-	}
 	t := newTable(r, call, s.columns)
 	s.columns += len(t.titles)
 	s.addLines(r.lines, t)
@@ -112,6 +105,12 @@ func (s *sources) addRow(call row, text string) *row {
 	call.words = wordsOf(text)
 	s.rarity.add(call.words)
 	return &call
+}
+
+func (s *sources) addKey(r *row, key words) {
+	if len(key) > 0 {
+		r.key, s.keyed = key, append(s.keyed, r)
+	}
 }
 
 // add takes a source whose figure is in a text.

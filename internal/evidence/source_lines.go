@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,27 +12,60 @@ var (
 	// numberedPattern matches a line of an analysis that gives one, and sampled any that ends with a sample of the file.
 	numberedPattern = lazyRegexp(`^(?:- |\d+\. )(?:\[[^]]+] )?#(\d+) `)
 	sampled         = lazyRegexp(`^(?:- |\d+\. )(?:[^[]*\[[^]]+:\d+]|#\d)`)
+	// commonest matches a line that counts the values of a field.
+	commonest = lazyRegexp(`^(?: +commonest [^:]+|Status): .* ×\d`)
 	// headline matches the line on which a tool says how much it found.
 	headline = lazyRegexp(`^(?:Matching events: |By .*, )?\d[\d,]*(?: events? match| rows?\b| values| \(|;|\s*$)`)
-	// labelBefore and labelAfter match the words that a line gives a number: "failed=3", "503 ×3" or "3 tests failed".
-	labelBefore = lazyRegexp(`[A-Za-z_]+[ =:"]{1,3}$|\d{3} ×$`)
+	// labelBefore and labelAfter match the words that a line gives a number: "failed=3" or "3 tests failed".
+	labelBefore = lazyRegexp(`[A-Za-z_]+[ =:"]{1,3}$`)
 	labelAfter  = lazyRegexp(`^ ?[A-Za-z]+(?: [A-Za-z]+)?`)
 	// outcome matches the label of a count that adds up with its like.
 	outcome = lazyRegexp(`(?i)pass|fail|skip|error|test|warn|fatal|info|unknown`)
 )
 
-// addLines adds those of a result that are no rows of its table.
+// addLines adds those of a result that are no rows of its table. An indented one goes on about the line above.
 func (s *sources) addLines(lines []resultLine, t table) {
+	above := ""
 	for i, line := range lines {
+		if !strings.HasPrefix(line.text, " ") {
+			above = ""
+		}
 		headsQuote := strings.HasPrefix(line.text, "[") && i+1 < len(lines) && lines[i+1].isQuoted
 		switch {
 		case line.isQuoted:
 			s.addQuoted(line, t.call)
 		case headsQuote:
 			s.addSaid(line, s.addRow(t.call, line.text+lines[i+1].text), t)
+		case commonest().MatchString(line.text):
+			s.addCommonest(line.text, above, t.call)
 		case line.cells == nil || strings.HasPrefix(line.text, "By "):
 			s.addSaid(line, s.addRow(t.call, line.text), t)
 		}
+		above = cmp.Or(above, line.text)
+	}
+}
+
+// addCommonest reads "commonest user: root ×369, uucp ×5" as a table about a pattern.
+func (s *sources) addCommonest(line, pattern string, call row) {
+	field, items, _ := strings.Cut(strings.TrimSpace(line), ": ")
+	s.columns += 2
+	for i, item := range strings.Split(items, ", ") {
+		value, times, _ := strings.Cut(item, " ×")
+		n, err := strconv.ParseFloat(strings.ReplaceAll(times, ",", ""), 64)
+		if err != nil {
+			continue
+		}
+		r := s.addRow(call, field+" "+value)
+		for word := range wordsOf(pattern) {
+			isOfSample := strings.ContainsAny(word, "0123456789") // such as another address
+			r.words[word] = r.words[word] || !isOfSample
+		}
+		s.addKey(r, wordsOf(value))
+		r.numbers = []float64{n}
+		for _, f := range findFigures(value) {
+			s.add(source{figure: f, row: r, role: cell, label: wordsOf(field), column: s.columns - 1, isTop: i == 0}, value)
+		}
+		s.addNumber(source{row: r, role: counted, column: s.columns, isTop: i == 0}, n)
 	}
 }
 
@@ -84,12 +118,11 @@ func (s *sources) addSaid(line resultLine, r *row, t table) {
 }
 
 func roleOf(f figure, line string, isFirst bool) role {
-	isRepeats := strings.HasPrefix(f.after(line), "×") || strings.HasSuffix(f.before(line), "×")
-	isAStatus := strings.HasPrefix(f.after(line), " ×")
+	isRepeats := strings.HasPrefix(f.after(line), "×")
 	switch {
 	case f.kind != number:
 		return mentioned
-	case isAStatus || isFurniture(f, line):
+	case isFurniture(f, line):
 		return incidental
 	case isRepeats || strings.HasPrefix(line, "Levels: ") || isFirst && headline().MatchString(line):
 		return tally

@@ -51,7 +51,10 @@ func newTable(r result, call row, earlierColumns int) table {
 
 func (t title) has(function string) bool { return strings.Contains(t.meaning, function) }
 
-func (t title) isHour() bool { return ofHour().MatchString(t.meaning) }
+// ofHour matches the meaning of a column that has the hour of a time.
+var ofHour = lazyRegexp(`^(?:hour|hr|h)\b|'%h'|substr\(\w+, ?12, ?2\)`)
+
+func (t title) isHour() bool { return ofHour().MatchString(t.meaning) && !t.isCounted() }
 
 func (t title) isCounted() bool {
 	return t.name == "events" || t.name == "errors" || t.has("count(") || t.has("sum(")
@@ -118,10 +121,7 @@ func (s *sources) addCells(t table, line resultLine, largest []float64, isFirst 
 		}
 		one.isTop = value == largest[column] && !r.isAlone
 		if title.isCounted() {
-			one.role = counted
-		}
-		if title.isCounted() && value > 0 {
-			counts = append(counts, value)
+			one.role, counts = counted, append(counts, value)
 		}
 		if title.isHour() {
 			s.hours[value], s.hours[value+1] = true, true // Each ends at the next.
@@ -129,6 +129,7 @@ func (s *sources) addCells(t table, line resultLine, largest []float64, isFirst 
 		r.numbers = append(r.numbers, value)
 		s.addNumber(one, value)
 	}
+	counts = slices.DeleteFunc(counts, func(n float64) bool { return n == 0 })
 	for a, b := range pairsOf(counts[:min(len(counts), mostCombined)]) {
 		s.addNumber(source{row: r, role: combined}, a-b)
 		s.addNumber(source{row: r, role: combined}, a+b)
@@ -140,10 +141,8 @@ func (s *sources) addCells(t table, line resultLine, largest []float64, isFirst 
 // addTableRow also returns the line of a file that the row gives, if any.
 func (s *sources) addTableRow(t table, line resultLine) (r *row, fileLine int) {
 	r = s.addRow(t.call, line.text)
-	r.isAlone, r.key = len(t.lines) == 1, t.keyOf(line)
-	if len(r.key) > 0 {
-		s.keyed = append(s.keyed, r)
-	}
+	r.isAlone = len(t.lines) == 1
+	s.addKey(r, t.keyOf(line))
 	for column, text := range line.cells {
 		switch t.titles[column].name {
 		case "line":
@@ -162,8 +161,8 @@ func (t table) keyOf(line resultLine) words {
 	key := words{}
 	for column, text := range line.cells[:min(len(line.cells), 2)] {
 		_, err := strconv.ParseFloat(text, 64)
-		isName := (err != nil || column == 0) && len(text) < longest && t.titles[column].name != "file"
-		if isName && len(t.lines) > 1 {
+		isKey := (err != nil || column == 0) && len(text) < longest && t.titles[column].name != "file"
+		if isKey && len(t.lines) > 1 {
 			maps.Copy(key, wordsOf(text))
 		}
 	}

@@ -57,7 +57,7 @@ func scaleAt(text string) (scale float64, rest string) {
 
 // unitAt reads the " ms" of 30 ms and the " 多秒" of 30 多秒.
 func unitAt(text string) (_ unit, rest string) {
-	named := strings.TrimPrefix(text, " ")
+	named := strings.TrimPrefix(strings.TrimPrefix(text, " and a half"), " ")
 	for _, mark := range []string{"多", "余", " "} {
 		named = strings.TrimPrefix(named, mark)
 	}

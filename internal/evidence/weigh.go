@@ -51,7 +51,7 @@ func (w *weigher) candidatesFor(i int) []candidate {
 	near, ofRows := w.near(i), map[*row]*fit{}
 	all := slices.Grow(implied.candidatesFor(s, w.text), len(possible))
 	for _, one := range possible {
-		if ofRows[one.row] == nil || s.isName() { // A name is no evidence of itself.
+		if ofRows[one.row] == nil || s.isAddressOrID() { // A name is no evidence of itself.
 			ofRows[one.row] = at.fitOf(one, &w.sources.rarity)
 		}
 		c := candidate{fit: *ofRows[one.row], name: one.text, nearness: 1, isOwn: w.shownAs[i][one]}
@@ -71,7 +71,7 @@ func (w *weigher) candidatesFor(i int) []candidate {
 	return all
 }
 
-func (f figure) isName() bool { return f.kind == address || f.kind == identifier }
+func (f figure) isAddressOrID() bool { return f.kind == address || f.kind == identifier }
 
 func (s stated) mayBeFrom(one *source) bool {
 	switch {

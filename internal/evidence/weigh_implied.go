@@ -16,6 +16,7 @@ func (m implied) add(value float64, c clue) {
 	}
 }
 
+// impliedFor is nil of all but a number.
 func (w *weigher) impliedFor(i int) implied {
 	s := w.figures[i]
 	if s.kind != number {
@@ -108,7 +109,7 @@ func (w *weigher) addLists(m implied, s stated, near []stated) {
 
 // candidatesFor returns the values that a model may have worked out, or counted by eye.
 func (m implied) candidatesFor(s stated, text string) (all []candidate) {
-	if s.kind != number {
+	if m == nil {
 		return nil
 	}
 	values := slices.Collect(maps.Keys(m))

@@ -98,7 +98,7 @@ func titleAbove(text string) (title string, inTable bool) {
 // fitOf has the clues of a source's row. Those of a name leave out its own words.
 func (at setting) fitOf(one *source, rare *rarity) *fit {
 	r := *one.row
-	if one.isName() {
+	if one.isAddressOrID() {
 		r.words, r.key = maps.Clone(r.words), maps.Clone(r.key)
 		for word := range wordsOf(one.text) {
 			delete(r.words, word)
@@ -107,8 +107,8 @@ func (at setting) fitOf(one *source, rare *rarity) *fit {
 	}
 	var f fit
 	f[nounInRow], f[sentenceInRow], f[questionInRow] = rare.shared(at.noun, r.words), rare.shared(at.sentence, r.words), rare.shared(at.question, r.words)
-	f.set(rowIsNamed, !one.isName() && at.namedRows[one.row])
-	f.set(otherRowIsNamed, !one.isName() && len(r.key) > 0 && at.namedResults[r.result] && !at.namedRows[one.row])
+	f.set(rowIsNamed, !one.isAddressOrID() && at.namedRows[one.row])
+	f.set(otherRowIsNamed, !one.isAddressOrID() && len(r.key) > 0 && at.namedResults[r.result] && !at.namedRows[one.row])
 	f[clauseInKey] = rare.shared(at.clause, r.key)
 	if !r.isOfFile {
 		f[clauseInCall] = rare.shared(at.clause, r.asked)

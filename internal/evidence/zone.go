@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"regexp"
@@ -26,12 +27,14 @@ var (
 
 var (
 	// zoneName matches UTC+8, CET, Europe/Oslo, "New York time" and "your time".
-	zoneName = `(?:UTC|GMT) ?([-+−])(\d\d?)(?::?(\d\d))?|(` + anyOf(maps.Keys(zoneHours)) + `|` + anyOf(maps.Keys(zonePlaces)) + `)|` +
-		`\b[A-Z][a-z]+/([A-Z][A-Za-z_]+)|\b((?:[A-Z][a-z]+ )?[A-Z][a-z]+) time\b|\byour time\b`
+	zoneName = `(?:UTC|GMT) ?([-+−])(\d\d?)(?::?(\d\d))?|\b([A-Z][a-z]+/[A-Z][A-Za-z_]+)|` +
+		`(` + anyOf(maps.Keys(zoneHours)) + `|` + anyOf(maps.Keys(zonePlaces)) + `)|\b((?:[A-Z][a-z]+ )?[A-Z][a-z]+) time\b|\byour time\b`
 	anyZone = lazyRegexp(zoneName)
 	// zoneAfter matches the zone that follows a clock or its period, and zoneBefore the one that Chinese puts before them.
 	zoneAfter  = lazyRegexp(`^(?: ?(?:to|and|until|[-–~至到]) ?(?:about )?[\d:]+(?: ?[AP]M)?)?\** ?[(（]?(?:` + zoneName + `)`)
 	zoneBefore = lazyRegexp(`(?:` + zoneName + `)(?:[ *]*\d+ ?[年月日])*[ *]*(?:[\d:]+ ?[-–~至到] ?)?$`)
+	// ofSomethingElse matches what follows a zone's name that is the next clock's, or a place's.
+	ofSomethingElse = lazyRegexp(`^[:： *]*(?:\d+ ?[年月日] ?)*\d\d?[:：]\d\d|^:\d\d|^ (?:region|cluster|office|site)`)
 	// writtenOffset matches the zone that a program writes after the seconds.
 	writtenOffset = lazyRegexp(`^ ?([-+])(\d\d):?(\d\d)(?:[^\d:]|$)`)
 	isoDay        = lazyRegexp(`\b20\d\d-\d\d-\d\d`)
@@ -102,7 +105,8 @@ func (z zones) namedIn(text string) (offsets []float64) {
 // beside returns the offsets of the zone that a text names for a clock, if it names one that is known here.
 func (z zones) beside(f figure, text string) []float64 {
 	const reach = 60
-	if name := zoneAfter().FindStringSubmatch(f.after(text)); name != nil {
+	after := f.after(text)
+	if name := zoneAfter().FindStringSubmatch(after); name != nil && !ofSomethingElse().MatchString(after[len(name[0]):]) {
 		return z.offsetsNamed(name)
 	}
 	name := zoneBefore().FindStringSubmatch(text[max(f.start-reach, 0):f.start])
@@ -114,13 +118,14 @@ func (z zones) beside(f figure, text string) []float64 {
 
 // offsetsNamed reads a match of zoneName.
 func (z zones) offsetsNamed(match []string) (offsets []float64) {
-	sign, name, city := match[1], match[4], match[5]+match[6]
+	sign, name, city := match[1], match[5], match[6]
+	place := cmp.Or(match[4], zonePlaces[name])
 	switch {
 	case sign != "":
 		return []float64{offsetFrom(match)}
-	case zonePlaces[name] != "":
-		place, _ := time.LoadLocation(zonePlaces[name])
-		return z.offsetsOf(place)
+	case place != "":
+		zone, _ := time.LoadLocation(place)
+		return z.offsetsOf(zone)
 	case city != "":
 		return z.offsetsOf(zoneOfCity(city))
 	case name == "":
@@ -167,7 +172,7 @@ func (z zones) offsetsOf(zone *time.Location) (offsets []float64) {
 func zoneOfCity(name string) *time.Location {
 	_, lastWord, _ := strings.Cut(name, " ")
 	for _, city := range []string{strings.ReplaceAll(name, " ", "_"), lastWord} {
-		for _, area := range []string{"Europe/", "Asia/", "America/", "Australia/", "Africa/"} {
+		for _, area := range []string{"Europe/", "Asia/", "America/", "Australia/", "Africa/", "Pacific/"} {
 			if zone, err := time.LoadLocation(area + city); err == nil {
 				return zone
 			}
