@@ -199,8 +199,8 @@ func numeral(rest, before string) (f figure, found bool) {
 	} else if found {
 		return f, true
 	}
-	if hour := bareHour().FindString(rest); mark == '点' && hour != "" {
-		return figure{text: hour}, true
+	if mark == '点' && bareHour().MatchString(rest) {
+		return figure{text: bareHour().FindString(rest)}, true
 	}
 	if mark == 'h' || mark == 'm' {
 		if f, found = joinedDurationAt(rest); found {

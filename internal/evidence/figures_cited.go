@@ -26,9 +26,8 @@ func (c *figureCheck) learnCited(claims []*claim, lines cited) {
 			standing[place{cl.File, n}] = lines[place{cl.File, n}]
 		}
 	}
-	texts := slices.Collect(maps.Values(standing))
-	c.quoted.learn(texts...)
-	on := factsOf(texts...)
+	on := factsOf()
+	learn(slices.Collect(maps.Values(standing)), c.quoted, on)
 	for a, b := range pairsOf(on.clocks.written) {
 		c.derived.amounts[duration] = append(c.derived.amounts[duration], between(a, b))
 	}

@@ -40,12 +40,11 @@ func (c *figureCheck) isOfNamedRows(s stated) bool {
 			}
 		}
 	}
-	return c.combinesNamedRows(s)
+	return c.combines(rows, s)
 }
 
-// combinesNamedRows allows "Acme and Delta placed 104", and "without Birch there were 151".
-func (c *figureCheck) combinesNamedRows(s stated) bool {
-	rows := c.rowsNamedBy(s)
+// combines allows, of the rows that are named, "Acme and Delta placed 104" and "without Birch there were 151".
+func (c *figureCheck) combines(rows [][]float64, s stated) bool {
 	before, after := s.surroundings(c.text)
 	isRest := leavesOut().MatchString(before + after)
 	columns := map[int][]float64{}

@@ -18,9 +18,10 @@ type knowledge struct {
 }
 
 func (s shownTo) knowledge() knowledge {
-	k := knowledge{said: factsOf(s.said...), quoted: factsOf(time.Now().Format("2006")), stated: factsOf(s.said...)}
+	k := knowledge{said: factsOf(), stated: factsOf(), quoted: factsOf(time.Now().Format("2006"))}
+	learn(s.said, k.said, k.stated)
 	k.tallies.add(k.said.written...)
-	k.stated.learn(s.asked...)
+	learn(s.asked, k.stated)
 	var results []result
 	for _, e := range s.results {
 		results = append(results, k.read(e))

@@ -21,14 +21,18 @@ type facts struct {
 
 func factsOf(texts ...string) *facts {
 	known := &facts{series: map[string]bool{}}
-	known.learn(texts...)
+	learn(texts, known)
 	return known
 }
 
-func (k *facts) learn(texts ...string) {
+// learn reads some texts once, for all the facts that are to have them.
+func learn(texts []string, into ...*facts) {
 	text := strings.Join(texts, "\n")
-	k.add(text, findFigures(text))
-	k.settle(text)
+	figures := findFigures(text)
+	for _, k := range into {
+		k.add(text, figures)
+		k.settle(text)
+	}
 }
 
 // isLatency is true after the names that tools give times in milliseconds, which are no counts.

@@ -49,6 +49,8 @@ func (s *sources) addLines(lines []resultLine, t table) {
 func (s *sources) addCommonest(line, pattern string, call row) {
 	field, items, _ := strings.Cut(strings.TrimSpace(line), ": ")
 	s.columns += 2
+	about := wordsOf(pattern)
+	maps.DeleteFunc(about, func(word string, _ bool) bool { return digitsIn(word) > 0 }) // Those are its sample's, such as another address.
 	for i, item := range strings.Split(items, ", ") {
 		value, times, _ := strings.Cut(item, " ×")
 		n, err := strconv.ParseFloat(strings.ReplaceAll(times, ",", ""), 64)
@@ -56,10 +58,7 @@ func (s *sources) addCommonest(line, pattern string, call row) {
 			continue
 		}
 		r := s.addRow(call, field+" "+value)
-		for word := range wordsOf(pattern) {
-			isOfSample := strings.ContainsAny(word, "0123456789") // such as another address
-			r.words[word] = r.words[word] || !isOfSample
-		}
+		maps.Copy(r.words, about)
 		s.addKey(r, wordsOf(value))
 		r.numbers = []float64{n}
 		for _, f := range findFigures(value) {
@@ -191,8 +190,11 @@ func severityOf(line string) string {
 func (s *sources) addOutcomes(lines []resultLine, call row) {
 	byLabel := map[string][]float64{}
 	for _, line := range lines {
+		if !line.isQuoted {
+			continue
+		}
 		for _, f := range line.figures {
-			if label := labelText(f, line.text); line.isQuoted && outcome().MatchString(label) {
+			if label := labelText(f, line.text); outcome().MatchString(label) {
 				byLabel[label] = append(byLabel[label], f.value)
 			}
 		}

@@ -70,25 +70,32 @@ func (t table) asRowCount(one source) source {
 	return one
 }
 
-// numbersIn returns those of a column, and their sums by each cell before them in their rows.
-func (t table) numbersIn(column int) (values []float64, byCell map[string]float64) {
-	byCell = map[string]float64{}
+func (t table) numbersIn(column int) (values []float64) {
 	for _, line := range t.lines {
 		if value, err := strconv.ParseFloat(line.cells[column], 64); err == nil {
 			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// sumsByCell adds up a column's numbers by each cell before them in their rows.
+func (t table) sumsByCell(column int) map[string]float64 {
+	sums := map[string]float64{}
+	for _, line := range t.lines {
+		if value, err := strconv.ParseFloat(line.cells[column], 64); err == nil {
 			for _, text := range line.cells[:column] {
-				byCell[text] += value
+				sums[text] += value
 			}
 		}
 	}
-	return values, byCell
+	return sums
 }
 
 func (s *sources) addTable(t table) {
 	largest := make([]float64, len(t.titles))
 	for column := range t.titles {
-		values, _ := t.numbersIn(column)
-		largest[column] = slices.Max(append(values, 0))
+		largest[column] = slices.Max(append(t.numbersIn(column), 0))
 	}
 	for i, line := range t.lines {
 		s.addCells(t, line, largest, i == 0)
@@ -191,13 +198,14 @@ func (s *sources) addGroups(t table, column int) {
 // table of its first rows, of its last, and of two neighbours.
 func (s *sources) addSums(t table, column int) {
 	const maxShortRows = 20
-	values, byCell := t.numbersIn(column)
+	values := t.numbersIn(column)
 	if len(values) < 2 {
 		return
 	}
 	like := source{role: tally, label: t.titles[column].label, column: t.titles[column].column}
 	s.addWorkedOut(like, t.call, "", sum(values))
 	like.role = grouped
+	byCell := t.sumsByCell(column)
 	for _, text := range slices.Sorted(maps.Keys(byCell)) {
 		if !slices.Contains(values, byCell[text]) {
 			s.addWorkedOut(like, t.call, text, byCell[text])

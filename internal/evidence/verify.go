@@ -68,7 +68,7 @@ func Verify(ctx context.Context, reader *analysis.Reader, scope agent.Scope, tex
 		checked.Files = append(checked.Files, c.File)
 		switch {
 		case listed[*c]:
-		case c.problem != "":
+		case c.hasFailed():
 			problems = append(problems, i18n.Verbatim("- %s: %s").With(logs.Span(c.Span).Citation(), c.problem))
 		default:
 			checked.Passages = append(checked.Passages, r.lines.passage(c.Span))

@@ -69,5 +69,5 @@ func (w *weigher) isLabel(s stated) bool {
 // isSpeltOut is true of a count that its sentence proves: by its parts, by its list, or by the rows that it names.
 func (w *weigher) isSpeltOut(i int) bool {
 	s := w.figures[i]
-	return w.isSumOfParts(i) || w.namesListedAfter(s) == s.value || w.combinesNamedRows(s)
+	return w.isSumOfParts(i) || w.namesListedAfter(s) == s.value || w.combines(w.rowsNamedBy(s), s)
 }

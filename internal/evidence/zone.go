@@ -74,20 +74,24 @@ func zonesOf(tools, user *time.Location, shown shownTo, text string) zones {
 	if len(z.days) == 0 {
 		z.days = []time.Time{time.Now(), time.Now().AddDate(0, 6, 0)}
 	}
-	z.assumed = distinct([]float64{0}, z.offsetsOf(tools), z.namedIn(shown.question), z.namedIn(strings.Join(shown.asked, "\n")), z.namedIn(abbreviationsIn(results)))
+	z.assumed = distinct([]float64{0}, z.offsetsOf(tools), z.namedIn(shown.question), z.namedIn(strings.Join(shown.asked, "\n")), abbreviatedIn(results))
 	z.usual = distinct(z.assumed, z.offsetsOf(user), z.namedIn(text))
 	return z
 }
 
-// abbreviationsIn returns the words of a long text that may be a zone's, each once.
-func abbreviationsIn(text string) string {
-	found := map[string]bool{}
+// abbreviatedIn looks for fixed zones word by word, since namedIn is too slow for whole results.
+func abbreviatedIn(text string) (offsets []float64) {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isLetter(r) }) {
-		if zoneHours[word] != nil {
-			found[word] = true
-		}
+		offsets = append(offsets, fixedOffsets(word)...)
 	}
-	return strings.Join(slices.Sorted(maps.Keys(found)), " ")
+	return offsets
+}
+
+func fixedOffsets(name string) (offsets []float64) {
+	for _, hours := range zoneHours[name] {
+		offsets = append(offsets, hours*3600)
+	}
+	return offsets
 }
 
 func distinct(lists ...[]float64) []float64 {
@@ -117,7 +121,7 @@ func (z zones) beside(f figure, text string) []float64 {
 }
 
 // offsetsNamed reads a match of zoneName.
-func (z zones) offsetsNamed(match []string) (offsets []float64) {
+func (z zones) offsetsNamed(match []string) []float64 {
 	sign, name, city := match[1], match[5], match[6]
 	place := cmp.Or(match[4], zonePlaces[name])
 	switch {
@@ -131,10 +135,7 @@ func (z zones) offsetsNamed(match []string) (offsets []float64) {
 	case name == "":
 		return z.offsetsOf(z.user)
 	}
-	for _, hours := range zoneHours[name] {
-		offsets = append(offsets, hours*3600)
-	}
-	return offsets
+	return fixedOffsets(name)
 }
 
 // offsetFrom reads a match of a sign, hours and minutes.
