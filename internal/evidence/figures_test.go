@@ -423,3 +423,14 @@ func TestTheCommonestValuesOfAPatternAreOfThatPattern(t *testing.T) {
 	}
 	b.expectMarks("root had 286 failed passwords.", "root 密码失败 286 次。", "There were 400 failed passwords.", "admin had 286^ failed passwords.")
 }
+
+func TestABareNumberIsInMicrosecondsOnlyWhereAResultSaysSo(t *testing.T) {
+	for line, answer := range map[string]string{
+		"wait 93600000 us": "It took 93.6 s.", "wait_us=93600000": "It took 93.6 s.", "order 93600000 of a user, disk_used=4": "It took 93.6 s^.",
+	} {
+		b := newBench(t)
+		b.upload("app.log", line+"\n")
+		b.use("read_file", `{"path":"app.log"}`)
+		b.expectMarks(answer)
+	}
+}

@@ -15,6 +15,8 @@ type facts struct {
 	clocks  clocks
 	has     [identifier + 1]bool
 	hasHash bool
+	// hasMicroseconds is true if a text names that unit.
+	hasMicroseconds bool
 	// series are those of the ids.
 	series map[string]bool
 }
@@ -62,9 +64,13 @@ func (k *facts) add(text string, figures []figure) {
 	}
 }
 
+// microseconds matches "1400 us" and "wait_us", but not "user".
+var microseconds = lazyRegexp(`(?:\d |_)us\b`)
+
 // settle keeps the text whose figures have been added, and makes them ready to be looked for.
 func (k *facts) settle(text string) {
 	k.text += "\n" + strings.ToLower(text)
+	k.hasMicroseconds = k.hasMicroseconds || microseconds().MatchString(text)
 	k.sort()
 }
 
@@ -80,7 +86,7 @@ func (k *facts) sort() {
 func (k *facts) bareUnits(of dimension) []float64 {
 	switch of {
 	case duration:
-		if strings.Contains(k.text, "_us") || strings.Contains(k.text, " us") {
+		if k.hasMicroseconds {
 			return []float64{1, second, units["µs"].size}
 		}
 		return []float64{1, second}

@@ -31,6 +31,8 @@ type title struct {
 // aliased matches an expression of SQL and the name that it is given.
 var aliased = lazyRegexp(`(?i)(\w+\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?: filter ?\([^()]*\))?) +(?:as +)?(\w+)`)
 
+var rowLimit = lazyRegexp(`(?i)limit (\d+)`)
+
 func newTable(r result, call row, earlierColumns int) table {
 	t := table{call: call, lines: slices.DeleteFunc(slices.Clone(r.lines), func(line resultLine) bool { return line.cells == nil })}
 	if len(t.lines) == 0 {
@@ -45,7 +47,8 @@ func newTable(r result, call row, earlierColumns int) table {
 		t.titles = append(t.titles, title{name, strings.ToLower(meaning), wordsOf(meaning), earlierColumns + i + 1})
 	}
 	t.lines = slices.DeleteFunc(t.lines[1:], func(line resultLine) bool { return len(line.cells) != len(t.titles) })
-	t.isCut = strings.Contains(strings.ToLower(r.asked), "limit "+strconv.Itoa(len(t.lines)))
+	isItsLength := func(match []string) bool { return match[1] == strconv.Itoa(len(t.lines)) }
+	t.isCut = slices.ContainsFunc(rowLimit().FindAllStringSubmatch(r.asked, -1), isItsLength)
 	return t
 }
 
